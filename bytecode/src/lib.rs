@@ -1,0 +1,1 @@
+//! What the Synsema compiler and runtime agree on: instructions, capabilities and builtins.

@@ -1,0 +1,3 @@
+//! The `synsema` binary.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Compiles Synsema source to diagnostics and capability-annotated bytecode.

@@ -1,0 +1,1 @@
+//! The lexer, layout rules and parser of the Synsema language.

@@ -1,0 +1,1 @@
+//! The sandboxed virtual machine that runs Synsema bytecode.
