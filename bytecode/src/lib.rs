@@ -1,1 +1,5 @@
 //! What the Synsema compiler and runtime agree on: instructions, capabilities and builtins.
+#![forbid(unsafe_code)]
+
+pub mod capability;
+pub mod catalog;

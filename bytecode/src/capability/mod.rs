@@ -1,0 +1,5 @@
+//! The capability algebra.
+
+mod name;
+
+pub use name::Capability;

@@ -1,0 +1,16 @@
+//! The builtin catalog.
+//!
+//! Invariant: a builtin is declared once, here. The checker, the editor and the reference page read
+//! its entry, and the runtime binds its body by an exhaustive match on its id.
+
+#[macro_use]
+mod declare;
+mod entry;
+
+mod calls;
+
+pub use entry::{Arity, Effect, Entry, Parameter};
+
+areas! {
+    calls: Calls(CallsBuiltin),
+}
