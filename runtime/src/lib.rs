@@ -1,1 +1,10 @@
 //! The sandboxed virtual machine that runs Synsema bytecode.
+
+#[macro_use]
+mod error;
+
+mod builtins;
+mod value;
+mod vm;
+
+pub use error::{Cause, Error, Limit, Location};

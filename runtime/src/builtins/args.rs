@@ -1,0 +1,110 @@
+//! The arguments of one call of a builtin.
+//!
+//! Invariant: the count and the names were checked against the catalog before a body sees them, and
+//! a parameter that goes by position or by name is at its position either way.
+
+use synsema_bytecode::catalog::Builtin;
+
+use crate::error::{Error, Result};
+use crate::value::{List, Map, Text, Value};
+
+pub(crate) struct Args<'a> {
+    builtin: Builtin,
+    positional: &'a mut [Value],
+    named: &'a [(Text, Value)],
+}
+
+impl<'a> Args<'a> {
+    #[inline]
+    pub(crate) fn new(
+        builtin: Builtin,
+        positional: &'a mut [Value],
+        named: &'a [(Text, Value)],
+    ) -> Self {
+        Self { builtin, positional, named }
+    }
+
+    /// The builtin's name, for messages.
+    pub(crate) fn name(&self) -> &'static str {
+        self.builtin.entry().name
+    }
+
+    /// The positional arguments.
+    #[inline]
+    pub(crate) fn all(&self) -> &[Value] {
+        self.positional
+    }
+
+    /// The argument at a position, unless it was left out. An explicit `nothing` counts as given.
+    #[inline]
+    pub(crate) fn given(&self, position: usize) -> Option<&Value> {
+        self.positional.get(position).filter(|value| !matches!(value, Value::Unbound))
+    }
+
+    /// The argument at a position; `nothing` if it was left out.
+    #[inline]
+    pub(crate) fn get(&self, position: usize) -> &Value {
+        self.given(position).unwrap_or(&Value::Nothing)
+    }
+
+    /// Moves an argument out, so that a list or map that nothing else holds is changed in place.
+    #[inline]
+    pub(crate) fn take(&mut self, position: usize) -> Value {
+        match self.positional.get_mut(position) {
+            None | Some(Value::Unbound) => Value::Nothing,
+            Some(value) => value.take(),
+        }
+    }
+
+    /// An argument that goes by name only.
+    pub(crate) fn named(&self, name: &str) -> Option<&Value> {
+        self.named.iter().find(|(given, _)| **given == *name).map(|(_, value)| value)
+    }
+
+    #[inline]
+    pub(crate) fn text(&self, position: usize) -> Result<&Text> {
+        match self.get(position) {
+            Value::Text(text) => Ok(text),
+            _ => Err(self.mismatch(position, "text")),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn list(&self, position: usize) -> Result<&List> {
+        match self.get(position) {
+            Value::List(list) => Ok(list),
+            _ => Err(self.mismatch(position, "a list")),
+        }
+    }
+
+    pub(crate) fn map(&self, position: usize) -> Result<Map> {
+        self.get(position).to_map().ok_or_else(|| self.mismatch(position, "a map"))
+    }
+
+    /// An integer that fits 64 bits, and no float.
+    pub(crate) fn int(&self, position: usize) -> Result<i64> {
+        match self.get(position) {
+            Value::Int(number) => Ok(*number),
+            Value::Big(_) => Err(self.invalid(position, "must be an integer that fits 64 bits")),
+            _ => Err(self.mismatch(position, "an integer")),
+        }
+    }
+
+    /// The error for an argument of the wrong type: `upper: 's' must be text, got list`.
+    #[cold]
+    pub(crate) fn mismatch(&self, position: usize, expected: &str) -> Error {
+        let got = match self.get(position) {
+            Value::Float(_) => "float",
+            other => other.type_name(),
+        };
+        self.invalid(position, &format!("must be {expected}, got {got}"))
+    }
+
+    /// An error about one argument: `chunk: 'size' must be at least 1`.
+    #[cold]
+    pub(crate) fn invalid(&self, position: usize, fault: &str) -> Error {
+        let parameters = self.builtin.entry().parameters().filter(|each| each.by_position);
+        let parameter = parameters.take(position + 1).last().map_or("argument", |each| each.name);
+        Error::new(format!("{}: '{parameter}' {fault}", self.name()))
+    }
+}

@@ -1,0 +1,22 @@
+//! The bodies of the builtins, one module for each area of the catalog.
+//!
+//! Invariant: a body gets only what its area needs. A pure one sees its arguments alone, so it
+//! cannot reach the gate or call back into the program.
+
+mod args;
+
+use synsema_bytecode::catalog::Builtin;
+
+pub(crate) use args::Args;
+
+use crate::error::Result;
+use crate::value::Value;
+use crate::vm::Vm;
+
+/// Runs a builtin. The arguments are the callee's to consume.
+#[inline]
+pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Value> {
+    match builtin {
+        Builtin::Calls(_) => fail!("{} is not bound", args.name()),
+    }
+}

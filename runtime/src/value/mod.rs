@@ -1,0 +1,202 @@
+//! What a variable can hold.
+//!
+//! Invariant: a value is a tag and one machine word, and every payload is an integer or a thin
+//! pointer. That lets the compiler keep a value in two registers instead of copying it through
+//! memory, which is why the bools are variants and a float is stored as its bits.
+//!
+//! Invariant: lists and maps are shared until written, and a write to a shared one copies it first.
+//! So data is never cyclic: every cycle passes through a [`Cell`] or a [`Module`].
+
+mod cell;
+mod list;
+mod map;
+mod module;
+mod task;
+mod teardown;
+mod text;
+
+use std::mem;
+use std::rc::Rc;
+
+use bigdecimal::BigDecimal;
+use num_bigint::BigInt;
+
+pub(crate) use cell::Cell;
+pub(crate) use list::List;
+pub(crate) use map::{Keys, Map};
+pub(crate) use module::{Globals, Module};
+pub(crate) use task::{Closure, Constructor, Native};
+pub(crate) use text::Text;
+
+/// The scalars come first, so that "needs no drop" is one comparison.
+#[derive(Clone, Default)]
+pub(crate) enum Value {
+    /// A variable whose `let` has not run, or an omitted argument. Programs never see it.
+    Unbound,
+    #[default]
+    Nothing,
+    False,
+    True,
+    Int(i64),
+    Float(Float),
+    /// Always outside the range of `Int`; build it with `Value::from`.
+    Big(Rc<BigInt>),
+    Decimal(Rc<BigDecimal>),
+    Text(Text),
+    Bytes(Rc<Vec<u8>>),
+    List(List),
+    Map(Map),
+    /// A map to programs; see [`Value::to_map`].
+    Module(Rc<Module>),
+    Closure(Rc<Closure>),
+    Native(Rc<Native>),
+    /// A variable that closures share. Programs never see it.
+    Cell(Cell),
+}
+
+const _: () = assert!(size_of::<Value>() == 16);
+
+/// An `f64`, kept as its bits.
+#[derive(Clone, Copy)]
+pub(crate) struct Float(u64);
+
+impl Float {
+    #[inline(always)]
+    pub(crate) fn get(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+}
+
+impl Value {
+    /// What `type_of` gives.
+    pub(crate) fn type_name(&self) -> &'static str {
+        match self {
+            Self::Unbound | Self::Nothing | Self::Cell(_) => "nothing",
+            Self::False | Self::True => "bool",
+            Self::Int(_) | Self::Float(_) | Self::Big(_) => "number",
+            Self::Decimal(_) => "decimal",
+            Self::Text(_) => "text",
+            Self::Bytes(_) => "bytes",
+            Self::List(_) => "list",
+            Self::Map(_) | Self::Module(_) => "map",
+            Self::Closure(_) | Self::Native(_) => "task",
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_truthy(&self) -> bool {
+        match self {
+            Self::True => true,
+            Self::False => false,
+            other => other.is_filled(),
+        }
+    }
+
+    fn is_filled(&self) -> bool {
+        match self {
+            Self::Unbound | Self::Nothing | Self::False | Self::Cell(_) => false,
+            Self::True | Self::Big(_) | Self::Closure(_) | Self::Native(_) => true,
+            Self::Int(number) => *number != 0,
+            Self::Float(number) => number.get() != 0.0,
+            Self::Decimal(number) => !num_traits::Zero::is_zero(&**number),
+            Self::Text(text) => !text.is_empty(),
+            Self::Bytes(bytes) => !bytes.is_empty(),
+            Self::List(list) => !list.is_empty(),
+            Self::Map(map) => !map.is_empty(),
+            Self::Module(module) => !module.is_empty(),
+        }
+    }
+
+    pub(crate) fn is_nothing(&self) -> bool {
+        matches!(self, Self::Nothing)
+    }
+
+    pub(crate) fn is_task(&self) -> bool {
+        matches!(self, Self::Closure(_) | Self::Native(_))
+    }
+
+    pub(crate) fn as_bool(&self) -> Option<bool> {
+        match self {
+            Self::True => Some(true),
+            Self::False => Some(false),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The map, or a module's exports as they are at this moment.
+    pub(crate) fn to_map(&self) -> Option<Map> {
+        match self {
+            Self::Map(map) => Some(map.clone()),
+            Self::Module(module) => Some(module.snapshot()),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_scalar(&self) -> bool {
+        use Value::{False, Float, Int, Nothing, True, Unbound};
+        matches!(self, Unbound | Nothing | False | True | Int(_) | Float(_))
+    }
+
+    /// Moves the value out and leaves `nothing`.
+    #[inline(always)]
+    pub(crate) fn take(&mut self) -> Self {
+        mem::take(self)
+    }
+
+    /// Assigns, keeping the drop of a heap value out of line: plain `=` costs a call every time.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, value: Self) {
+        mem::replace(self, value).discard();
+    }
+
+    /// Drops the value, with no call if it is a scalar.
+    #[inline(always)]
+    pub(crate) fn discard(self) {
+        #[inline(never)]
+        fn release(value: Value) {
+            drop(value);
+        }
+        if self.is_scalar() { mem::forget(self) } else { release(self) }
+    }
+}
+
+macro_rules! conversions {
+    ($($from:ty => |$it:ident| $value:expr,)+) => {$(
+        impl From<$from> for Value {
+            #[inline(always)]
+            fn from($it: $from) -> Self {
+                $value
+            }
+        }
+    )+};
+}
+
+conversions! {
+    bool => |truth| if truth { Self::True } else { Self::False },
+    i64 => |number| Self::Int(number),
+    usize => |count| i64::try_from(count).map_or_else(|_| BigInt::from(count).into(), Self::Int),
+    f64 => |number| Self::Float(Float(number.to_bits())),
+    BigInt => |big| i64::try_from(&big).map_or_else(|_| Self::Big(Rc::new(big)), Self::Int),
+    BigDecimal => |number| Self::Decimal(Rc::new(number)),
+    Text => |text| Self::Text(text),
+    &str => |text| Self::Text(text.into()),
+    String => |text| Self::Text(text.into()),
+    Vec<u8> => |bytes| Self::Bytes(Rc::new(bytes)),
+    List => |list| Self::List(list),
+    Vec<Value> => |items| Self::List(items.into()),
+    Map => |map| Self::Map(map),
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Nothing, Into::into)
+    }
+}
