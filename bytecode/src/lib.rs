@@ -3,3 +3,6 @@
 
 pub mod capability;
 pub mod catalog;
+pub mod code;
+
+pub use code::Program;
