@@ -6,11 +6,13 @@
 
 mod expr;
 mod stmt;
+mod walk;
 
 use std::ops::{Index, Range};
 
 pub use expr::*;
 pub use stmt::*;
+pub use walk::Node;
 
 /// The longest path through statements, expressions and patterns that a parsed file may hold.
 pub const MAX_TREE_DEPTH: usize = 8192;
