@@ -102,9 +102,9 @@ impl Liveness {
         let next = flow.falls_through.then_some(position + 1);
         let after = next.into_iter().chain(flow.target).map(|successor| self.before(successor));
         let after = after.fold(Live::default(), Live::union).without(flow.writes);
-        let recovering = function.handler_at(position).map(|handler| {
-            self.before(handler.target as usize).without(Live::of(handler.message))
-        });
+        let recovering = function
+            .handler_at(position)
+            .map(|handler| self.before(handler.target as usize).without(Live::of(handler.message)));
         after.union(flow.reads).union(recovering.unwrap_or_default())
     }
 }
@@ -119,7 +119,9 @@ impl Flow {
             Operand::Source(source) => flow.source = Some(source.register()),
             Operand::Write(&mut register) => flow.writes.insert(register.into()),
             Operand::Reads(registers) => registers.range().for_each(|at| flow.reads.insert(at)),
-            Operand::Forward(&mut to) | Operand::Backward(&mut to) => flow.target = Some(to as usize),
+            Operand::Forward(&mut to) | Operand::Backward(&mut to) => {
+                flow.target = Some(to as usize)
+            }
             Operand::Path(&mut path) => {
                 let Some(path) = function.paths.get(path as usize) else { return };
                 if let Root::Register(register) | Root::Cell(register) = path.root {

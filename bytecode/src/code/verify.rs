@@ -87,7 +87,9 @@ impl Verifier<'_> {
         ensure(function.code.last().is_some_and(|last| !last.falls_through()), "no ending")?;
         function.paths.iter().try_for_each(|path| self.path(path))?;
         function.effects.iter().try_for_each(|effect| self.effect(effect))?;
-        for (position, (&instruction, site)) in function.code.iter().zip(&function.sites).enumerate() {
+        for (position, (&instruction, site)) in
+            function.code.iter().zip(&function.sites).enumerate()
+        {
             self.instruction(position, instruction)?;
             if site.handler.is_some() {
                 let handler = function.handler_at(position).ok_or("an unknown handler")?;

@@ -1,0 +1,271 @@
+//! The resolver's state: the scopes that are open, and what is bound at the point it has reached.
+
+use foldhash::{HashMap, HashSet};
+use synsema_bytecode::catalog::Builtin;
+use synsema_grammar::ast::{Block, ExprId, Node, Span, StmtId, Tree};
+
+use super::declarations::{bound_name, declarations, is_inert};
+use super::{CONSTANTS, FunctionId, Meaning, Reference, Resolution, Variable, VariableId};
+use crate::depth::Depth;
+
+pub(super) struct Resolver<'t> {
+    pub(super) tree: &'t Tree,
+    pub(super) result: Resolution,
+    pub(super) depth: Depth,
+    /// For each name, the variables of the open scopes, outermost first.
+    visible: HashMap<&'t str, Vec<VariableId>>,
+    states: Vec<State>,
+    /// The variables that became certain, in order, so that a branch can be undone.
+    trail: Vec<VariableId>,
+    scopes: Vec<Scope<'t>>,
+    functions: Vec<FunctionId>,
+    captured: HashSet<(FunctionId, VariableId)>,
+}
+
+#[derive(Default)]
+struct Scope<'t> {
+    variables: Vec<(&'t str, VariableId)>,
+    in_while: bool,
+}
+
+struct State {
+    scope: usize,
+    bound: Bound,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Bound {
+    NotYet,
+    Maybe,
+    Certainly,
+}
+
+/// Whether the statement after this one can run.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Flow {
+    Continues,
+    Leaves,
+}
+
+/// What a branch binds for certain, or `None` if it never reaches its end.
+pub(super) type Outcome = Option<Vec<VariableId>>;
+
+impl<'t> Resolver<'t> {
+    pub(super) fn new(tree: &'t Tree) -> Self {
+        let references = vec![None; tree.expr_count()];
+        Self {
+            tree,
+            result: Resolution { references, captures: vec![Vec::new()], ..Resolution::default() },
+            depth: Depth::default(),
+            visible: HashMap::default(),
+            states: Vec::new(),
+            trail: Vec::new(),
+            scopes: Vec::new(),
+            functions: vec![FunctionId::TOP_LEVEL],
+            captured: HashSet::default(),
+        }
+    }
+
+    pub(super) fn file(mut self) -> Resolution {
+        let tree = self.tree;
+        self.scope(&tree.body, &[], |this| {
+            // Tasks defined side by side are all bound before any of them can be called, so their
+            // calls of each other need no check.
+            for run in tree.body.chunk_by(|&a, &b| is_inert(tree, a) && is_inert(tree, b)) {
+                let names = run.iter().filter_map(|&each| bound_name(&tree[each].kind));
+                if run.len() > 1 {
+                    names.for_each(|(name, _)| this.bind(&name.text, name.span));
+                }
+                this.block(run);
+            }
+        });
+        self.result
+    }
+
+    /// Resolves `inside` in a new scope that holds `bound` and whatever `block` declares.
+    pub(super) fn scope<T>(
+        &mut self,
+        block: &Block,
+        bound: &[(&'t str, Span)],
+        inside: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.scopes.push(Scope::default());
+        let trail = self.trail.len();
+        for &(name, span) in bound {
+            self.declare(name, span, None);
+            self.bind(name, span);
+        }
+        for (statement, name) in declarations(self.tree, block) {
+            self.declare(&name.text, name.span, Some(statement));
+        }
+        let result = inside(self);
+        self.trail.truncate(trail);
+        let variables = self.scopes.pop().unwrap_or_default().variables;
+        for (name, _) in &variables {
+            self.visible.get_mut(name).and_then(Vec::pop);
+        }
+        if let Some(&first) = block.first() {
+            self.result.scopes.insert(first, variables.iter().map(|&(_, id)| id).collect());
+        }
+        result
+    }
+
+    /// Resolves `inside` as the body of a task, lambda or test.
+    pub(super) fn function(&mut self, node: Node, inside: impl FnOnce(&mut Self)) {
+        let id = FunctionId(self.result.captures.len() as u32);
+        self.result.captures.push(Vec::new());
+        self.result.functions.insert(node, id);
+        self.functions.push(id);
+        inside(self);
+        self.functions.pop();
+    }
+
+    fn declare(&mut self, name: &'t str, span: Span, definition: Option<StmtId>) {
+        if let Some(again) = self.in_this_scope(name) {
+            return self.variable(again).is_rebound = true;
+        }
+        let id = VariableId(self.states.len() as u32);
+        let (owner, is_file_level) = (self.current_function(), self.scopes.len() == 1);
+        self.result.variables.push(Variable {
+            name: name.into(),
+            span,
+            definition,
+            owner,
+            is_file_level,
+            is_exported: false,
+            is_rebound: false,
+            is_captured: false,
+            may_be_unbound: false,
+        });
+        self.states.push(State { scope: self.scopes.len(), bound: Bound::NotYet });
+        self.visible.entry(name).or_default().push(id);
+        self.scopes.last_mut().into_iter().for_each(|scope| scope.variables.push((name, id)));
+    }
+
+    /// Notes that a binding of the current scope runs here.
+    pub(super) fn bind(&mut self, name: &str, span: Span) {
+        if let Some(id) = self.in_this_scope(name) {
+            self.result.bindings.insert(span.start, id);
+            self.make_certain(id);
+        }
+    }
+
+    fn make_certain(&mut self, id: VariableId) {
+        if std::mem::replace(&mut self.state(id).bound, Bound::Certainly) != Bound::Certainly {
+            self.trail.push(id);
+        }
+    }
+
+    /// Resolves code that may not run, and gives what it binds when it does.
+    pub(super) fn branch(&mut self, inside: impl FnOnce(&mut Self) -> Flow) -> Outcome {
+        let start = self.trail.len();
+        let flow = inside(self);
+        let bound = self.trail.split_off(start);
+        bound.iter().for_each(|&id| self.state(id).bound = Bound::Maybe);
+        (flow == Flow::Continues).then_some(bound)
+    }
+
+    /// Goes on after one of several branches has run.
+    pub(super) fn join(&mut self, outcomes: impl IntoIterator<Item = Outcome>) -> Flow {
+        let common = outcomes.into_iter().flatten().reduce(|mut common, mut other| {
+            other.sort_unstable();
+            common.retain(|id| other.binary_search(id).is_ok());
+            common
+        });
+        let Some(common) = common else { return Flow::Leaves };
+        common.into_iter().for_each(|id| self.make_certain(id));
+        Flow::Continues
+    }
+
+    /// Resolves a `while`. It opens no scope, so each turn sees what earlier ones bound.
+    pub(super) fn repeated(&mut self, body: &Block, inside: impl FnOnce(&mut Self) -> Flow) {
+        let nested = self.set_in_while(true);
+        if !nested {
+            for (_, name) in declarations(self.tree, body) {
+                let Some(id) = self.in_this_scope(&name.text) else { continue };
+                self.variable(id).is_rebound = true;
+                if self.state(id).bound == Bound::NotYet {
+                    self.state(id).bound = Bound::Maybe;
+                }
+            }
+        }
+        self.branch(inside);
+        self.set_in_while(nested);
+    }
+
+    fn set_in_while(&mut self, in_while: bool) -> bool {
+        self.scopes.last_mut().is_some_and(|scope| std::mem::replace(&mut scope.in_while, in_while))
+    }
+
+    /// Works out what a name means here, and records it.
+    pub(super) fn refer(&mut self, expression: ExprId, name: &str) {
+        let (mut maybe, mut certain) = (Vec::new(), None);
+        for &id in self.visible.get(name).into_iter().flatten().rev() {
+            // An inner function may run at any later time.
+            let is_outer = self.result[id].owner != self.current_function();
+            match self.states.get(id.0 as usize).map(|state| state.bound) {
+                Some(Bound::Certainly) => {
+                    certain = Some(Meaning::Variable(id));
+                    break;
+                }
+                Some(Bound::NotYet) if !is_outer => {}
+                _ => maybe.push(id),
+            }
+        }
+        maybe.iter().for_each(|&id| self.variable(id).may_be_unbound = true);
+        let otherwise = certain.unwrap_or_else(|| predefined(name));
+        let reference = Reference { maybe: maybe.into(), otherwise };
+        reference.variables().for_each(|id| self.capture(id));
+        if let Some(slot) = self.result.references.get_mut(expression.index()) {
+            *slot = Some(reference);
+        }
+    }
+
+    /// Hands a variable down through every function between its owner and this one.
+    fn capture(&mut self, id: VariableId) {
+        let Variable { owner, is_file_level, .. } = self.result[id];
+        if owner == self.current_function() {
+            return;
+        }
+        self.variable(id).is_captured = true;
+        for &function in self.functions.iter().rev().take_while(|&&each| each != owner) {
+            if is_file_level || !self.captured.insert((function, id)) {
+                break;
+            }
+            let captures = self.result.captures.get_mut(function.0 as usize);
+            captures.into_iter().for_each(|captures| captures.push(id));
+        }
+    }
+
+    /// The innermost variable of this name, bound or not.
+    pub(super) fn nearest(&self, name: &str) -> Option<VariableId> {
+        self.visible.get(name)?.last().copied()
+    }
+
+    fn in_this_scope(&self, name: &str) -> Option<VariableId> {
+        let id = self.nearest(name)?;
+        (self.states.get(id.0 as usize)?.scope == self.scopes.len()).then_some(id)
+    }
+
+    fn current_function(&self) -> FunctionId {
+        self.functions.last().copied().unwrap_or(FunctionId::TOP_LEVEL)
+    }
+
+    #[expect(clippy::indexing_slicing, reason = "an id is made only when its variable is pushed")]
+    pub(super) fn variable(&mut self, id: VariableId) -> &mut Variable {
+        &mut self.result.variables[id.0 as usize]
+    }
+
+    #[expect(clippy::indexing_slicing, reason = "an id is made only when its state is pushed")]
+    fn state(&mut self, id: VariableId) -> &mut State {
+        &mut self.states[id.0 as usize]
+    }
+}
+
+fn predefined(name: &str) -> Meaning {
+    let constant = || CONSTANTS.iter().find(|(known, _)| *known == name);
+    Builtin::named(name)
+        .map(Meaning::Builtin)
+        .or_else(|| constant().map(|&(_, value)| Meaning::Constant(value)))
+        .unwrap_or_default()
+}
