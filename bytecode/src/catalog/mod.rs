@@ -5,6 +5,7 @@
 
 #[macro_use]
 mod declare;
+pub mod elsewhere;
 mod entry;
 
 mod calls;
