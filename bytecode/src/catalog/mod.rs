@@ -8,10 +8,18 @@ mod declare;
 pub mod elsewhere;
 mod entry;
 
+mod callbacks;
 mod calls;
+mod collections;
+mod regex;
+mod text;
 
 pub use entry::{Arity, Effect, Entry, Parameter};
 
 areas! {
+    collections: Collections(CollectionsBuiltin),
+    callbacks: Callbacks(CallbacksBuiltin),
+    text: Text(TextBuiltin),
+    regex: Regex(RegexBuiltin),
     calls: Calls(CallsBuiltin),
 }

@@ -17,6 +17,9 @@ use crate::vm::Vm;
 #[inline]
 pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Value> {
     match builtin {
+        Builtin::Collections(_) | Builtin::Callbacks(_) | Builtin::Text(_) | Builtin::Regex(_) => {
+            fail!("{} is not bound", args.name())
+        }
         Builtin::Calls(_) => fail!("{} is not bound", args.name()),
     }
 }

@@ -1,0 +1,79 @@
+builtins! {
+    /// Builtins that call a function for each item of a list.
+    CallbacksBuiltin {
+        /// The list of `f(item)`. The list and `f` go in either order.
+        ///
+        /// ```synsema
+        /// assert_eq(apply([1, 2], (n) => n * 10), [10, 20])
+        /// ```
+        Apply = apply("list, f"),
+        /// The items for which `f(item)` is true. The list and `f` go in either order.
+        ///
+        /// ```synsema
+        /// assert_eq(where([1, 2, 3], (n) => n != 2), [1, 3])
+        /// ```
+        Where = where("list, f"),
+        /// As `apply`, but an item for which `only(item)` is false stays as it is.
+        ///
+        /// ```synsema
+        /// assert_eq(transform(["a", 1], upper, is_text), ["A", 1])
+        /// ```
+        Transform = transform("list, f, only?"),
+        /// Folds from the left with `f(accumulator, item)`. The list and `f` go in either order.
+        ///
+        /// `start` defaults to `0`, not to the first item.
+        ///
+        /// ```synsema
+        /// assert_eq(reduce([2, 3], (total, n) => total * n, 1), 6)
+        /// ```
+        Reduce = reduce("list, f, start?"),
+        /// The first item for which `f(item)` is true, or `nothing`. The list and `f` go in either
+        /// order.
+        FindFirst = find_first("list, f"),
+        /// Whether `f(item)` is true for any item. The list and `f` go in either order.
+        Some = some("list, f"),
+        /// Whether `f(item)` is true for all items. The list and `f` go in either order.
+        Every = every("list, f"),
+        /// For how many items `f(item)` is true. The list and `f` go in either order.
+        CountWhere = count_where("list, f"),
+        /// The items in the order that `sort` gives to `f(item)`. The list and `f` go in either order.
+        ///
+        /// A list as the key sorts by several fields.
+        ///
+        /// ```synsema
+        /// assert_eq(sort_by(["bb", "c", "a"], (s) => [length(s), s]), ["a", "c", "bb"])
+        /// ```
+        SortBy = sort_by("list, f, desc? = false"),
+        /// The items with equal keys as a list of `{key, items}`, in order of first appearance.
+        ///
+        /// `key` is a function of the item, a column's name, or a list of names. A function may also
+        /// come first.
+        ///
+        /// ```synsema
+        /// let groups be group_by([5, 2, 7], (n) => n % 2)
+        /// assert_eq(groups, [{"key": 1, "items": [5, 7]}, {"key": 0, "items": [2]}])
+        /// ```
+        GroupBy = group_by("list, key"),
+        /// The list of `f(a[i], b[i])`, as long as the shorter list. `f` may also come first.
+        ///
+        /// ```synsema
+        /// assert_eq(zip_with([1, 2, 3], [10, 20], (a, b) => a + b), [11, 22])
+        /// ```
+        ZipWith = zip_with("a, b, f"),
+        /// Each item's field `name`; `nothing` where it is absent or the item is no map.
+        ///
+        /// ```synsema
+        /// assert_eq(collect([{"id": 7}, {}], "id"), [7, nothing])
+        /// ```
+        Collect = collect("list, name"),
+        /// As `apply`, but the calls work on copies of the variables that `f` can name, so the
+        /// caller never sees their `set`.
+        ///
+        /// The calls run one at a time, which is within any `limit`.
+        ///
+        /// ```synsema
+        /// assert_eq(parallel_map((n) => n + 1, [1, 2], 4), [2, 3])
+        /// ```
+        ParallelMap = parallel_map("f, list, limit?"),
+    }
+}
