@@ -52,6 +52,8 @@ pub enum Limit {
     Memory,
     /// Bytes of standard output and standard error.
     Output,
+    /// The size of one integer or decimal, which no flag changes.
+    NumberSize,
 }
 
 /// A place in the source.
@@ -142,6 +144,7 @@ impl fmt::Display for Limit {
             Self::Time => "time limit exceeded",
             Self::Memory => "memory limit exceeded",
             Self::Output => "output limit exceeded",
+            Self::NumberSize => "memory limit exceeded: a number would pass 20 million digits",
         })
     }
 }

@@ -4,6 +4,7 @@
 mod error;
 
 mod builtins;
+mod ops;
 mod value;
 mod vm;
 
