@@ -11,6 +11,7 @@ mod entry;
 mod callbacks;
 mod calls;
 mod collections;
+mod json;
 mod regex;
 mod text;
 
@@ -22,4 +23,5 @@ areas! {
     text: Text(TextBuiltin),
     regex: Regex(RegexBuiltin),
     calls: Calls(CallsBuiltin),
+    json: Json(JsonBuiltin),
 }

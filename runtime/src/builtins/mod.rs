@@ -4,6 +4,7 @@
 //! cannot reach the gate or call back into the program.
 
 mod args;
+mod json;
 
 use synsema_bytecode::catalog::Builtin;
 
@@ -17,6 +18,7 @@ use crate::vm::Vm;
 #[inline]
 pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Value> {
     match builtin {
+        Builtin::Json(id) => json::call(id, args),
         Builtin::Collections(_) | Builtin::Callbacks(_) | Builtin::Text(_) | Builtin::Regex(_) => {
             fail!("{} is not bound", args.name())
         }
