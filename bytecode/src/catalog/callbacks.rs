@@ -1,5 +1,5 @@
 builtins! {
-    /// Builtins that call a function for each item of a list.
+    /// Builtins that take a function, and call it for the items of a list.
     CallbacksBuiltin {
         /// The list of `f(item)`. The list and `f` go in either order.
         ///
@@ -30,6 +30,15 @@ builtins! {
         /// The first item for which `f(item)` is true, or `nothing`. The list and `f` go in either
         /// order.
         FindFirst = find_first("list, f"),
+        /// The first position of an item in a list, or of a piece in a text; else `nothing`.
+        ///
+        /// In a list, a task as `item` finds the first item for which it is true.
+        ///
+        /// ```synsema
+        /// assert_eq(index_of("año", "o"), 2)
+        /// assert_eq(index_of([4, 9], (n) => n > 5), 1)
+        /// ```
+        IndexOf = index_of("x, item"),
         /// Whether `f(item)` is true for any item. The list and `f` go in either order.
         Some = some("list, f"),
         /// Whether `f(item)` is true for all items. The list and `f` go in either order.
@@ -60,12 +69,6 @@ builtins! {
         /// assert_eq(zip_with([1, 2, 3], [10, 20], (a, b) => a + b), [11, 22])
         /// ```
         ZipWith = zip_with("a, b, f"),
-        /// Each item's field `name`; `nothing` where it is absent or the item is no map.
-        ///
-        /// ```synsema
-        /// assert_eq(collect([{"id": 7}, {}], "id"), [7, nothing])
-        /// ```
-        Collect = collect("list, name"),
         /// As `apply`, but the calls work on copies of the variables that `f` can name, so the
         /// caller never sees their `set`.
         ///

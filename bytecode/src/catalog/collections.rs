@@ -47,21 +47,18 @@ builtins! {
         /// assert(contains({"note": nothing}, "note"))
         /// ```
         Contains = contains("x, item"),
-        /// The first position of an item in a list, or of a piece in a text; else `nothing`.
-        ///
-        /// In a list, a task as `item` finds the first item for which it is true.
-        ///
-        /// ```synsema
-        /// assert_eq(index_of("año", "o"), 2)
-        /// assert_eq(index_of([4, 9], (n) => n > 5), 1)
-        /// ```
-        IndexOf = index_of("x, item"),
         /// Each item with its position, as `{index, item}`.
         ///
         /// ```synsema
         /// assert_eq(enumerate(["a"]), [{"index": 0, "item": "a"}])
         /// ```
         Enumerate = enumerate("list"),
+        /// Each item's field `name`; `nothing` where it is absent or the item is no map.
+        ///
+        /// ```synsema
+        /// assert_eq(collect([{"id": 7}, {}], "id"), [7, nothing])
+        /// ```
+        Collect = collect("list, name"),
         /// Splices in the items that are lists, one level deep.
         ///
         /// ```synsema

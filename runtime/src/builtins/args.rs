@@ -81,6 +81,21 @@ impl<'a> Args<'a> {
         self.get(position).to_map().ok_or_else(|| self.mismatch(position, "a map"))
     }
 
+    /// Moves a list out; see [`Args::take`].
+    #[inline]
+    pub(crate) fn take_list(&mut self, position: usize) -> Result<List> {
+        let list = self.list(position)?.clone();
+        self.take(position).discard();
+        Ok(list)
+    }
+
+    /// Moves a map out; see [`Args::take`].
+    pub(crate) fn take_map(&mut self, position: usize) -> Result<Map> {
+        let map = self.map(position)?;
+        self.take(position).discard();
+        Ok(map)
+    }
+
     /// An integer that fits 64 bits, and no float.
     pub(crate) fn int(&self, position: usize) -> Result<i64> {
         match self.get(position) {

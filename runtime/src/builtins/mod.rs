@@ -4,7 +4,12 @@
 //! cannot reach the gate or call back into the program.
 
 mod args;
+mod callbacks;
+pub(crate) mod collections;
 mod json;
+mod regex;
+mod room;
+mod text;
 
 use synsema_bytecode::catalog::Builtin;
 
@@ -19,9 +24,10 @@ use crate::vm::Vm;
 pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Value> {
     match builtin {
         Builtin::Json(id) => json::call(id, args),
-        Builtin::Collections(_) | Builtin::Callbacks(_) | Builtin::Text(_) | Builtin::Regex(_) => {
-            fail!("{} is not bound", args.name())
-        }
+        Builtin::Collections(id) => collections::call(id, args),
+        Builtin::Callbacks(id) => callbacks::call(id, args, vm),
+        Builtin::Text(id) => text::call(id, args),
+        Builtin::Regex(id) => regex::call(id, args),
         Builtin::Calls(_) => fail!("{} is not bound", args.name()),
     }
 }
