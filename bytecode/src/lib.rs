@@ -4,5 +4,6 @@
 pub mod capability;
 pub mod catalog;
 pub mod code;
+pub mod escape;
 
 pub use code::Program;

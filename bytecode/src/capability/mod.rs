@@ -1,7 +1,31 @@
-//! The capability algebra.
+//! The capability algebra: what a [`Grant`] covers.
+//!
+//! Invariant: covering has one implementation. A [`Use`] is a scope with no wildcards, so the rule
+//! that lets an effect through the gate is the rule that compares two `require` lines.
+//!
+//! Invariant: nothing here asks the system. Paths are placed by the [`Anchors`] that are handed in.
 
+mod address;
+mod cap_set;
+mod error;
+mod grant;
+mod host;
 mod name;
+mod path;
+mod path_pattern;
+mod pattern;
 mod requirement;
+mod scope;
+mod usage;
 
+pub use address::is_private;
+pub use cap_set::parse_cap_set;
+pub use error::CapabilityError;
+pub use grant::Grant;
+pub use host::Endpoint;
 pub use name::Capability;
-pub use requirement::Requirement;
+pub use path::{Anchors, NormalPath};
+pub use pattern::glob_matches;
+pub use requirement::{Requirement, ScopeExpression, Term};
+pub use scope::MAX_SCOPE_BYTES;
+pub use usage::Use;

@@ -1,0 +1,136 @@
+//! A right to a set of uses.
+//!
+//! Invariant: when in doubt, a grant does not cover. A wrong "no" drops a `require` line that was
+//! harmless; a wrong "yes" would let a program past its ceiling.
+
+use std::fmt;
+use std::net::IpAddr;
+
+use super::host::HostPattern;
+use super::scope::{MAX_SCOPE_BYTES, Reach, Scope, spell};
+use super::{Anchors, Capability, CapabilityError, Endpoint, NormalPath, Use};
+
+/// A capability, its scope, and for a secret the hosts that it is tied to. It displays as the audit
+/// stream spells it: `file_read("data/*")`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Grant {
+    pub(super) capability: Capability,
+    pub(super) scope: Option<Scope>,
+    pub(super) binding: Vec<HostPattern>,
+}
+
+impl Grant {
+    /// Reads a scope by the rules of its capability.
+    pub fn new(
+        capability: Capability,
+        scope: Option<&str>,
+        anchors: &Anchors,
+    ) -> Result<Self, CapabilityError> {
+        if capability == Capability::Secret && scope.is_some_and(|name| name.contains(['@', '|'])) {
+            return Err(CapabilityError::SecretName);
+        }
+        let scope = scope.map(|scope| Scope::parse(capability, scope, anchors)).transpose()?;
+        Ok(Self { capability, scope, binding: Vec::new() })
+    }
+
+    /// The grant of every use of a capability.
+    pub const fn unscoped(capability: Capability) -> Self {
+        Self { capability, scope: None, binding: Vec::new() }
+    }
+
+    /// Ties a secret to one more host.
+    pub fn bound_to(mut self, host: &str) -> Result<Self, CapabilityError> {
+        if self.capability != Capability::Secret || self.scope.is_none() {
+            return Err(CapabilityError::NotBindable);
+        }
+        if host.len() > MAX_SCOPE_BYTES {
+            return Err(CapabilityError::TooLong);
+        }
+        self.binding.push(HostPattern::parse_binding(host)?);
+        Ok(self)
+    }
+
+    /// What kind of thing it allows.
+    pub fn capability(&self) -> Capability {
+        self.capability
+    }
+
+    /// Its scope, in canonical form.
+    pub fn scope(&self) -> Option<&str> {
+        self.scope.as_ref().map(|scope| &*scope.text)
+    }
+
+    /// Whether it lets this use go ahead.
+    pub fn covers(&self, wanted: &Use) -> bool {
+        self.reaches(wanted.capability, wanted.scope.as_ref())
+    }
+
+    /// Whether it covers every use that `other` does, and sends a secret wherever `other` may.
+    pub fn covers_grant(&self, other: &Self) -> bool {
+        let is_within = |host| self.binding.iter().any(|own| own.covers(host));
+        self.reaches(other.capability, other.scope.as_ref())
+            && (self.binding.is_empty()
+                || (!other.binding.is_empty() && other.binding.iter().all(is_within)))
+    }
+
+    fn reaches(&self, capability: Capability, scope: Option<&Scope>) -> bool {
+        self.capability.includes(capability)
+            && self.scope.as_ref().is_none_or(|own| scope.is_some_and(|other| own.covers(other)))
+    }
+
+    /// Whether it covers the place where a path really leads. A link in the scope's own fixed
+    /// prefix was put there by whoever wrote the scope, so `resolve` is asked where that absolute
+    /// prefix leads.
+    pub fn covers_destination(
+        &self,
+        destination: &Use,
+        resolve: impl FnOnce(&NormalPath) -> Option<NormalPath>,
+    ) -> bool {
+        self.covers(destination)
+            || match (self.reach(), destination.scope.as_ref().map(|scope| &scope.reach)) {
+                (Some(Reach::Paths(own)), Some(Reach::Paths(real))) => {
+                    self.capability.includes(destination.capability)
+                        && own.resolved(resolve).is_some_and(|own| own.covers(real))
+                }
+                _ => false,
+            }
+    }
+
+    /// Whether it names a private address that an endpoint resolved to: by the exact host, by that
+    /// address, or by a range that holds the address which the URL wrote.
+    pub fn names(&self, endpoint: &Endpoint, resolved: IpAddr) -> bool {
+        matches!(self.reach(), Some(Reach::Hosts(hosts)) if hosts.names(endpoint, resolved))
+    }
+
+    fn reach(&self) -> Option<&Reach> {
+        self.scope.as_ref().map(|scope| &scope.reach)
+    }
+
+    /// The most specific of the grants that cover a use.
+    pub fn narrowest<'a>(grants: &'a [Self], wanted: &Use) -> Option<&'a Self> {
+        grants.iter().filter(|grant| grant.covers(wanted)).min_by_key(|grant| {
+            let breadth = grant.scope.as_ref().map(Scope::breadth);
+            (breadth.is_none(), breadth, grant.binding.is_empty())
+        })
+    }
+
+    /// The line that declares it: `require file.read("data/*")`.
+    pub fn require_line(&self) -> String {
+        format!("require {}", fmt::from_fn(|f| self.spell(f, self.capability.name())))
+    }
+
+    fn spell(&self, f: &mut fmt::Formatter<'_>, name: &str) -> fmt::Result {
+        spell(f, name, self.scope())?;
+        for (position, host) in self.binding.iter().enumerate() {
+            f.write_str(if position == 0 { " for " } else { ", " })?;
+            spell(f, "net", Some(&host.to_string()))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Grant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.spell(f, self.capability.use_name())
+    }
+}
