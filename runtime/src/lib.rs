@@ -4,8 +4,10 @@
 mod error;
 
 mod builtins;
+mod gate;
 mod ops;
 mod value;
 mod vm;
 
 pub use error::{Cause, Error, Limit, Location};
+pub use gate::{Audit, AuditEntry, EnvFile, Gate, Host, Output, Profile, Variables};

@@ -13,6 +13,7 @@ mod calls;
 mod collections;
 mod json;
 mod regex;
+mod system;
 mod text;
 
 pub use entry::{Arity, Effect, Entry, Parameter};
@@ -22,6 +23,7 @@ areas! {
     callbacks: Callbacks(CallbacksBuiltin),
     text: Text(TextBuiltin),
     regex: Regex(RegexBuiltin),
+    system: System(SystemBuiltin),
     calls: Calls(CallsBuiltin),
     json: Json(JsonBuiltin),
 }

@@ -9,6 +9,7 @@ pub(crate) mod collections;
 mod json;
 mod regex;
 mod room;
+mod system;
 mod text;
 
 use synsema_bytecode::catalog::Builtin;
@@ -28,6 +29,7 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Callbacks(id) => callbacks::call(id, args, vm),
         Builtin::Text(id) => text::call(id, args),
         Builtin::Regex(id) => regex::call(id, args),
+        Builtin::System(id) => system::call(id, args, vm.gate),
         Builtin::Calls(_) => fail!("{} is not bound", args.name()),
     }
 }

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::value::Value;
 
 pub(crate) struct Vm<'p> {
-    program: &'p (),
+    pub(crate) gate: &'p mut crate::gate::Gate,
 }
 
 impl Vm<'_> {

@@ -1,0 +1,96 @@
+//! The ceiling: all that a program may ever touch.
+//!
+//! Invariant: it is built once, before the first instruction. Nothing outside this module can add
+//! to it, so no bytecode can widen it.
+
+use std::rc::Rc;
+
+use synsema_bytecode::Program;
+use synsema_bytecode::capability::{Capability, CapabilityError, Grant, Requirement};
+
+use super::audit::{ABOVE_HOST_CEILING, Origin};
+use super::{EnvFile, Gate};
+use crate::error::{Error, Location, Result};
+
+#[derive(Default)]
+pub(super) struct Ceiling {
+    grants: Vec<Grant>,
+    /// What the host ceiling refused. It is kept only to explain a denial.
+    dropped: Vec<Grant>,
+}
+
+impl Ceiling {
+    pub(super) fn grants(&self) -> &[Grant] {
+        &self.grants
+    }
+
+    pub(super) fn dropped(&self) -> &[Grant] {
+        &self.dropped
+    }
+}
+
+impl Gate {
+    /// Fixes the ceiling from the program's top-level `require` lines.
+    pub(crate) fn start(&mut self, program: &Program) -> Result<()> {
+        let entry = program.files.first().map_or("", |file| &file.path);
+        self.fix_ceiling(&program.ceiling, &entry.into())
+    }
+
+    pub(super) fn fix_ceiling(&mut self, lines: &[Requirement], file: &Rc<str>) -> Result<()> {
+        if std::mem::replace(&mut self.started, true) {
+            fail!("a gate serves one run; make a new one for the next");
+        }
+        if matches!(self.host.env_file, EnvFile::Named(_)) {
+            // A file that was asked for is reported missing even if no variable is ever read.
+            self.env_file();
+        }
+        for &capability in Capability::AMBIENT {
+            self.admit(Grant::unscoped(capability), Origin::Runtime)?;
+        }
+        // A computed scope may read a variable that a later line grants.
+        let (literal, computed): (Vec<_>, Vec<_>) =
+            lines.iter().partition(|line| line.is_literal());
+        for requirement in literal.into_iter().chain(computed) {
+            let line = requirement.line;
+            self.set_site(file, line);
+            self.declare(requirement).map_err(|mut error| {
+                error.locate(|| Some(Location { file: Rc::clone(file), line, column: 1 }));
+                error
+            })?;
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, requirement: &Requirement) -> Result<()> {
+        let anchors = self.anchors.clone();
+        let grant = requirement.evaluate(&anchors, |name, default| {
+            let value = self.variable(name)?.or_else(|| default.map(str::to_owned));
+            value.ok_or_else(|| Self::undefined_variable(name))
+        })?;
+        if let (name @ (Capability::Reveal | Capability::Spend), None) =
+            (grant.capability(), grant.scope())
+        {
+            self.warn(&format!("`require {name}` has no scope, so it covers every name"));
+        }
+        self.admit(grant, Origin::Program)
+    }
+
+    fn admit(&mut self, grant: Grant, origin: Origin) -> Result<()> {
+        if !self.host.admits(&grant) {
+            self.record(origin, "ceiling", &grant, Err(&ABOVE_HOST_CEILING))?;
+            self.ceiling.dropped.push(grant);
+            return Ok(());
+        }
+        if origin == Origin::Runtime {
+            self.record(origin, "ambient", &grant, Ok(&"auto-granted by the runtime"))?;
+        }
+        self.ceiling.grants.push(grant);
+        Ok(())
+    }
+}
+
+impl From<CapabilityError> for Error {
+    fn from(fault: CapabilityError) -> Self {
+        Self::new(fault.to_string())
+    }
+}

@@ -1,0 +1,27 @@
+//! The clock.
+
+use std::time::{Duration, SystemTime};
+
+use synsema_bytecode::capability::{Capability, Use};
+
+use super::Gate;
+use crate::error::Result;
+
+const TIME: Use = Use::unscoped(Capability::Time);
+
+impl Gate {
+    /// Unix seconds.
+    pub(crate) fn now(&self) -> Result<f64> {
+        self.permit("now", &TIME)?;
+        Ok(match SystemTime::now().duration_since(SystemTime::UNIX_EPOCH) {
+            Ok(since) => since.as_secs_f64(),
+            Err(before) => -before.duration().as_secs_f64(),
+        })
+    }
+
+    pub(crate) fn sleep(&self, duration: Duration) -> Result<()> {
+        self.permit("sleep", &TIME)?;
+        std::thread::sleep(duration);
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! The standard streams.
+//!
+//! Invariant: a line is written whole and at once, so nothing that was printed is lost when a run is
+//! killed. A stream that cannot be written ends the run, since a loop could print into it for ever.
+
+use std::io::Write;
+
+use synsema_bytecode::capability::{Capability, Use};
+use synsema_bytecode::escape::visible;
+
+use super::{Gate, Output};
+use crate::error::{Cause, Error, Result};
+
+const STDOUT: Use = Use::unscoped(Capability::Stdout);
+
+impl Gate {
+    /// Prints a line to standard output.
+    pub(crate) fn print(&mut self, line: String) -> Result<()> {
+        self.check("print", &STDOUT)?;
+        match self.host.output {
+            Output::Streamed => write(&mut self.host.stdout, &(line + "\n"))?,
+            Output::Captured => self.captured.push(line),
+            Output::Hidden => {}
+        }
+        Ok(())
+    }
+
+    /// Prints a line to standard error.
+    pub(crate) fn eprint(&mut self, line: String) -> Result<()> {
+        self.check("eprint", &STDOUT)?;
+        match self.host.output {
+            Output::Streamed | Output::Captured => write(&mut self.host.stderr, &(line + "\n")),
+            Output::Hidden => Ok(()),
+        }
+    }
+
+    /// Runs the `log` statement.
+    pub(crate) fn log(&mut self, message: &str) -> Result<()> {
+        self.check("log", &STDOUT)?;
+        match self.host.output {
+            Output::Streamed => write(&mut self.host.stderr, &format!("[LOG] {message}\n"))?,
+            Output::Captured => self.captured.push(format!("[LOG] {message}")),
+            Output::Hidden => {}
+        }
+        Ok(())
+    }
+
+    /// Reads a line of standard input without its line end; `None` at the end of the input.
+    pub(crate) fn read_line(&mut self, prompt: Option<&str>) -> Result<Option<String>> {
+        if let Some(prompt) = prompt {
+            self.check("read_line", &STDOUT)?;
+            if self.host.output == Output::Streamed {
+                write(&mut self.host.stdout, prompt)?;
+            }
+        }
+        let mut bytes = Vec::new();
+        let count = (self.host.stdin.read_until(b'\n', &mut bytes))
+            .map_err(|fault| Error::new(format!("read_line: cannot read the input: {fault}")))?;
+        let text = String::from_utf8_lossy(&bytes);
+        Ok((count > 0).then(|| text.lines().next().unwrap_or_default().to_owned()))
+    }
+
+    /// Tells whoever runs the program about a fault that does not stop it. This is the runtime
+    /// speaking, so it needs no grant, and a warning that cannot be written is lost.
+    pub(crate) fn warn(&mut self, message: &str) {
+        let _ = write(&mut self.host.stderr, &format!("warning: {}\n", visible(message)));
+    }
+}
+
+fn write(stream: &mut dyn Write, text: &str) -> Result<()> {
+    let written = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
+    written.map_err(|fault| Cause::Fatal(format!("cannot write the output: {fault}")).into())
+}

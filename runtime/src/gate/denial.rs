@@ -1,0 +1,79 @@
+//! Why a use was denied, and who can change that.
+//!
+//! Invariant: a `require` line is suggested only if the host ceiling would let it through. A model
+//! may be reading, and advice that cannot work sends it in circles.
+
+use synsema_bytecode::capability::Use;
+
+use super::Gate;
+use super::audit::ABOVE_HOST_CEILING;
+use super::layers::LayerKind;
+
+#[derive(Clone, Copy)]
+pub(super) enum Denial {
+    /// No `require` line covers it, and one could.
+    Undeclared,
+    /// No `require` line covers it, and the host would drop one that did.
+    Undeclarable,
+    /// A `require` line covers it, and the host does not.
+    AboveHost,
+    /// The host covers it, but not the whole of the `require` line that does.
+    GrantAboveHost,
+    /// The ceiling may cover it, but a block or tool does not.
+    Layer(LayerKind),
+    /// It is covered as written, but not where it leads.
+    Link,
+}
+
+impl Gate {
+    /// Finds what stops a use that is not allowed.
+    pub(super) fn diagnose(&self, wanted: &Use) -> Denial {
+        let mut stoppers = self.layers.iter().filter(|layer| layer.stops(wanted));
+        // No `require` line helps inside a block that stops the use, so a block is named first.
+        if let Some(block) = stoppers.rfind(|layer| layer.kind != LayerKind::Tool) {
+            return Denial::Layer(block.kind);
+        }
+        if self.ceiling.grants().iter().any(|grant| grant.covers(wanted)) {
+            return Denial::Layer(LayerKind::Tool);
+        }
+        let declared = self.ceiling.dropped().iter().any(|grant| grant.covers(wanted));
+        match (declared, self.host.admits(&wanted.to_grant())) {
+            (false, true) => Denial::Undeclared,
+            (false, false) => Denial::Undeclarable,
+            (true, true) => Denial::GrantAboveHost,
+            (true, false) => Denial::AboveHost,
+        }
+    }
+}
+
+impl Denial {
+    /// The error that the program sees: the refusal, then a dash and the advice.
+    pub(super) fn message(self, wanted: &Use) -> String {
+        let line = wanted.to_grant().require_line();
+        let advice = match self {
+            Self::Undeclared => &format!("to allow it, add `{line}` at the top of the program"),
+            Self::Undeclarable => "the program does not declare it, and its host does not offer it",
+            Self::AboveHost => "it is above the host ceiling, which only the host can raise",
+            Self::GrantAboveHost => &format!(
+                "its grant is wider than the host ceiling and was dropped; `{line}` would pass"
+            ),
+            Self::Layer(LayerKind::Sandbox) => "nothing is granted inside `sandbox`",
+            Self::Layer(LayerKind::SandboxUnder) => "it is outside the map of `sandbox under`",
+            Self::Layer(LayerKind::Tool) => &format!(
+                "under `call_tool`, the task itself must declare `{line}`, within what its caller holds"
+            ),
+            Self::Link => "a link leads it outside the grant, or it cannot be resolved",
+        };
+        format!("Capability not granted: {wanted} — {advice}")
+    }
+
+    /// The reason that the audit stream gives.
+    pub(super) fn reason(self) -> &'static str {
+        match self {
+            Self::AboveHost | Self::GrantAboveHost => ABOVE_HOST_CEILING,
+            Self::Layer(LayerKind::SandboxUnder) => "above sandbox ceiling (sandbox under)",
+            Self::Link => "resolves outside the grant through a link",
+            Self::Undeclared | Self::Undeclarable | Self::Layer(_) => "No matching grant found",
+        }
+    }
+}

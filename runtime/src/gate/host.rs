@@ -1,0 +1,150 @@
+//! All that the embedding application decides about a run.
+
+use std::collections::HashMap;
+use std::env;
+use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
+
+use synsema_bytecode::capability::{Anchors, CapabilityError, Grant, parse_cap_set};
+
+use super::Audit;
+
+/// The surroundings of a run, and the limits that it sets on the program.
+#[non_exhaustive]
+pub struct Host {
+    /// The absolute folder that relative paths start from.
+    pub working_directory: PathBuf,
+    /// Where `env` looks first. `HOME` comes from here too.
+    pub variables: Variables,
+    /// Where `env` looks next.
+    pub env_file: EnvFile,
+    /// The most that the program's `require` lines may ask for; `None` for no limit.
+    pub ceiling: Option<Vec<Grant>>,
+    /// Whether the program has a file system at all.
+    pub profile: Profile,
+    /// What `args()` gives.
+    pub args: Vec<String>,
+    /// What becomes of what the program prints.
+    pub output: Output,
+    /// What `read_line` reads.
+    pub stdin: Box<dyn BufRead>,
+    /// Where `print` writes.
+    pub stdout: Box<dyn Write>,
+    /// Where `eprint`, `log` and warnings are written.
+    pub stderr: Box<dyn Write>,
+    /// Where each check is recorded.
+    pub audit: Audit,
+}
+
+impl Host {
+    /// A host that shares nothing with this process: no variables, no env file and no input, with
+    /// its output captured.
+    pub fn new(working_directory: impl Into<PathBuf>) -> Self {
+        Self {
+            working_directory: working_directory.into(),
+            variables: Variables::Given(HashMap::new()),
+            env_file: EnvFile::Off,
+            ceiling: None,
+            profile: Profile::Native,
+            args: Vec::new(),
+            output: Output::Captured,
+            stdin: Box::new(io::empty()),
+            stdout: Box::new(io::sink()),
+            stderr: Box::new(io::sink()),
+            audit: Audit::default(),
+        }
+    }
+
+    /// A host with this process's working directory, variables and standard streams, and the env
+    /// file that `SYNSEMA_ENV_FILE` chooses. It fails if the working directory is gone.
+    pub fn from_process() -> io::Result<Self> {
+        let env_file = match env::var_os("SYNSEMA_ENV_FILE") {
+            None => EnvFile::Default,
+            Some(path) if path.is_empty() => EnvFile::Off,
+            Some(path) => EnvFile::Named(path.into()),
+        };
+        Ok(Self {
+            variables: Variables::Process,
+            env_file,
+            output: Output::Streamed,
+            stdin: Box::new(io::BufReader::new(io::stdin())),
+            stdout: Box::new(io::stdout()),
+            stderr: Box::new(io::stderr()),
+            ..Self::new(env::current_dir()?)
+        })
+    }
+
+    /// Sets the ceiling from a list such as `stdout,net=shop.example`, or `none`. Its paths are
+    /// placed by the working directory and `HOME` as they are at this call.
+    pub fn limit_to(&mut self, cap_set: &str) -> Result<(), CapabilityError> {
+        self.ceiling = Some(parse_cap_set(cap_set, &self.anchors())?);
+        Ok(())
+    }
+
+    /// What relative paths and `~` stand for on this host.
+    pub fn anchors(&self) -> Anchors {
+        let home = self.variables.get("HOME");
+        Anchors::new(&self.working_directory.to_string_lossy(), home.as_deref())
+    }
+
+    /// Whether the ceiling lets a grant through. It passes whole or not at all.
+    pub(super) fn admits(&self, grant: &Grant) -> bool {
+        self.ceiling.as_ref().is_none_or(|items| items.iter().any(|item| item.covers_grant(grant)))
+    }
+}
+
+/// The variables of a run.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Variables {
+    /// This process's environment.
+    Process,
+    /// These and no others.
+    Given(HashMap<String, String>),
+}
+
+impl Variables {
+    pub(super) fn get(&self, name: &str) -> Option<String> {
+        match self {
+            // The system would match `A=b` against the start of the entry `A=b=c`.
+            Self::Process if name.contains('=') => None,
+            Self::Process => env::var_os(name).map(|value| value.to_string_lossy().into_owned()),
+            Self::Given(variables) => variables.get(name).cloned(),
+        }
+    }
+}
+
+/// Which file of `KEY=value` lines a run reads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EnvFile {
+    /// `.env` in the working directory, if there is one.
+    Default,
+    /// This one, with a warning if it cannot be read.
+    Named(PathBuf),
+    /// None.
+    Off,
+}
+
+/// Which builtins exist, whatever is granted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Profile {
+    /// All of them.
+    Native,
+    /// None that reaches files, commands or databases.
+    Pure,
+}
+
+/// What becomes of what a program prints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Output {
+    /// Each line is written as it is printed.
+    Streamed,
+    /// `print`, `show` and `log` are kept for [`Gate::take_output`](super::Gate::take_output), and
+    /// nothing is written to standard output.
+    Captured,
+    /// Only the runtime's warnings are written.
+    Hidden,
+}

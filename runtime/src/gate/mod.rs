@@ -1,0 +1,92 @@
+//! The gate: a program's only way to the system.
+//!
+//! Invariant: every effect is judged, then recorded, then performed on the very thing that was
+//! judged. No verdict is kept, so the layers in force at each call decide it.
+#![expect(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "this is the one module that reaches the system"
+)]
+
+mod audit;
+mod ceiling;
+mod clock;
+mod console;
+mod denial;
+mod env_file;
+mod host;
+mod layers;
+mod permit;
+mod random;
+mod variables;
+
+use std::rc::Rc;
+
+use synsema_bytecode::capability::Anchors;
+
+pub use audit::{Audit, AuditEntry};
+pub use host::{EnvFile, Host, Output, Profile, Variables};
+
+use ceiling::Ceiling;
+use env_file::Entries;
+use layers::Layer;
+use random::Pool;
+
+/// Stands between one run of a program and its [`Host`].
+pub struct Gate {
+    host: Host,
+    anchors: Anchors,
+    /// Empty until the program starts, so nothing is granted before then.
+    ceiling: Ceiling,
+    started: bool,
+    /// The blocks and tools that the running code is inside, outermost first.
+    layers: Vec<Layer>,
+    /// The file and line of the effect under way.
+    site: Option<(Rc<str>, u32)>,
+    env_file: Option<Entries>,
+    captured: Vec<String>,
+    random: Pool,
+}
+
+impl Gate {
+    /// A gate for one run.
+    pub fn new(host: Host) -> Self {
+        Self {
+            anchors: host.anchors(),
+            host,
+            ceiling: Ceiling::default(),
+            started: false,
+            layers: Vec::new(),
+            site: None,
+            env_file: None,
+            captured: Vec::new(),
+            random: Pool::default(),
+        }
+    }
+
+    /// Takes what the program has printed under [`Output::Captured`]: one text for each `print`,
+    /// `show` or `log`, without its final newline.
+    pub fn take_output(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.captured)
+    }
+
+    pub(crate) fn host(&self) -> &Host {
+        &self.host
+    }
+
+    /// What relative paths and `~` stand for in this run.
+    pub(crate) fn anchors(&self) -> &Anchors {
+        &self.anchors
+    }
+
+    /// Says where the next effect is written, for the audit stream.
+    #[inline]
+    pub(crate) fn set_site(&mut self, file: &Rc<str>, line: u32) {
+        self.site = Some((Rc::clone(file), line));
+    }
+
+    /// The running executable's path.
+    pub(crate) fn self_path() -> std::io::Result<std::path::PathBuf> {
+        std::env::current_exe()
+    }
+}

@@ -1,0 +1,99 @@
+//! The questions that an effect puts to the gate.
+//!
+//! Invariant: an answer is yes only if it is yes in every layer: the host ceiling, the program's
+//! ceiling, and each block or tool that the running code is inside.
+
+use std::fmt;
+use std::net::IpAddr;
+
+use synsema_bytecode::capability::{Capability, Endpoint, Grant, NormalPath, Use};
+
+use super::audit::Origin;
+use super::denial::Denial;
+use super::{Gate, Profile};
+use crate::error::{Error, Result};
+
+impl Gate {
+    /// Judges a use and records the verdict. `builtin` is the name of the builtin that asks.
+    pub(crate) fn permit(&self, builtin: &str, wanted: &Use) -> Result<()> {
+        self.check(builtin, wanted)?;
+        let reason = fmt::from_fn(|f| match Grant::narrowest(self.grants_in_force(), wanted) {
+            Some(grant) => write!(f, "Granted by {grant}"),
+            None => Ok(()),
+        });
+        self.record(Origin::Program, source(builtin), wanted, Ok(&reason))
+    }
+
+    /// As [`permit`](Self::permit), but only a denial is recorded. It serves a use that has a
+    /// further test to pass, so that the audit stream holds one verdict on it.
+    pub(crate) fn check(&self, builtin: &str, wanted: &Use) -> Result<()> {
+        if self.allows(wanted) {
+            Ok(())
+        } else {
+            Err(self.deny(builtin, wanted, self.diagnose(wanted)))
+        }
+    }
+
+    /// Whether a use would go ahead. Nothing is recorded.
+    pub(crate) fn allows(&self, wanted: &Use) -> bool {
+        // The host ceiling has already dropped every grant that it does not cover.
+        self.ceiling.grants().iter().any(|grant| grant.covers(wanted))
+            && !self.layers.iter().any(|layer| layer.stops(wanted))
+    }
+
+    /// Whether the place where a path really leads is covered too. `resolve` says where the
+    /// absolute, fixed prefix of a scope really leads. Nothing is recorded.
+    pub(crate) fn allows_destination(
+        &self,
+        destination: &Use,
+        mut resolve: impl FnMut(&NormalPath) -> Option<NormalPath>,
+    ) -> bool {
+        self.every_layer(destination.capability()).all(|grants| {
+            // Resolving asks the system, and most destinations need none.
+            grants.iter().any(|grant| grant.covers(destination))
+                || grants.iter().any(|grant| grant.covers_destination(destination, &mut resolve))
+        })
+    }
+
+    /// Records and gives the denial of a path that is covered as written, but leads outside or
+    /// cannot be resolved. Where it leads is never told.
+    pub(crate) fn deny_link(&self, builtin: &str, written: &Use) -> Error {
+        self.deny(builtin, written, Denial::Link)
+    }
+
+    /// Whether every layer names a private address that an endpoint resolved to.
+    pub(crate) fn names_private(&self, endpoint: &Endpoint, resolved: IpAddr) -> bool {
+        self.every_layer(Capability::Net)
+            .all(|grants| grants.iter().any(|grant| grant.names(endpoint, resolved)))
+    }
+
+    /// Fails under the pure profile. A builtin that reaches files, commands or databases asks this
+    /// before anything else.
+    pub(crate) fn require_native(&self, builtin: &str) -> Result<()> {
+        match self.host.profile {
+            Profile::Native => Ok(()),
+            Profile::Pure => fail!("{builtin}: not available in the pure profile"),
+        }
+    }
+
+    fn every_layer(&self, capability: Capability) -> impl Iterator<Item = &[Grant]> {
+        let blocks = self.layers.iter().filter(move |layer| layer.judges(capability));
+        (self.host.ceiling.as_deref().into_iter())
+            .chain([self.ceiling.grants()])
+            .chain(blocks.map(|layer| &*layer.grants))
+    }
+
+    #[cold]
+    fn deny(&self, builtin: &str, wanted: &Use, denial: Denial) -> Error {
+        let recorded = self.record(Origin::Program, source(builtin), wanted, Err(&denial.reason()));
+        recorded.err().unwrap_or_else(|| Error::new(denial.message(wanted)))
+    }
+}
+
+/// How the audit stream names the builtin behind a use.
+fn source(builtin: &str) -> impl fmt::Display {
+    fmt::from_fn(move |f| match builtin {
+        "env" | "secret" => f.write_str("secret-builtin"),
+        name => write!(f, "{name}()"),
+    })
+}

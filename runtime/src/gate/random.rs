@@ -1,0 +1,65 @@
+//! Randomness.
+//!
+//! Invariant: every bit comes from the system's secure source, so no result predicts another.
+
+use std::ops::RangeInclusive;
+
+use synsema_bytecode::capability::{Capability, Use};
+
+use super::Gate;
+use crate::error::{Error, Result};
+
+const RANDOM: Use = Use::unscoped(Capability::Random);
+
+impl Gate {
+    /// A float from 0, below 1.
+    pub(crate) fn random(&mut self) -> Result<f64> {
+        const BITS: u32 = f64::MANTISSA_DIGITS;
+        self.permit("random", &RANDOM)?;
+        Ok((self.random.word()? >> (u64::BITS - BITS)) as f64 / (1_u64 << BITS) as f64)
+    }
+
+    /// An integer in a range that is not empty, each as likely as any other.
+    pub(crate) fn random_int(&mut self, range: RangeInclusive<i64>) -> Result<i64> {
+        self.permit("random_int", &RANDOM)?;
+        let span = range.end().abs_diff(*range.start());
+        let mask = u64::MAX.unbounded_shr(span.leading_zeros());
+        // A remainder would favour the low end. More than half of these draws fit.
+        loop {
+            let offset = self.random.word()? & mask;
+            if offset <= span {
+                return Ok(range.start().wrapping_add_unsigned(offset));
+            }
+        }
+    }
+
+    pub(crate) fn random_bytes(&self, builtin: &str, count: usize) -> Result<Vec<u8>> {
+        self.permit(builtin, &RANDOM)?;
+        let mut bytes = vec![0; count];
+        fill(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+/// Random words fetched ahead, so that a loop of draws is not a loop of system calls.
+#[derive(Default)]
+pub(super) struct Pool(Vec<[u8; 8]>);
+
+impl Pool {
+    const WORDS: usize = 32;
+
+    fn word(&mut self) -> Result<u64> {
+        loop {
+            if let Some(word) = self.0.pop() {
+                return Ok(u64::from_ne_bytes(word));
+            }
+            let mut words = [[0; 8]; Self::WORDS];
+            fill(words.as_flattened_mut())?;
+            self.0.extend(words);
+        }
+    }
+}
+
+fn fill(bytes: &mut [u8]) -> Result<()> {
+    getrandom::fill(bytes).map_err(|fault| Error::new(format!("no source of randomness: {fault}")))
+}
