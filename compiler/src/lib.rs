@@ -1,5 +1,23 @@
 //! Compiles Synsema source to diagnostics and capability-annotated bytecode.
+//!
+//! Invariant: nothing here does I/O. Sources arrive through a [`Loader`], so files on disk,
+//! standard input and an editor's buffers all take the same path.
 #![forbid(unsafe_code)]
 
+#[macro_use]
+mod diagnostic;
+
+mod check;
 mod depth;
+mod digest;
+mod grants;
+pub mod outline;
+mod project;
 mod resolve;
+mod source;
+
+pub use check::check;
+pub use diagnostic::{Diagnostic, Label, Place, Rule, Severity};
+pub use digest::Digest;
+pub use project::{Loader, Project, ProjectFile};
+pub use source::SourceFile;

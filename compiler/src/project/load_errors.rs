@@ -1,0 +1,56 @@
+//! The faults that stop a program from loading.
+
+use synsema_grammar::ast::{Stmt, StmtKind};
+
+use super::imports::MODULE;
+use super::{Project, ProjectFile};
+use crate::{Diagnostic, grants};
+
+rule! {
+    /// Text that is not a valid program.
+    ///
+    /// Nothing in the file runs, not even the lines above the mistake.
+    SYNTAX = "syntax", program: Error, tool: Error
+}
+
+impl Project {
+    /// Every fault that stops the program from loading, file by file.
+    pub fn load_errors(&self) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        for (index, file) in self.files.iter().enumerate() {
+            let earlier = errors.len();
+            let is_entry = index == 0;
+            errors.extend(syntax_errors(file));
+            errors.extend(grants::errors(file, is_entry));
+            if !is_entry {
+                errors.extend(file.source.top_level().filter_map(|it| not_for_a_module(file, it)));
+            }
+            if let Some(own) = errors.get_mut(earlier..) {
+                own.sort_by_key(|error| error.primary.place.span.start);
+            }
+        }
+        errors.extend_from_slice(&self.import_errors);
+        errors
+    }
+}
+
+fn syntax_errors(file: &ProjectFile) -> impl Iterator<Item = Diagnostic> {
+    let error = |span, message: &str| Diagnostic::new(&SYNTAX, file.place(span), message);
+    let parsing = file.source.faults().iter().map(move |fault| Diagnostic {
+        help: fault.help.clone(),
+        ..error(fault.span, &fault.message)
+    });
+    let naming = file.resolution().faults.iter().map(move |(span, message)| error(*span, message));
+    parsing.chain(naming)
+}
+
+fn not_for_a_module(file: &ProjectFile, statement: &Stmt) -> Option<Diagnostic> {
+    let (span, message) = match &statement.kind {
+        StmtKind::Require(_) => (statement.span, "a module cannot have a top-level 'require'"),
+        StmtKind::Elsewhere { construct, .. } if construct.keyword == "serve" => {
+            (construct.keyword_span, "a module cannot have a 'serve' block")
+        }
+        _ => return None,
+    };
+    Some(Diagnostic::new(&MODULE, file.place(span), message).help("move it to the entry file"))
+}

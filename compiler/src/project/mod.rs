@@ -1,0 +1,133 @@
+//! A program: its entry file and every module that it can reach.
+//!
+//! Invariant: all the sources are read when the project is made, each of them once. The hash, the
+//! diagnostics and the bytecode come from those bytes, whatever happens to the files afterwards.
+
+mod imports;
+mod load_errors;
+mod loader;
+mod specifier;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+pub(crate) use load_errors::SYNTAX;
+pub use loader::Loader;
+pub(crate) use specifier::follow;
+use synsema_bytecode::capability::Requirement;
+use synsema_grammar::LineIndex;
+use synsema_grammar::ast::{Span, StmtId, Task, Tree};
+
+use crate::resolve::Resolution;
+use crate::{Diagnostic, Digest, Place, SourceFile, grants};
+
+/// An entry file and its modules.
+#[derive(Debug)]
+pub struct Project {
+    /// Never empty.
+    files: Vec<ProjectFile>,
+    import_errors: Vec<Diagnostic>,
+}
+
+impl Project {
+    /// Reads the modules of `entry`. `path` names it in messages and says which folder its modules
+    /// are found from; no file need be there. What goes wrong is kept for [`Self::load_errors`].
+    pub fn load(path: &Path, entry: Arc<SourceFile>, loader: &dyn Loader) -> Self {
+        let mut files = vec![ProjectFile::new(path, entry)];
+        let import_errors = imports::load_modules(path, &mut files, loader);
+        Self { files, import_errors }
+    }
+
+    /// The entry file, then the modules depth first, each before those that it uses.
+    pub fn files(&self) -> &[ProjectFile] {
+        &self.files
+    }
+
+    /// The files after the entry file.
+    pub fn modules(&self) -> &[ProjectFile] {
+        self.files.get(1..).unwrap_or_default()
+    }
+
+    /// The hash that an approval refers to, which covers every byte of every file.
+    ///
+    /// # Errors
+    /// A program that does not load has no hash.
+    pub fn program_sha(&self) -> Result<Digest, Vec<Diagnostic>> {
+        let errors = self.load_errors();
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        let modules = self.modules().iter().map(|module| module.source.sha256());
+        Ok(Digest::of_program(self.entry().source.bytes(), modules))
+    }
+
+    pub(crate) fn entry(&self) -> &ProjectFile {
+        self.file(0)
+    }
+
+    /// The entry file's top-level `require` lines.
+    pub(crate) fn ceiling(&self) -> Vec<Requirement> {
+        grants::requirements(self.entry(), &self.entry().tree().body)
+    }
+
+    /// The `require` lines directly in a task's body, which `call_tool` reads.
+    pub(crate) fn declarations(&self, file: usize, task: &Task) -> Vec<Requirement> {
+        grants::requirements(self.file(file), &task.body)
+    }
+
+    /// The error for a program that is valid, and too large for the bytecode.
+    pub(crate) fn limit_error(&self, file: usize, span: Span, message: String) -> Diagnostic {
+        Diagnostic::new(&SYNTAX, self.file(file).place(span), message)
+    }
+
+    #[expect(clippy::indexing_slicing, reason = "only this project hands out its files' indexes")]
+    fn file(&self, index: usize) -> &ProjectFile {
+        &self.files[index]
+    }
+}
+
+/// A source, as one project sees it.
+#[derive(Debug)]
+pub struct ProjectFile {
+    path: Arc<str>,
+    source: Arc<SourceFile>,
+    imports: HashMap<StmtId, usize>,
+}
+
+impl ProjectFile {
+    fn new(path: &Path, source: Arc<SourceFile>) -> Self {
+        Self { path: path.to_string_lossy().into(), source, imports: HashMap::default() }
+    }
+
+    /// Its name in messages: the entry's path as given, or the path from there to a module.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Its content.
+    pub fn source(&self) -> &Arc<SourceFile> {
+        &self.source
+    }
+
+    pub(crate) fn tree(&self) -> &Tree {
+        self.source.tree()
+    }
+
+    pub(crate) fn resolution(&self) -> &Resolution {
+        self.source.resolution()
+    }
+
+    pub(crate) fn lines(&self) -> &LineIndex {
+        self.source.lines()
+    }
+
+    /// The index of the file that a `use` loads. A package or a host's module has none.
+    pub(crate) fn import(&self, statement: StmtId) -> Option<usize> {
+        self.imports.get(&statement).copied()
+    }
+
+    pub(crate) fn place(&self, span: Span) -> Place {
+        Place { path: Arc::clone(&self.path), source: Arc::clone(&self.source), span }
+    }
+}
