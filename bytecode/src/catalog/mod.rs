@@ -8,9 +8,12 @@ mod declare;
 pub mod elsewhere;
 mod entry;
 
+mod bytes;
 mod callbacks;
 mod calls;
 mod collections;
+mod files;
+mod hashes;
 mod json;
 mod regex;
 mod system;
@@ -24,6 +27,9 @@ areas! {
     text: Text(TextBuiltin),
     regex: Regex(RegexBuiltin),
     system: System(SystemBuiltin),
+    bytes: Bytes(BytesBuiltin),
+    hashes: Hashes(HashesBuiltin),
+    files: Files(FilesBuiltin),
     calls: Calls(CallsBuiltin),
     json: Json(JsonBuiltin),
 }

@@ -4,8 +4,11 @@
 //! cannot reach the gate or call back into the program.
 
 mod args;
+mod bytes;
 mod callbacks;
 pub(crate) mod collections;
+mod files;
+mod hashes;
 mod json;
 mod regex;
 mod room;
@@ -30,6 +33,9 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Text(id) => text::call(id, args),
         Builtin::Regex(id) => regex::call(id, args),
         Builtin::System(id) => system::call(id, args, vm.gate),
+        Builtin::Bytes(id) => bytes::call(id, args),
+        Builtin::Hashes(id) => hashes::call(id, args),
+        Builtin::Files(id) => files::call(id, args, vm.gate),
         Builtin::Calls(_) => fail!("{} is not bound", args.name()),
     }
 }

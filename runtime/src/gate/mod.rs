@@ -14,6 +14,7 @@ mod clock;
 mod console;
 mod denial;
 mod env_file;
+pub(crate) mod files;
 mod host;
 mod layers;
 mod permit;

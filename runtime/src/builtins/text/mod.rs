@@ -4,7 +4,7 @@
 
 mod ansi;
 mod case;
-mod pieces;
+pub(super) mod pieces;
 mod template;
 mod url;
 

@@ -55,7 +55,7 @@ pub(super) fn join(items: &[Value], separator: &str) -> Result<String> {
     Ok(joined)
 }
 
-pub(super) fn replace(text: &Text, old: &str, new: &str) -> Result<Text> {
+pub(in crate::builtins) fn replace(text: &Text, old: &str, new: &str) -> Result<Text> {
     // An empty `old` is found at every byte, and only those between characters count.
     let finder = memmem::Finder::new(old);
     let places = || finder.find_iter(text.as_bytes()).filter(|&at| text.is_char_boundary(at));

@@ -1,0 +1,90 @@
+//! Bytes and their encodings as text.
+//!
+//! Invariant: reading is strict. No white space is skipped, and padding stands only at the end.
+
+use data_encoding::{BASE64, BASE64_NOPAD, BASE64URL_NOPAD, HEXLOWER, HEXLOWER_PERMISSIVE};
+use synsema_bytecode::catalog::BytesBuiltin;
+use synsema_bytecode::escape::visible;
+
+use super::Args;
+use crate::error::{Error, Result};
+use crate::value::Value;
+
+pub(super) fn call(id: BytesBuiltin, args: &Args) -> Result<Value> {
+    match id {
+        BytesBuiltin::Bytes => bytes(args),
+        BytesBuiltin::Decode => decode(args),
+    }
+}
+
+fn bytes(args: &Args) -> Result<Value> {
+    match args.get(0) {
+        Value::Text(text) => read(text, args).map(Value::from),
+        Value::List(items) => items.iter().map(byte).collect::<Result<Vec<u8>>>().map(Value::from),
+        bytes @ Value::Bytes(_) => Ok(bytes.clone()),
+        other => fail!("Cannot convert {} to bytes", other.type_name()),
+    }
+}
+
+fn byte(item: &Value) -> Result<u8> {
+    match item {
+        Value::Int(number) if let Ok(byte) = u8::try_from(*number) => Ok(byte),
+        _ => fail!("Cannot convert the list to bytes: each item must be an integer from 0 to 255"),
+    }
+}
+
+fn read(text: &str, args: &Args) -> Result<Vec<u8>> {
+    let encoding = encoding(args)?;
+    let decoded = match encoding {
+        "utf8" => return Ok(text.as_bytes().to_vec()),
+        "hex" => {
+            let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
+            HEXLOWER_PERMISSIVE.decode(digits.unwrap_or(text).as_bytes())
+        }
+        "base64" if !text.len().is_multiple_of(4) => {
+            fail!("bytes: invalid base64: its length, with padding, must be a multiple of 4")
+        }
+        "base64" => BASE64_NOPAD.decode(without_padding(text)),
+        "base64url" => BASE64URL_NOPAD.decode(without_padding(text)),
+        _ => return Err(unsupported(args, encoding, "utf8, hex, base64 or base64url")),
+    };
+    decoded.map_err(|fault| Error::new(format!("bytes: invalid {encoding}: {fault}")))
+}
+
+/// Base64 text less its padding, if that is well formed. Any other `=` stays, for the decoder to
+/// refuse.
+pub(super) fn without_padding(text: &str) -> &[u8] {
+    match text.as_bytes() {
+        [digits @ .., b'=', b'='] | [digits @ .., b'='] if text.len().is_multiple_of(4) => digits,
+        digits => digits,
+    }
+}
+
+fn decode(args: &Args) -> Result<Value> {
+    let Value::Bytes(bytes) = args.get(0) else { return Err(args.mismatch(0, "bytes")) };
+    Ok(match encoding(args)? {
+        "utf8" => match str::from_utf8(bytes) {
+            Ok(text) => text.into(),
+            Err(fault) => fail!(
+                "decode: invalid UTF-8 at byte {}; \"utf8_lossy\" replaces what is invalid",
+                fault.valid_up_to()
+            ),
+        },
+        "utf8_lossy" => String::from_utf8_lossy(bytes).into_owned().into(),
+        "hex" => HEXLOWER.encode(bytes).into(),
+        "base64" => BASE64.encode(bytes).into(),
+        "base64url" => BASE64URL_NOPAD.encode(bytes).into(),
+        other => {
+            return Err(unsupported(args, other, "utf8, utf8_lossy, hex, base64 or base64url"));
+        }
+    })
+}
+
+fn encoding<'a>(args: &'a Args) -> Result<&'a str> {
+    if args.get(1).is_nothing() { Ok("utf8") } else { Ok(args.text(1)?) }
+}
+
+fn unsupported(args: &Args, encoding: &str, known: &str) -> Error {
+    let (builtin, encoding) = (args.name(), visible(encoding));
+    Error::new(format!("{builtin}: unsupported encoding \"{encoding}\"; use {known}"))
+}

@@ -1,0 +1,173 @@
+//! The file builtins.
+//!
+//! Invariant: this module turns values into requests and answers into values. The gate alone judges
+//! a path and touches the disk.
+
+mod grep;
+
+use std::borrow::Cow;
+use std::ops::ControlFlow;
+
+use synsema_bytecode::catalog::FilesBuiltin;
+use synsema_bytecode::escape::visible;
+
+use super::Args;
+use super::text::pieces;
+use crate::error::Result;
+use crate::gate::Gate;
+use crate::gate::files::{Files, Info};
+use crate::ops;
+use crate::value::{Map, Value};
+
+pub(super) fn call(id: FilesBuiltin, args: &Args, gate: &Gate) -> Result<Value> {
+    let files = &Files::new(gate, args.name())?;
+    let path = || args.text(0);
+    let done = |()| Value::True;
+    match id {
+        FilesBuiltin::ReadFile if args.get(1).is_nothing() && args.get(2).is_nothing() => {
+            files.open(path()?)?.text().map(Value::from)
+        }
+        FilesBuiltin::ReadFile => read_lines(args, files),
+        FilesBuiltin::ReadFileBytes => read_bytes(args, files),
+        FilesBuiltin::WriteFile => files.write(path()?, &content(args)?).map(done),
+        FilesBuiltin::AppendFile => files.append(path()?, &content(args)?).map(done),
+        FilesBuiltin::EditFile => edit(args, files),
+        FilesBuiltin::ListDir => {
+            Ok(files.list(path()?)?.into_iter().map(entry).collect::<Vec<_>>().into())
+        }
+        FilesBuiltin::FileInfo => files.info(path()?).map(description),
+        FilesBuiltin::FileExists => Ok(files.info(path()?)?.is_some().into()),
+        FilesBuiltin::Grep => grep::grep(args, files),
+        FilesBuiltin::MakeDir => files.make_folder(path()?).map(done),
+        FilesBuiltin::DeleteFile => files.delete_file(path()?).map(done),
+        FilesBuiltin::DeleteDir => {
+            let recursive = Options::read(args, 1, &["recursive"])?.flag("recursive")?;
+            files.delete_folder(path()?, recursive).map(done)
+        }
+        FilesBuiltin::Cwd => files.working_directory().map(Value::from),
+    }
+}
+
+fn read_lines(args: &Args, files: &Files) -> Result<Value> {
+    let first = count(args, "offset", args.get(1), 1)?.unwrap_or(1);
+    let limit = count(args, "limit", args.get(2), 0)?.unwrap_or(u64::MAX);
+    let end = first.saturating_add(limit);
+    let mut text = String::new();
+    files.open(args.text(0)?)?.lines(|number, line| {
+        if number >= end {
+            return ControlFlow::Break(());
+        }
+        if number >= first {
+            text.push_str(line);
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok(text.into())
+}
+
+fn read_bytes(args: &Args, files: &Files) -> Result<Value> {
+    let range = Options::read(args, 1, &["offset", "length"])?;
+    let bytes = match (range.count("offset")?, range.count("length")?) {
+        (Some(offset), Some(length)) => files.open(args.text(0)?)?.range(offset, length),
+        _ if args.get(1).is_nothing() => files.open(args.text(0)?)?.bytes(),
+        _ => Err(args.invalid(1, "needs both 'offset' and 'length'")),
+    };
+    bytes.map(Value::from)
+}
+
+fn content<'a>(args: &'a Args) -> Result<Cow<'a, [u8]>> {
+    match args.get(1) {
+        Value::Text(text) => Ok(text.as_bytes().into()),
+        Value::Bytes(bytes) => Ok(bytes.as_slice().into()),
+        number @ (Value::Int(_) | Value::Big(_) | Value::Float(_) | Value::Decimal(_)) => {
+            Ok(ops::display(number).as_bytes().to_vec().into())
+        }
+        _ => Err(args.mismatch(1, "text, bytes or a number")),
+    }
+}
+
+fn edit(args: &Args, files: &Files) -> Result<Value> {
+    let (old, new) = (args.text(1)?.as_str(), args.text(2)?.as_str());
+    let replace_all = args.get(3).as_bool() == Some(true);
+    if old.is_empty() {
+        fail!("edit_file: empty pattern");
+    }
+    let mut replaced = 0;
+    files.edit(args.text(0)?, |text| {
+        replaced = text.matches(old).count();
+        match replaced {
+            0 => fail!("edit_file: pattern not found"),
+            2.. if !replace_all => fail!(
+                "edit_file: ambiguous: the pattern occurs {replaced} times; \
+                 give more of the text, or `true` to replace them all"
+            ),
+            _ => pieces::replace(&text, old, new),
+        }
+    })?;
+    Ok(Map::from_iter([("replaced", replaced.into())]).into())
+}
+
+fn entry((name, info): (String, Info)) -> Value {
+    Value::Map(Map::from_iter([
+        ("name", name.into()),
+        ("is_dir", info.is_folder.into()),
+        ("size", info.size.into()),
+        ("is_link", info.is_link.into()),
+    ]))
+}
+
+fn description(found: Option<Info>) -> Value {
+    let info = found.unwrap_or_default();
+    Value::Map(Map::from_iter([
+        ("exists", found.is_some().into()),
+        ("is_dir", info.is_folder.into()),
+        ("size", info.size.into()),
+        ("modified", found.map(|info| info.modified).into()),
+        ("is_link", info.is_link.into()),
+    ]))
+}
+
+/// A whole number of lines, bytes or matches, unless it was left out.
+fn count(args: &Args, name: &str, value: &Value, least: u64) -> Result<Option<u64>> {
+    if value.is_nothing() {
+        return Ok(None);
+    }
+    match ops::index(value).map(u64::try_from) {
+        Ok(Ok(count)) if count >= least => Ok(Some(count)),
+        _ => fail!("{}: '{name}' must be an integer of at least {least}", args.name()),
+    }
+}
+
+/// A map of options. A misspelt key is an error, since ignoring it would change what happens.
+struct Options<'a> {
+    args: &'a Args<'a>,
+    given: Map,
+}
+
+impl<'a> Options<'a> {
+    fn read(args: &'a Args<'a>, position: usize, known: &[&str]) -> Result<Self> {
+        let given = if args.get(position).is_nothing() { Map::new() } else { args.map(position)? };
+        if let Some(key) = given.keys().iter().find(|key| !known.contains(&key.as_str())) {
+            fail!("{}: unknown option '{}'; use {}", args.name(), visible(key), known.join(", "));
+        }
+        Ok(Self { args, given })
+    }
+
+    fn get(&self, key: &str) -> &Value {
+        self.given.get_str(key).unwrap_or(&Value::Nothing)
+    }
+
+    fn flag(&self, key: &str) -> Result<bool> {
+        match self.get(key) {
+            Value::True => Ok(true),
+            Value::False | Value::Nothing => Ok(false),
+            other => {
+                fail!("{}: '{key}' must be a bool, got {}", self.args.name(), other.type_name())
+            }
+        }
+    }
+
+    fn count(&self, key: &str) -> Result<Option<u64>> {
+        count(self.args, key, self.get(key), 0)
+    }
+}

@@ -1,0 +1,79 @@
+//! A file that was judged and is open for reading.
+//!
+//! Invariant: it is a regular file, and its handle never leaves this module.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::ControlFlow;
+
+use super::fault;
+use super::permit::Permit;
+use crate::error::{Error, Result};
+
+pub(crate) struct OpenFile {
+    path: String,
+    file: File,
+}
+
+impl OpenFile {
+    pub(super) fn new(path: String, file: File) -> Self {
+        Self { path, file }
+    }
+
+    pub(super) fn at(permit: &Permit) -> Result<Self> {
+        match permit.place().open_file() {
+            Ok(file) => Ok(Self::new(permit.path().to_owned(), file)),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                Err(permit.error("File not found"))
+            }
+            Err(cause) => Err(permit.cannot("read file", &cause)),
+        }
+    }
+
+    /// The normalised path, as the program would write it.
+    pub(crate) fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub(crate) fn text(&self) -> Result<String> {
+        String::from_utf8(self.bytes()?).map_err(|_| {
+            self.failed(&io::Error::other("it is not valid UTF-8; read_file_bytes reads any file"))
+        })
+    }
+
+    pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        (&self.file).read_to_end(&mut bytes).map_err(|cause| self.failed(&cause))?;
+        Ok(bytes)
+    }
+
+    /// The bytes of a range that lie within the file.
+    pub(crate) fn range(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
+        let (mut file, mut bytes) = (&self.file, Vec::new());
+        let mut read = || {
+            // Systems refuse to seek far past the end.
+            let size = file.metadata()?.len();
+            file.seek(SeekFrom::Start(offset.min(size)))?;
+            file.take(length).read_to_end(&mut bytes)
+        };
+        read().map_err(|cause| self.failed(&cause))?;
+        Ok(bytes)
+    }
+
+    /// Visits each line, with its number from 1 and its line end. Invalid UTF-8 becomes U+FFFD.
+    pub(crate) fn lines(&self, mut visit: impl FnMut(u64, &str) -> ControlFlow<()>) -> Result<()> {
+        let (mut reader, mut line) = (BufReader::new(&self.file), Vec::new());
+        for number in 1.. {
+            line.clear();
+            let length = reader.read_until(b'\n', &mut line).map_err(|it| self.failed(&it))?;
+            if length == 0 || visit(number, &String::from_utf8_lossy(&line)).is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn failed(&self, cause: &io::Error) -> Error {
+        fault::cannot("read file", &self.path, cause)
+    }
+}

@@ -1,0 +1,159 @@
+//! Judging a path.
+//!
+//! Invariant: only this module makes a [`Permit`], and only for a path that is covered twice: as
+//! written, before the disk is looked at, and again where it really leads.
+
+use std::io;
+use std::path::Path;
+
+use rustix::fs::{FileType, Stat};
+use synsema_bytecode::capability::{Capability, NormalPath, Use};
+
+use super::change::{self, Change};
+use super::place::{self, LastLink, Place};
+use super::refusals::{is_system_path, malformed};
+use super::{Files, fault};
+use crate::error::{Error, Result};
+
+#[derive(Clone, Copy)]
+pub(super) enum Access {
+    Read,
+    Write,
+}
+
+/// A place that the program may use.
+pub(super) struct Permit {
+    written: NormalPath,
+    place: Place,
+}
+
+impl Files<'_> {
+    pub(super) fn permit(&self, access: Access, path: &str, last_link: LastLink) -> Result<Permit> {
+        if let Some(fault) = malformed(path) {
+            fail!("{}: {fault}", self.builtin);
+        }
+        let written = NormalPath::new(path, self.gate.anchors());
+        let wanted = self.use_of(access, &written);
+        self.gate.check(self.builtin, &wanted)?;
+
+        let absolute = self.gate.host().working_directory.join(written.as_str());
+        if is_system_path(Path::new(as_judged(&absolute).as_str())) {
+            return Err(fault::error("Refused, since no grant opens /proc, /sys or /dev", path));
+        }
+        let Ok(place) = Place::find(&absolute, last_link) else {
+            return Err(self.gate.deny_link(self.builtin, &wanted));
+        };
+        self.conclude(&wanted, &self.use_of(access, &as_judged(&place.real)), &place.real)?;
+        Ok(Permit { written, place })
+    }
+
+    /// Judges the same place for a second kind of access.
+    pub(super) fn judge_also(&self, access: Access, permit: &Permit) -> Result<()> {
+        self.judge(access, &permit.written, &permit.place.real)
+    }
+
+    /// Judges a write to the folder this many levels above a place.
+    pub(super) fn judge_above(&self, permit: &Permit, levels: usize) -> Result<()> {
+        let real = permit.place.real.ancestors().nth(levels).unwrap_or(Path::new("/"));
+        self.judge(Access::Write, &permit.written.join(&"../".repeat(levels)), real)
+    }
+
+    /// Judges a write to something that a walk found below a folder.
+    pub(super) fn judge_below(&self, folder: &Permit, below: &Path) -> Result<()> {
+        self.judge(Access::Write, &folder.path_below(below), &folder.place.real.join(below))
+    }
+
+    /// Judges a read of a folder and all below it.
+    pub(super) fn judge_tree(&self, folder: &Permit) -> Result<()> {
+        let tree = |path| Use::tree(Capability::FileRead, path, self.gate.anchors());
+        let (wanted, real) = (tree(&folder.written), &folder.place.real);
+        self.gate.check(self.builtin, &wanted)?;
+        self.conclude(&wanted, &tree(&as_judged(real)), real)
+    }
+
+    /// Whether the program may read a real path. Nothing is recorded.
+    pub(super) fn may_read(&self, real: &Path) -> bool {
+        self.covers(&self.use_of(Access::Read, &as_judged(real)), real)
+    }
+
+    pub(crate) fn working_directory(&self) -> Result<String> {
+        self.gate.permit(self.builtin, &self.use_of(Access::Read, &NormalPath::real(".")))?;
+        Ok(as_judged(&self.gate.host().working_directory).to_string())
+    }
+
+    fn judge(&self, access: Access, written: &NormalPath, real: &Path) -> Result<()> {
+        let wanted = self.use_of(access, written);
+        self.gate.check(self.builtin, &wanted)?;
+        self.conclude(&wanted, &self.use_of(access, &as_judged(real)), real)
+    }
+
+    /// Judges where a use that is covered as written leads, and records the one verdict on both.
+    fn conclude(&self, wanted: &Use, destination: &Use, real: &Path) -> Result<()> {
+        if self.covers(destination, real) {
+            self.gate.permit(self.builtin, wanted)
+        } else {
+            Err(self.gate.deny_link(self.builtin, wanted))
+        }
+    }
+
+    fn covers(&self, destination: &Use, real: &Path) -> bool {
+        let resolve = |prefix: &NormalPath| {
+            let find = |last_link| Place::find(Path::new(prefix.as_str()), last_link).ok();
+            // A scope that names a link covers the link itself as well as its target.
+            let itself = find(LastLink::Itself).filter(|place| place.real == real);
+            Some(as_judged(&itself.or_else(|| find(LastLink::Target))?.real))
+        };
+        !is_system_path(real) && self.gate.allows_destination(destination, resolve)
+    }
+
+    fn use_of(&self, access: Access, path: &NormalPath) -> Use {
+        let capability = match access {
+            Access::Read => Capability::FileRead,
+            Access::Write => Capability::FileWrite,
+        };
+        Use::path(capability, path, self.gate.anchors())
+    }
+}
+
+/// A path that the system gave, as scopes see it.
+fn as_judged(path: &Path) -> NormalPath {
+    NormalPath::real(&path.to_string_lossy())
+}
+
+impl Permit {
+    /// Makes a change. Every write of every builtin passes here.
+    pub(super) fn apply(self, change: Change) -> Result<()> {
+        let action = change.action();
+        change::apply(&self.place, change).map_err(|cause| self.cannot(action, &cause))
+    }
+
+    /// The path as the program wrote it, normalised.
+    pub(super) fn path(&self) -> &str {
+        self.written.as_str()
+    }
+
+    pub(super) fn path_below(&self, below: &Path) -> NormalPath {
+        self.written.join(&below.to_string_lossy())
+    }
+
+    pub(super) fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// What is there, if anything.
+    pub(super) fn status(&self) -> Result<Option<Stat>> {
+        self.place.status().map_err(|cause| self.cannot("examine", &cause))
+    }
+
+    pub(super) fn kind(&self) -> Result<Option<FileType>> {
+        Ok(self.status()?.as_ref().map(place::kind))
+    }
+
+    pub(super) fn error(&self, what: &str) -> Error {
+        fault::error(what, self.path())
+    }
+
+    pub(super) fn cannot(&self, action: &str, cause: &io::Error) -> Error {
+        fault::cannot(action, self.path(), cause)
+    }
+}
