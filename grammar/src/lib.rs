@@ -1,29 +1,26 @@
 //! The lexer, layout rules and parser of the Synsema language.
+//!
+//! ```
+//! let parsed = synsema_grammar::parse("let total be 2 * 21\ntotal = 0\nprint(total)\n");
+//! assert_eq!(parsed.tree.body.len(), 2);
+//! assert_eq!(parsed.errors[0].message, "`=` does not assign");
+//! ```
 #![forbid(unsafe_code)]
 
 pub mod ast;
+mod builder;
 mod error;
 mod line_index;
+mod literal;
+mod messages;
+mod parser;
+mod recovery;
+mod strict;
+mod tokens;
 
 pub use error::SyntaxError;
 pub use line_index::{LineIndex, Position};
-
-/// A source's tree and its mistakes.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Parsed {
-    /// The statements that parsed.
-    pub tree: ast::Tree,
-    /// The mistakes, in source order. A source with any must not run.
-    pub errors: Vec<SyntaxError>,
-}
-
-/// Parses one source file.
-pub fn parse(source: &str) -> Parsed {
-    let span = ast::Span { start: 0, end: byte_order_mark_length(source) };
-    let error = SyntaxError { message: "no parser yet".into(), span, help: None, lexical: false };
-    Parsed { tree: ast::Tree::default(), errors: vec![error] }
-}
+pub use parser::{Parsed, parse};
 
 fn byte_order_mark_length(source: &str) -> u32 {
     if source.starts_with('\u{feff}') { '\u{feff}'.len_utf8() as u32 } else { 0 }
