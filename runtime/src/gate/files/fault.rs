@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind};
 
 use synsema_bytecode::escape::visible;
 
-use crate::error::Error;
+use crate::error::{Error, Limit};
 
 /// `File not found: menu.txt`.
 pub(super) fn error(what: &str, path: &str) -> Error {
@@ -17,6 +17,7 @@ pub(super) fn error(what: &str, path: &str) -> Error {
 /// `Cannot read file data: it is a directory`.
 pub(super) fn cannot(action: &str, path: &str, cause: &io::Error) -> Error {
     let cause = match cause.kind() {
+        ErrorKind::OutOfMemory => return Limit::Memory.into(),
         ErrorKind::IsADirectory => "it is a directory".into(),
         ErrorKind::NotADirectory => "a name on its path is a file".into(),
         ErrorKind::DirectoryNotEmpty => "it is not empty".into(),

@@ -71,7 +71,7 @@ mod tests {
             ("data /keys", "my data/keys"),
             ("data/.../keys", "data/.././keys"),
             ("SECRET~1/a.txt", "draft~/a.txt"),
-            ("data/LEDGER~12.TXT", "data/a long name~1.txt"),
+            ("data/LEDGE~12.TXT", "data/a long name~1.txt"),
             ("a.txt:hidden", "a.txt"),
             ("C:/a.txt::$DATA", "C:/a.txt"),
             ("data/con", "data/console"),

@@ -186,10 +186,11 @@ fn a_name_on_disk_that_looks_like_a_path_is_only_a_name() {
 }
 
 #[test]
+#[cfg(not(target_vendor = "apple"))] // It has no `mkfifoat`.
 fn only_regular_files_are_read_and_written() {
     let shop = Shop::granting("file=data/**");
     let _socket = UnixListener::bind(shop.path("data/socket")).unwrap();
-    assert!(std::process::Command::new("mkfifo").arg(shop.path("data/pipe")).status().is_ok());
+    rustix::fs::mkfifoat(CWD, shop.path("data/pipe"), rustix::fs::Mode::RWXU).unwrap();
     for path in ["data/socket", "data/pipe", "data"] {
         assert_fails(shop.read(path), "Cannot read file");
         assert_fails(shop.files().write(path, b"x"), "Cannot write file");
