@@ -16,6 +16,8 @@ mod path_pattern;
 mod pattern;
 mod requirement;
 mod scope;
+#[cfg(test)]
+mod tests;
 mod usage;
 
 pub use address::is_private;
