@@ -19,6 +19,8 @@ mod host;
 mod layers;
 mod permit;
 mod random;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use std::rc::Rc;
