@@ -14,7 +14,10 @@ mod calls;
 mod collections;
 mod files;
 mod hashes;
+mod convert;
 mod json;
+mod math;
+mod reductions;
 mod regex;
 mod system;
 mod text;
@@ -22,6 +25,7 @@ mod text;
 pub use entry::{Arity, Effect, Entry, Parameter};
 
 areas! {
+    convert: Convert(ConvertBuiltin),
     collections: Collections(CollectionsBuiltin),
     callbacks: Callbacks(CallbacksBuiltin),
     text: Text(TextBuiltin),
@@ -30,6 +34,8 @@ areas! {
     bytes: Bytes(BytesBuiltin),
     hashes: Hashes(HashesBuiltin),
     files: Files(FilesBuiltin),
+    math: Math(MathBuiltin),
+    reductions: Reductions(ReductionsBuiltin),
     calls: Calls(CallsBuiltin),
     json: Json(JsonBuiltin),
 }

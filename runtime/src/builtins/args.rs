@@ -3,9 +3,11 @@
 //! Invariant: the count and the names were checked against the catalog before a body sees them, and
 //! a parameter that goes by position or by name is at its position either way.
 
+use num_traits::{Signed, ToPrimitive};
 use synsema_bytecode::catalog::Builtin;
 
 use crate::error::{Error, Result};
+use crate::ops::Number;
 use crate::value::{List, Map, Text, Value};
 
 pub(crate) struct Args<'a> {
@@ -103,6 +105,24 @@ impl<'a> Args<'a> {
             Value::Big(_) => Err(self.invalid(position, "must be an integer that fits 64 bits")),
             _ => Err(self.mismatch(position, "an integer")),
         }
+    }
+
+    /// An integer that is not negative, and no float. One too large to be a size is held at the
+    /// largest.
+    pub(crate) fn natural(&self, position: usize) -> Result<usize> {
+        match Number::of(self.get(position)).and_then(Number::as_integer) {
+            None => Err(self.mismatch(position, "an integer")),
+            Some(number) if number.is_negative() => {
+                Err(self.invalid(position, "must not be negative"))
+            }
+            Some(number) => Ok(number.to_usize().unwrap_or(usize::MAX)),
+        }
+    }
+
+    /// A number or a decimal.
+    #[inline]
+    pub(crate) fn number(&self, position: usize) -> Result<Number<'_>> {
+        Number::of(self.get(position)).ok_or_else(|| self.mismatch(position, "a number"))
     }
 
     /// The error for an argument of the wrong type: `upper: 's' must be text, got list`.

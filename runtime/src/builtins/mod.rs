@@ -9,7 +9,10 @@ mod callbacks;
 pub(crate) mod collections;
 mod files;
 mod hashes;
+mod convert;
 mod json;
+mod math;
+mod reductions;
 mod regex;
 mod room;
 mod system;
@@ -36,6 +39,9 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Bytes(id) => bytes::call(id, args),
         Builtin::Hashes(id) => hashes::call(id, args),
         Builtin::Files(id) => files::call(id, args, vm.gate),
+        Builtin::Convert(id) => convert::call(id, args),
+        Builtin::Math(id) => math::call(id, args),
+        Builtin::Reductions(id) => reductions::call(id, args),
         Builtin::Calls(_) => fail!("{} is not bound", args.name()),
     }
 }

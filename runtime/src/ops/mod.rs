@@ -10,6 +10,8 @@ mod display;
 pub(crate) mod integer;
 mod key;
 mod number;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use arithmetic::{
     add, add_assign, divide, floor_divide, multiply, negate, power, remainder, subtract,
