@@ -12,9 +12,10 @@ mod bytes;
 mod callbacks;
 mod calls;
 mod collections;
+mod convert;
 mod files;
 mod hashes;
-mod convert;
+mod http;
 mod json;
 mod math;
 mod reductions;
@@ -38,4 +39,5 @@ areas! {
     reductions: Reductions(ReductionsBuiltin),
     calls: Calls(CallsBuiltin),
     json: Json(JsonBuiltin),
+    http: Http(HttpBuiltin),
 }

@@ -7,9 +7,10 @@ mod args;
 mod bytes;
 mod callbacks;
 pub(crate) mod collections;
+mod convert;
 mod files;
 mod hashes;
-mod convert;
+mod http;
 mod json;
 mod math;
 mod reductions;
@@ -38,6 +39,7 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::System(id) => system::call(id, args, vm.gate),
         Builtin::Bytes(id) => bytes::call(id, args),
         Builtin::Hashes(id) => hashes::call(id, args),
+        Builtin::Http(id) => http::call(id, args, vm.gate),
         Builtin::Files(id) => files::call(id, args, vm.gate),
         Builtin::Convert(id) => convert::call(id, args),
         Builtin::Math(id) => math::call(id, args),

@@ -17,12 +17,14 @@ mod env_file;
 pub(crate) mod files;
 mod host;
 mod layers;
+pub(crate) mod net;
 mod permit;
 mod random;
 #[cfg(test)]
 mod tests;
 mod variables;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use synsema_bytecode::capability::Anchors;
@@ -33,6 +35,7 @@ pub use host::{EnvFile, Host, Output, Profile, Variables};
 use ceiling::Ceiling;
 use env_file::Entries;
 use layers::Layer;
+use net::Network;
 use random::Pool;
 
 /// Stands between one run of a program and its [`Host`].
@@ -49,6 +52,7 @@ pub struct Gate {
     env_file: Option<Entries>,
     captured: Vec<String>,
     random: Pool,
+    network: OnceCell<Network>,
 }
 
 impl Gate {
@@ -64,6 +68,7 @@ impl Gate {
             env_file: None,
             captured: Vec::new(),
             random: Pool::default(),
+            network: OnceCell::new(),
         }
     }
 

@@ -1,0 +1,94 @@
+//! The HTTP builtins: arguments become a [`Request`](crate::gate::net::Request), the gate sends
+//! it, and its outcome becomes a map.
+
+mod parts;
+mod response;
+
+use synsema_bytecode::catalog::HttpBuiltin;
+use synsema_bytecode::escape::visible;
+
+use self::parts::Parts;
+use super::Args;
+use crate::error::{Error, Result};
+use crate::gate::Gate;
+use crate::value::{Map, Value};
+
+pub(super) fn call(id: HttpBuiltin, args: &mut Args, gate: &Gate) -> Result<Value> {
+    let at = |position| args.get(position);
+    let parts = match id {
+        HttpBuiltin::Header => return Ok(response::header(&args.map(0)?, args.text(1)?).into()),
+        HttpBuiltin::HttpGet => {
+            Parts { headers: at(1), query: at(2), timeout: at(3), ..Parts::new("GET", args, 0)? }
+        }
+        HttpBuiltin::HttpPost | HttpBuiltin::HttpPut => Parts {
+            body: at(1),
+            headers: at(2),
+            timeout: at(3),
+            form: at(4),
+            ..Parts::new(if id == HttpBuiltin::HttpPut { "PUT" } else { "POST" }, args, 0)?
+        },
+        HttpBuiltin::HttpDelete => {
+            Parts { headers: at(1), timeout: at(2), ..Parts::new("DELETE", args, 0)? }
+        }
+        HttpBuiltin::Http | HttpBuiltin::HttpBytes => Parts {
+            headers: at(2),
+            query: at(3),
+            body: at(4),
+            timeout: at(5),
+            form: at(6),
+            ..Parts::new(args.text(0)?, args, 1)?
+        },
+        HttpBuiltin::Fetch => fetch_parts(args)?,
+    };
+    let request = parts.request().map_err(|fault| Error::new(format!("{}: {fault}", args.name())));
+    let outcome = gate.send(args.name(), &request?)?;
+    Ok(match id {
+        HttpBuiltin::HttpBytes => response::with_bytes(outcome),
+        _ => response::with_text(outcome),
+    }
+    .into())
+}
+
+/// The second argument of `fetch` is either its options or, in the deprecated form, the method.
+fn fetch_parts<'a>(args: &'a Args) -> Result<Parts<'a>> {
+    let plain = Parts { timeout_in_headers: false, ..Parts::new("GET", args, 0)? };
+    let named_method = args.named("method").unwrap_or(&Value::Nothing);
+    let [headers, body, timeout] = [2, 3, 4].map(|position| args.get(position));
+    let method = match (args.get(1), named_method) {
+        (Value::Map(options), _) => {
+            if [named_method, headers, body, timeout].iter().any(|value| !value.is_nothing()) {
+                fail!("fetch: no argument may follow the options map; put it in the map");
+            }
+            return with_options(plain, options);
+        }
+        (method, Value::Nothing) | (Value::Nothing, method) => method,
+        _ => fail!("fetch: 'method' is given both by position and by name"),
+    };
+    Ok(Parts { method: fetch_method(method)?, headers, body, timeout, ..plain })
+}
+
+fn with_options<'a>(mut parts: Parts<'a>, options: &'a Map) -> Result<Parts<'a>> {
+    for (key, value) in options.iter() {
+        match key.as_str() {
+            "method" => parts.method = fetch_method(value)?,
+            "headers" => parts.headers = value,
+            "body" => parts.body = value,
+            "form" => parts.form = value,
+            "timeout" => parts.timeout = value,
+            "tls_pin" | "attested" => fail!("fetch: the option '{key}' is not supported"),
+            _ => fail!(
+                "fetch: unknown option '{}'; the options are method, headers, body, form and timeout",
+                visible(key)
+            ),
+        }
+    }
+    Ok(parts)
+}
+
+fn fetch_method(method: &Value) -> Result<&str> {
+    match method {
+        Value::Nothing => Ok("GET"),
+        Value::Text(method) => Ok(method),
+        other => fail!("fetch: the method must be text, got {}", other.type_name()),
+    }
+}

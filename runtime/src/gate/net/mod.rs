@@ -1,0 +1,107 @@
+//! HTTP and HTTPS.
+//!
+//! Invariant: a host is judged before it is looked up, since a look-up is itself a message. It is
+//! looked up once, each address is judged, and only those that pass can be connected to.
+
+mod client;
+mod head;
+mod request;
+mod resolve;
+#[cfg(test)]
+mod tests;
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Instant;
+
+use synsema_bytecode::capability::{Endpoint, Use, is_private};
+
+pub(crate) use request::Request;
+
+use self::client::{Client, MAX_BODY_BYTES};
+use self::head::{MAX_HEAD_BYTES, MAX_INTERIM_RESPONSES};
+use self::resolve::Lookup;
+use super::Gate;
+use crate::error::Result;
+
+impl Gate {
+    /// Judges a request and sends it. A denial is an error; a [`Failure`] is an outcome.
+    pub(crate) fn send(
+        &self,
+        builtin: &str,
+        request: &Request,
+    ) -> Result<Result<Response, Failure>> {
+        let endpoint = request.endpoint();
+        self.permit(builtin, &Use::net(&endpoint))?;
+        Ok(self.deliver(request, endpoint))
+    }
+
+    fn deliver(&self, request: &Request, endpoint: Endpoint) -> Result<Response, Failure> {
+        let started = Instant::now();
+        let port = request.port().ok_or(Failure::Scheme)?;
+        let Network { lookup, client } = self.network.get_or_init(Network::new);
+        let addresses: Vec<_> = resolve::addresses(request.host(), lookup, request.timeout())?
+            .into_iter()
+            .filter(|&address| !is_private(address) || self.names_private(&endpoint, address))
+            .map(|address| SocketAddr::new(address, port))
+            .collect();
+        if addresses.is_empty() {
+            return Err(Failure::Private(endpoint));
+        }
+        client.exchange(request, addresses, request.timeout().saturating_sub(started.elapsed()))
+    }
+}
+
+/// Built at the first request, so that a run which makes none pays nothing.
+pub(super) struct Network {
+    lookup: Lookup,
+    client: Client,
+}
+
+impl Network {
+    fn new() -> Self {
+        Self { lookup: Arc::new(resolve::system_lookup), client: Client::new(MAX_BODY_BYTES) }
+    }
+}
+
+/// What a server answered, whatever its status.
+#[derive(Debug)]
+pub(crate) struct Response {
+    pub(crate) status: u16,
+    /// In order, with each name once and in the server's letter case.
+    pub(crate) headers: Vec<(String, String)>,
+    /// As it came, compressed or not.
+    pub(crate) body: Vec<u8>,
+}
+
+/// Why a request that was granted got no response.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error("only http and https URLs can be requested")]
+    Scheme,
+    #[error("cannot resolve {0}: {1}")]
+    Unresolved(String, io::Error),
+    #[error("{0} leads to a private address, which only a grant that names it can reach")]
+    Private(Endpoint),
+    #[error("the request timed out")]
+    TimedOut,
+    #[error("the response's head is larger than {} MiB", MAX_HEAD_BYTES >> 20)]
+    LargeHead,
+    #[error("the response's body is larger than {} MiB", MAX_BODY_BYTES >> 20)]
+    LargeBody,
+    #[error("the server sent more than {MAX_INTERIM_RESPONSES} interim responses")]
+    TooManyInterim,
+    #[error("the request failed: {0}")]
+    Transport(io::Error),
+}
+
+impl From<ureq::Error> for Failure {
+    fn from(error: ureq::Error) -> Self {
+        match error {
+            ureq::Error::Timeout(_) => Self::TimedOut,
+            ureq::Error::LargeResponseHeader(..) => Self::LargeHead,
+            other => Self::Transport(other.into_io()),
+        }
+    }
+}

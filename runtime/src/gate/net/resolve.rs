@@ -1,0 +1,42 @@
+//! From a host to its addresses.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, ToSocketAddrs};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+use std::{io, thread};
+
+use url::Host;
+
+use super::Failure;
+
+/// Asks for the addresses of a name. It may block for any length of time.
+pub(super) type Lookup = Arc<dyn Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync>;
+
+pub(super) fn system_lookup(name: &str) -> io::Result<Vec<IpAddr>> {
+    Ok((name, 0).to_socket_addrs()?.map(|address| address.ip()).collect())
+}
+
+/// Makes one look-up at most, and none for an address or a name under `localhost`.
+pub(super) fn addresses(
+    host: &Host,
+    lookup: &Lookup,
+    timeout: Duration,
+) -> Result<Vec<IpAddr>, Failure> {
+    let name = match host {
+        Host::Ipv4(address) => return Ok(vec![(*address).into()]),
+        Host::Ipv6(address) => return Ok(vec![(*address).into()]),
+        Host::Domain(name) => name,
+    };
+    if name.trim_end_matches('.').rsplit('.').next() == Some("localhost") {
+        return Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]);
+    }
+    // The system's look-up cannot be given a deadline, so a thread waits for it.
+    let (answer, answered) = mpsc::sync_channel(1);
+    let (lookup, asked) = (lookup.clone(), name.clone());
+    let unresolved = |cause| Failure::Unresolved(name.clone(), cause);
+    thread::Builder::new().spawn(move || answer.send(lookup(&asked)).ok()).map_err(unresolved)?;
+    match answered.recv_timeout(timeout).map_err(|_| Failure::TimedOut)?.map_err(unresolved)? {
+        addresses if addresses.is_empty() => Err(unresolved(io::ErrorKind::NotFound.into())),
+        addresses => Ok(addresses),
+    }
+}
