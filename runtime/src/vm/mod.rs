@@ -1,20 +1,161 @@
 //! The register machine.
+//!
+//! Invariant: it runs only a verified [`Program`], and reaches the system only through its gate.
+//! A call of a task stays in one loop and uses no native stack; only a callback enters a new one.
 
-use crate::error::Result;
+mod access;
+mod arguments;
+mod calls;
+mod cells;
+mod change;
+mod dispatch;
+mod iteration;
+mod leftovers;
+mod meter;
+mod numbers;
+mod patterns;
+mod rare;
+mod tables;
+mod unwind;
+mod update;
+mod window;
+
+use synsema_bytecode::Program;
+use synsema_bytecode::code::{Function, Register};
+
+pub use meter::Budgets;
+
+use crate::error::{Error, Result};
+use crate::gate::Gate;
 use crate::value::Value;
+use cells::Cells;
+use meter::Meter;
+use tables::Tables;
 
-pub(crate) struct Vm<'p> {
-    pub(crate) gate: &'p mut crate::gate::Gate,
+/// How a run ended.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Whether the top level reached its end.
+    pub result: Result<(), Error>,
+    /// The fuel that was spent.
+    pub steps: u64,
 }
 
-impl Vm<'_> {
-    /// Calls a task, lambda or builtin as a callback: surplus arguments are dropped.
-    pub(crate) fn call_back<const N: usize>(&mut self, f: &Value, _: [Value; N]) -> Result<Value> {
-        fail!("Cannot call {}", f.type_name())
+/// Runs a program's top level. Its `test` blocks are skipped.
+pub fn run(program: &Program, gate: &mut Gate, budgets: Budgets) -> Outcome {
+    with_machine(program, gate, budgets, |vm| vm.run_top_level())
+}
+
+/// Runs the top level and then each `test` block, whose name and result go to `report`.
+///
+/// A failure ends only its own test, but a spent budget ends them all.
+pub fn run_tests(
+    program: &Program,
+    gate: &mut Gate,
+    budgets: Budgets,
+    report: &mut dyn FnMut(&str, Result<(), Error>),
+) -> Outcome {
+    with_machine(program, gate, budgets, |vm| {
+        vm.run_top_level()?;
+        for &test in &program.tests {
+            let test = vm.tables.function(test);
+            match vm.run_body(test) {
+                Err(error) if error.is_limit() => return Err(error),
+                result => report(test.name.as_deref().unwrap_or_default(), result),
+            }
+        }
+        Ok(())
+    })
+}
+
+fn with_machine(
+    program: &Program,
+    gate: &mut Gate,
+    budgets: Budgets,
+    work: impl FnOnce(&mut Vm) -> Result<()>,
+) -> Outcome {
+    let mut steps = 0;
+    let result = gate.start(program).and_then(|()| {
+        let tables = Tables::load(program)?;
+        let mut vm = Vm::new(&tables, gate, budgets);
+        let result = work(&mut vm);
+        steps = vm.meter.spent();
+        result
+    });
+    Outcome { result, steps }
+}
+
+pub(crate) struct Vm<'p> {
+    pub(crate) gate: &'p mut Gate,
+    tables: &'p Tables<'p>,
+    /// Every active frame's registers. A callee's start at its caller's arguments.
+    stack: Vec<Value>,
+    frame: Frame<'p>,
+    callers: Vec<Frame<'p>>,
+    /// How many dispatch loops and builtins are running inside each other.
+    nesting: usize,
+    sandboxes: Vec<unwind::Sandbox>,
+    meter: Meter,
+    cells: Cells,
+    /// Each file's module, once its top level has run.
+    modules: Vec<Option<Value>>,
+}
+
+/// One active call.
+#[derive(Clone, Copy)]
+struct Frame<'p> {
+    function: &'p Function,
+    /// Where its registers start on the stack.
+    base: usize,
+    /// The instruction after the one that is running. The loop writes it only when it is needed.
+    next: u32,
+    /// In a caller, the register that waits for the result.
+    result: Register,
+}
+
+impl Frame<'_> {
+    fn position(&self) -> usize {
+        self.next.saturating_sub(1) as usize
     }
 
-    /// Runs `body`, then undoes every `set` that `f` made to the variables it can name.
-    pub(crate) fn isolated<T>(&mut self, _f: &Value, body: impl FnOnce(&mut Self) -> T) -> T {
-        body(self)
+    fn end(&self) -> usize {
+        self.base + usize::from(self.function.registers)
+    }
+}
+
+impl<'p> Vm<'p> {
+    fn new(tables: &'p Tables<'p>, gate: &'p mut Gate, budgets: Budgets) -> Self {
+        Self {
+            gate,
+            tables,
+            stack: Vec::new(),
+            // It never runs: it stands below the top level, so that there is always a caller.
+            frame: Frame { function: tables.top_level(0), base: 0, next: 0, result: 0 },
+            callers: Vec::new(),
+            nesting: 0,
+            sandboxes: Vec::new(),
+            meter: Meter::new(budgets),
+            cells: Cells::default(),
+            modules: vec![None; tables.program.files.len()],
+        }
+    }
+
+    fn run_top_level(&mut self) -> Result<()> {
+        self.run_body(self.tables.top_level(0))
+    }
+
+    fn run_body(&mut self, body: &'p Function) -> Result<()> {
+        self.enter(body, Value::Nothing, &mut []).map(drop)
+    }
+}
+
+/// Every cycle passes through a cell or a global, so emptying them frees all that a run made.
+impl Drop for Vm<'_> {
+    fn drop(&mut self) {
+        self.cells.empty();
+        for global in self.tables.globals.iter() {
+            drop(global.take());
+        }
     }
 }

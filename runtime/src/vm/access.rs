@@ -1,0 +1,102 @@
+//! Reading an item, a key or a field.
+//!
+//! `find` and `find_field` borrow the value in the usual case. When they give nothing, `index` and
+//! `field` know every other case, and every error.
+
+use synsema_bytecode::code::{Function, Register, Root, Step};
+
+use super::tables::{Literal, Tables};
+use super::unwind::damaged;
+use crate::error::{Error, Result};
+use crate::ops;
+use crate::value::{Text, Value};
+
+#[inline(always)]
+pub(super) fn find<'a>(object: &'a Value, index: &Value) -> Option<&'a Value> {
+    match (object, index) {
+        (Value::List(list), &Value::Int(position)) => list.get(position as usize),
+        (Value::Map(map), Value::Text(key)) => map.get(key),
+        _ => None,
+    }
+}
+
+#[inline(always)]
+pub(super) fn find_field<'a>(object: &'a Value, field: &Literal) -> Option<&'a Value> {
+    match object {
+        Value::Map(map) => map.values().get(field.position_in(map)?),
+        _ => None,
+    }
+}
+
+#[inline(never)]
+pub(super) fn index(object: &Value, index: &Value) -> Result<Value> {
+    match object {
+        Value::List(list) => Ok(list.get(position(index, list.len())?).cloned().into()),
+        Value::Bytes(bytes) => Ok(bytes.get(position(index, bytes.len())?).map(|&it| i64::from(it)).into()),
+        Value::Text(text) => {
+            let position = position(index, text.char_count())?;
+            Ok(text.char_slice(position..position + 1).into())
+        }
+        Value::Map(_) | Value::Module(_) => field(object, &ops::map_key(index)?),
+        other => fail!("Cannot index into {}", other.type_name()),
+    }
+}
+
+#[inline(never)]
+pub(super) fn field(object: &Value, key: &Text) -> Result<Value> {
+    let value = match object {
+        Value::Map(map) => map.get(key).cloned(),
+        Value::Module(module) => module.get(key),
+        other => fail!("Cannot read '{key}' of {}: only a map has fields", other.type_name()),
+    };
+    value.ok_or_else(|| no_key(key))
+}
+
+#[cold]
+pub(super) fn no_key(key: &str) -> Error {
+    Error::new(format!("Map has no key '{key}'"))
+}
+
+/// The position that an index names among `length` items.
+pub(super) fn position(index: &Value, length: usize) -> Result<usize> {
+    let given = ops::index(index)?;
+    let from_start = if given < 0 { given.saturating_add(length as i64) } else { given };
+    match usize::try_from(from_start) {
+        Ok(position) if position < length => Ok(position),
+        _ => fail!("Index {} out of bounds (length {length})", ops::display(index)),
+    }
+}
+
+/// Reads through a path of the function, holding none of the containers on the way.
+#[inline(never)]
+pub(super) fn path(tables: &Tables, function: &Function, path: u32, registers: &[Value]) -> Result<Value> {
+    let path = function.paths.get(path as usize).ok_or_else(damaged)?;
+    let register = |at: Register| registers.get(usize::from(at)).unwrap_or(&Value::Nothing);
+    let borrowed;
+    let mut value = match path.root {
+        Root::Register(root) => register(root),
+        Root::Global(global) => {
+            borrowed = tables.global(global).borrow();
+            &*borrowed
+        }
+        Root::Cell(cell) => {
+            let Value::Cell(cell) = register(cell) else { return Err(damaged()) };
+            borrowed = cell.borrow();
+            &*borrowed
+        }
+    };
+    for (taken, &step) in path.steps.iter().enumerate() {
+        let found = match step {
+            Step::Field(name) => find_field(value, tables.literal(name)),
+            Step::Index(key) => find(value, register(key)),
+        };
+        let Some(found) = found else {
+            return path.steps.iter().skip(taken).try_fold(value.clone(), |value, &step| match step {
+                Step::Field(name) => field(&value, tables.text(name)),
+                Step::Index(key) => index(&value, register(key)),
+            });
+        };
+        value = found;
+    }
+    Ok(value.clone())
+}

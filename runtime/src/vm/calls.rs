@@ -1,0 +1,212 @@
+//! Calls that leave the loop: builtins, constructors, and tasks that a builtin calls back.
+
+use std::rc::Rc;
+
+use synsema_bytecode::catalog::Builtin;
+use synsema_bytecode::code::{Function, Registers};
+
+use super::window::{NARROW, WIDE, reserve, take_all};
+use super::{Frame, Vm, arguments};
+use crate::builtins::{self, Args};
+use crate::error::{Error, Result};
+use crate::value::{Closure, Constructor, Map, Native, Text, Value};
+
+/// How many task calls may be active at once.
+const MAX_CALLS: usize = 3000;
+/// The top level has a caller too, and is not a call.
+pub(super) const MAX_CALLERS: usize = MAX_CALLS + 1;
+
+/// Loops nested this deep fit any stack. Asking how much is left would cost start-up time.
+const UNCHECKED_NESTING: usize = 3;
+/// Room for one more loop and for any builtin that it calls, in a debug build too.
+const RED_ZONE: usize = 768 * 1024;
+const NEW_SEGMENT: usize = 16 * 1024 * 1024;
+
+/// A builtin with up to this many arguments is called without allocating.
+const FEW_ARGUMENTS: usize = 3;
+
+#[cold]
+pub(super) fn too_deep() -> Error {
+    Error::new("maximum recursion depth exceeded")
+}
+
+impl<'p> Vm<'p> {
+    /// Calls a task, lambda or builtin as a callback: a task's surplus arguments are dropped.
+    #[inline]
+    pub(crate) fn call_back<const N: usize>(
+        &mut self,
+        callee: &Value,
+        mut given: [Value; N],
+    ) -> Result<Value> {
+        let Value::Closure(closure) = callee else {
+            self.meter.step()?;
+            return self.nested(|vm| vm.call_native(callee, &mut given, &[]));
+        };
+        let function = self.function_of(closure);
+        match given.get_mut(..function.parameters.len()) {
+            Some(declared) => self.enter(function, callee.clone(), declared),
+            None => self.enter(function, callee.clone(), &mut arguments::bind(function, &mut given, &[])?),
+        }
+    }
+
+    pub(crate) fn function_of(&self, closure: &Closure) -> &'p Function {
+        self.tables.function(closure.function)
+    }
+
+    /// Runs a function to its end, in a loop of its own, with one argument for each parameter.
+    pub(crate) fn enter(
+        &mut self,
+        function: &'p Function,
+        closure: Value,
+        arguments: &mut [Value],
+    ) -> Result<Value> {
+        self.meter.step()?;
+        if self.callers.len() >= MAX_CALLERS {
+            return Err(too_deep());
+        }
+        let (caller, base) = (self.frame, self.frame.end());
+        reserve(&mut self.stack, base + 1 + arguments.len());
+        if let Some([first, parameters @ ..]) = self.stack.get_mut(base..) {
+            first.set(closure);
+            parameters.iter_mut().zip(arguments).for_each(|(to, from)| to.set(from.take()));
+        }
+        self.callers.push(caller);
+        self.frame = Frame { function, base, next: 0, result: 0 };
+        let result = self.nested(Self::run_frame);
+        self.callers.pop();
+        self.frame = caller;
+        result
+    }
+
+    #[inline]
+    fn run_frame(&mut self) -> Result<Value> {
+        let floor = self.callers.len();
+        loop {
+            let stopped = if self.tables.is_wide {
+                self.dispatch::<WIDE>(floor)
+            } else {
+                self.dispatch::<NARROW>(floor)
+            };
+            match stopped {
+                Ok(value) => return Ok(value),
+                Err(error) => self.unwind(error, floor)?,
+            }
+        }
+    }
+
+    /// Runs work that uses the native stack, which grows if it must.
+    #[inline]
+    fn nested(&mut self, work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        self.nesting += 1;
+        let result = match self.nesting {
+            ..=UNCHECKED_NESTING => work(self),
+            depth if depth > 2 * MAX_CALLERS => Err(too_deep()),
+            _ => stacker::maybe_grow(RED_ZONE, NEW_SEGMENT, || work(self)),
+        };
+        self.nesting -= 1;
+        result
+    }
+
+    /// Puts a call's arguments in the order of the parameters, and marks those left out.
+    pub(super) fn fit_arguments(
+        &mut self,
+        function: &Function,
+        callee_and_arguments: Registers,
+        names: &[Text],
+    ) -> Result<()> {
+        let given = after_the_first(callee_and_arguments);
+        let first = self.frame.base + usize::from(given.start);
+        let bound = arguments::bind(function, self.registers(given), names)?;
+        reserve(&mut self.stack, first + bound.len());
+        self.stack.iter_mut().skip(first).zip(bound).for_each(|(to, from)| to.set(from));
+        Ok(())
+    }
+
+    /// Calls the first of the registers, which is no closure, with the rest.
+    pub(super) fn call_native_in(&mut self, all: Registers, names: &[Text]) -> Result<Value> {
+        self.meter.step()?;
+        let callee = self.register_mut(all.start).take();
+        self.with_arguments(after_the_first(all), |vm, given| vm.call_native(&callee, given, names))
+    }
+
+    /// Calls a builtin whose count of arguments the verifier has checked.
+    #[inline(never)]
+    pub(super) fn call_pure_builtin(&mut self, builtin: Builtin, given: Registers) -> Result<Value> {
+        self.meter.step()?;
+        self.with_arguments(given, |vm, given| {
+            builtins::call(builtin, vm, &mut Args::new(builtin, given, &[]))
+        })
+    }
+
+    /// Moves arguments off the stack, which a callback may move or overwrite.
+    #[inline(always)]
+    pub(super) fn with_arguments(
+        &mut self,
+        given: Registers,
+        call: impl FnOnce(&mut Self, &mut [Value]) -> Result<Value>,
+    ) -> Result<Value> {
+        let registers = self.registers(given);
+        if registers.len() > FEW_ARGUMENTS {
+            let mut many = take_all(registers);
+            return call(self, &mut many);
+        }
+        let mut few = [const { Value::Nothing }; FEW_ARGUMENTS];
+        few.iter_mut().zip(registers).for_each(|(to, from)| to.set(from.take()));
+        let result = call(self, few.get_mut(..given.count.into()).unwrap_or_default());
+        few.into_iter().for_each(Value::discard);
+        result
+    }
+
+    fn call_native(&mut self, callee: &Value, given: &mut [Value], names: &[Text]) -> Result<Value> {
+        let Value::Native(native) = callee else {
+            fail!("Cannot call a value of type {}", callee.type_name())
+        };
+        match &**native {
+            Native::Builtin(builtin) => self.call_builtin(*builtin, given, names),
+            Native::Constructor(constructor) => construct(constructor, given, names),
+        }
+    }
+
+    /// Calls any builtin. The last arguments go by `names`.
+    pub(super) fn call_builtin(
+        &mut self,
+        builtin: Builtin,
+        given: &mut [Value],
+        names: &[Text],
+    ) -> Result<Value> {
+        let entry = builtin.entry();
+        if !entry.effects.is_empty() {
+            self.tell_gate_the_site();
+        }
+        if names.is_empty() && entry.arity.allows(given.len()) {
+            return builtins::call(builtin, self, &mut Args::new(builtin, given, &[]));
+        }
+        let (mut positional, named) = arguments::bind_builtin(entry, given, names)?;
+        builtins::call(builtin, self, &mut Args::new(builtin, &mut positional, &named))
+    }
+
+    pub(super) fn tell_gate_the_site(&mut self) {
+        let function = self.frame.function;
+        if let Some(site) = function.sites.get(self.frame.position()) {
+            self.gate.set_site(self.tables.file_name(function), site.line);
+        }
+    }
+}
+
+fn after_the_first(registers: Registers) -> Registers {
+    Registers { start: registers.start + 1, count: registers.count - 1 }
+}
+
+fn construct(constructor: &Constructor, given: &mut [Value], names: &[Text]) -> Result<Value> {
+    let Constructor { name, keys, is_variant } = constructor;
+    let fields = keys.names().len().saturating_sub(usize::from(*is_variant));
+    if !names.is_empty() {
+        fail!("{name} does not accept named arguments");
+    }
+    if given.len() != fields {
+        fail!("{name} takes {}, got {}", arguments::counted(fields), given.len());
+    }
+    let tag = is_variant.then(|| name.clone().into());
+    let values = tag.into_iter().chain(given.iter_mut().map(Value::take));
+    Ok(Map::from_parts(Rc::clone(keys), values.collect()).into())
+}

@@ -1,0 +1,114 @@
+//! The running function's registers.
+//!
+//! A window has a fixed size that is a power of two, so a masked register needs no bounds check.
+
+use std::ops::{Index, IndexMut};
+
+use synsema_bytecode::code::{MAX_REGISTERS, Register, Registers, Source};
+
+use super::Vm;
+use crate::value::Value;
+
+/// The window of nearly every program.
+pub(super) const NARROW: usize = 256;
+/// The window of a program with a very large function, which costs more memory at the start.
+pub(super) const WIDE: usize = MAX_REGISTERS;
+
+pub(super) struct Window<'a, const SIZE: usize>(&'a mut [Value; SIZE]);
+
+impl<'a, const SIZE: usize> Window<'a, SIZE> {
+    /// The window at `base`, growing the stack if it is too short.
+    #[inline(always)]
+    #[expect(clippy::expect_used, reason = "the stack has just been made long enough")]
+    pub(super) fn at(stack: &'a mut Vec<Value>, base: usize) -> Self {
+        reserve(stack, base + SIZE);
+        let window = stack.get_mut(base..base + SIZE).and_then(<[Value]>::first_chunk_mut);
+        Self(window.expect("room for a window"))
+    }
+
+    #[inline(always)]
+    pub(super) fn all(&mut self) -> &mut [Value] {
+        self.0
+    }
+
+    #[inline(always)]
+    pub(super) fn run(&mut self, registers: Registers) -> &mut [Value] {
+        self.0.get_mut(registers.range()).unwrap_or_default()
+    }
+
+    /// The value, moved at its last use and otherwise copied.
+    #[inline(always)]
+    pub(super) fn source(&mut self, source: Source) -> Value {
+        let value = &mut self[source.register()];
+        if source.is_last_use() { value.take() } else { value.clone() }
+    }
+
+    /// Lets go of what a finished frame holds.
+    #[inline(always)]
+    pub(super) fn clear(&mut self, count: Register) {
+        clear(self.run(Registers { start: 0, count }));
+    }
+}
+
+#[inline(always)]
+pub(super) fn clear(registers: &mut [Value]) {
+    for register in registers {
+        if !register.is_scalar() {
+            register.take().discard();
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn reserve(stack: &mut Vec<Value>, length: usize) {
+    #[cold]
+    fn grow(stack: &mut Vec<Value>, length: usize) {
+        stack.resize(length + NARROW / 4, Value::Nothing);
+    }
+    if stack.len() < length {
+        grow(stack, length);
+    }
+}
+
+/// Moves the values out, for a new list, record or closure.
+#[inline(always)]
+pub(super) fn take_all(registers: &mut [Value]) -> Vec<Value> {
+    registers.iter_mut().map(Value::take).collect()
+}
+
+#[expect(clippy::indexing_slicing, reason = "the mask keeps the index inside the array")]
+impl<const SIZE: usize> Index<Register> for Window<'_, SIZE> {
+    type Output = Value;
+
+    #[inline(always)]
+    fn index(&self, register: Register) -> &Value {
+        &self.0[usize::from(register) & (SIZE - 1)]
+    }
+}
+
+#[expect(clippy::indexing_slicing, reason = "the mask keeps the index inside the array")]
+impl<const SIZE: usize> IndexMut<Register> for Window<'_, SIZE> {
+    #[inline(always)]
+    fn index_mut(&mut self, register: Register) -> &mut Value {
+        &mut self.0[usize::from(register) & (SIZE - 1)]
+    }
+}
+
+/// Outside the loop, a register is reached through the machine.
+#[expect(clippy::indexing_slicing, reason = "a verified register lies inside its frame's window")]
+impl Vm<'_> {
+    #[inline]
+    pub(super) fn register(&self, register: Register) -> &Value {
+        &self.stack[self.frame.base + usize::from(register)]
+    }
+
+    #[inline]
+    pub(super) fn register_mut(&mut self, register: Register) -> &mut Value {
+        &mut self.stack[self.frame.base + usize::from(register)]
+    }
+
+    #[inline]
+    pub(super) fn registers(&mut self, registers: Registers) -> &mut [Value] {
+        &mut self.stack[self.frame.base..][registers.range()]
+    }
+}
