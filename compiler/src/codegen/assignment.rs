@@ -1,0 +1,137 @@
+//! The `set` statement.
+//!
+//! `set P to append(P, x)` and `set P to P + x` become one update in place, which is what keeps
+//! building a list or a text in a loop linear.
+
+use synsema_bytecode::catalog::{Builtin, CollectionsBuiltin};
+use synsema_bytecode::code::Instruction::*;
+use synsema_bytecode::code::{Change, Path, Register, Registers, Step};
+use synsema_grammar::ast::{Arithmetic, ExprId, ExprKind};
+
+use super::generator::{Generator, Jumps, PENDING, Target};
+use super::literals::CHUNK;
+use super::places::Key;
+use super::unit::push;
+use crate::resolve::{Meaning, VariableId};
+
+/// A value that extends what its place holds.
+struct Update {
+    appends: bool,
+    /// The place as the value reads it, then what is added.
+    operands: Vec<ExprId>,
+}
+
+impl Generator<'_> {
+    pub(super) fn set(&mut self, place: ExprId, value: ExprId, result: Target) {
+        let (mut root, mut keys) = (place, Vec::new());
+        while let Some((inner, key)) = self.last_step(root) {
+            keys.push(key);
+            root = inner;
+        }
+        keys.reverse();
+        let local = self.register_named(root);
+        let update = self.update(place, value).filter(|it| self.is_worth_fusing(it, local, &keys));
+        match (self.variable_named(root), local, keys.as_slice(), update) {
+            (Some(variable), _, [], None) => {
+                self.write_variable(variable, result, |this, to| this.expression(value, to));
+            }
+            (_, Some(list), [], Some(Update { appends: true, operands })) if let [_, item] = *operands => {
+                let item = self.operand(item).into();
+                self.emit(Push { list, item });
+                self.deliver(list, result);
+            }
+            (_, Some(object), &[key], None) if result == Target::Discard => {
+                let from = self.operand(value).into();
+                match self.step(key) {
+                    Step::Field(field) => self.emit(SetField { object, field, from }),
+                    Step::Index(index) => self.emit(SetIndex { object, index, from }),
+                }
+            }
+            (variable, _, _, update) => {
+                let (change, operands) = match update {
+                    Some(update) => self.operands_of(&update, variable.is_some(), &keys),
+                    None => (Change::Replace, self.values(&[value])),
+                };
+                let steps: Vec<Step> = keys.iter().map(|&key| self.step(key)).collect();
+                self.with_bound_variable(root, |this, variable| {
+                    let path = Path { root: this.root_of(variable), steps: steps.clone() };
+                    let path = push(&mut this.function.paths, path);
+                    this.emit(Store { path, change, operands });
+                    if result != Target::Discard {
+                        this.produce(result, |to| GetPath { to, path });
+                    }
+                });
+            }
+        }
+    }
+
+    fn update(&self, place: ExprId, value: ExprId) -> Option<Update> {
+        let written = |id: ExprId| self.file.source().text().get(self.tree[id].span.range());
+        if let Some((Builtin::Collections(CollectionsBuiltin::Append), [list, item])) = self.builtin_call(value) {
+            let update = Update { appends: true, operands: vec![list.value, item.value] };
+            return (written(list.value) == written(place)).then_some(update);
+        }
+        let (mut first, mut operands) = (value, Vec::new());
+        while let ExprKind::Arithmetic { operator: Arithmetic::Add, left, right } = self.tree[first].kind
+            && operands.len() < CHUNK
+        {
+            operands.push(right);
+            first = left;
+        }
+        operands.push(first);
+        operands.reverse();
+        // All operands are evaluated before the first sum, which could have failed before a later one.
+        let keeps_order = operands.iter().skip(2).all(|&later| self.is_quiet(later));
+        let fits = first != value && keeps_order && written(first) == written(place);
+        fits.then_some(Update { appends: false, operands })
+    }
+
+    /// Plain instructions are quicker for counting, and move a local by themselves outside `try`.
+    fn is_worth_fusing(&self, update: &Update, local: Option<Register>, keys: &[Key]) -> bool {
+        let is_number = |&id: &ExprId| matches!(self.tree[id].kind, ExprKind::Number(_));
+        let counts = update.operands.iter().skip(1).all(is_number);
+        update.appends
+            || match (local, keys) {
+                (Some(_), []) => self.handler.is_some() && update.operands.len() > 2,
+                (Some(_), [_]) | (None, []) => !counts,
+                _ => true,
+            }
+    }
+
+    /// The place need not be read first if nothing can change it on the way.
+    fn operands_of(&mut self, update: &Update, is_bound: bool, keys: &[Key]) -> (Change, Registers) {
+        let added = update.operands.get(1..).unwrap_or_default();
+        let stays = is_bound
+            && keys.iter().all(|&key| self.is_quiet_key(key))
+            && added.iter().all(|&operand| self.is_quiet(operand));
+        match (stays, update.appends) {
+            (true, true) => (Change::Append, self.values(added)),
+            (true, false) => (Change::Add, self.values(added)),
+            (false, true) => (Change::AppendToFirst, self.values(&update.operands)),
+            (false, false) => (Change::AddToFirst, self.values(&update.operands)),
+        }
+    }
+
+    /// Runs `write` for the first of a name's variables that is bound.
+    fn with_bound_variable(&mut self, name: ExprId, write: impl Fn(&mut Self, VariableId)) {
+        let reference = self.names.reference(name).cloned().unwrap_or_default();
+        let mut done = Jumps::new();
+        for &variable in &reference.maybe {
+            self.briefly(|this| {
+                let value = this.temporary();
+                this.read_variable(variable, Target::Temporary(value));
+                let unbound = this.jump(JumpIfBound { value, when: false, target: PENDING });
+                this.emit(LoadNothing { to: value });
+                write(this, variable);
+                done.push(this.skip());
+                this.land([unbound]);
+            });
+        }
+        match (reference.otherwise, &self.tree[name].kind) {
+            (Meaning::Variable(variable), _) => write(self, variable),
+            (_, ExprKind::Name(name)) => self.raise(&format!("Cannot set undefined variable: '{name}'")),
+            _ => self.raise("Cannot set this: it does not start with a variable"),
+        }
+        self.land(done);
+    }
+}

@@ -1,0 +1,46 @@
+//! From a project's trees to verified bytecode.
+//!
+//! Invariant: a fault that the language raises when a statement runs, such as an undefined name, is
+//! compiled to an instruction that raises it. Only a project that does not load is refused.
+
+mod assignment;
+mod calls;
+mod conditions;
+mod control;
+mod definitions;
+mod expressions;
+mod generator;
+mod literals;
+mod matching;
+mod places;
+mod statements;
+mod unit;
+mod variables;
+
+use synsema_bytecode::Program;
+use synsema_bytecode::code::MAX_REGISTERS;
+use synsema_grammar::ast::Span;
+
+use crate::{Diagnostic, Project};
+use unit::UnitBuilder;
+
+/// Compiles a project, or gives the faults that stop it from loading.
+pub fn compile(project: &Project) -> Result<Program, Vec<Diagnostic>> {
+    let errors = project.load_errors();
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    let mut builder = UnitBuilder::default();
+    builder.unit.ceiling = project.ceiling();
+    for (index, file) in project.files().iter().enumerate() {
+        let compiled = definitions::file(project, index, file, &mut builder);
+        builder.unit.files.push(compiled);
+    }
+    if let Some((file, span)) = builder.too_large {
+        let message = format!("this needs more than {MAX_REGISTERS} variables and values at once");
+        return Err(vec![project.limit_error(file, span, message)]);
+    }
+    Program::verify(builder.unit).map_err(|fault| {
+        vec![project.limit_error(0, Span::default(), format!("the compiler wrote {fault}"))]
+    })
+}
