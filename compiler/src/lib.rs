@@ -8,6 +8,7 @@
 mod diagnostic;
 
 mod check;
+mod codegen;
 mod depth;
 mod digest;
 mod grants;
@@ -17,6 +18,7 @@ mod resolve;
 mod source;
 
 pub use check::check;
+pub use codegen::compile;
 pub use diagnostic::{Diagnostic, Label, Place, Rule, Severity};
 pub use digest::Digest;
 pub use project::{Loader, Project, ProjectFile};

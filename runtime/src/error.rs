@@ -7,7 +7,7 @@ use std::fmt;
 use std::rc::Rc;
 
 /// The result of anything that a program does.
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Gives a catchable error from the enclosing function, with a message as `format!` takes it.
 macro_rules! fail {
@@ -95,6 +95,10 @@ impl Error {
             Cause::Exit(status) => status,
             Cause::Limit(_) => 3,
         }
+    }
+
+    pub(crate) fn is_limit(&self) -> bool {
+        matches!(self.0.cause, Cause::Limit(_))
     }
 
     /// What `recover` binds, if this error can be caught.

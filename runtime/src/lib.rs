@@ -11,3 +11,4 @@ mod vm;
 
 pub use error::{Cause, Error, Limit, Location};
 pub use gate::{Audit, AuditEntry, EnvFile, Gate, Host, Output, Profile, Variables};
+pub use vm::{Budgets, Outcome, run, run_tests};

@@ -41,3 +41,22 @@ areas! {
     json: Json(JsonBuiltin),
     http: Http(HttpBuiltin),
 }
+
+impl Builtin {
+    /// Whether a call can run none of the program's code and touches nothing outside.
+    pub fn is_quiet(self) -> bool {
+        use Builtin::{Bytes, Collections, Convert, Hashes, Json, Math, Reductions, Regex, Text};
+        matches!(
+            self,
+            Collections(_)
+                | Convert(_)
+                | Text(_)
+                | Regex(_)
+                | Math(_)
+                | Reductions(_)
+                | Json(_)
+                | Bytes(_)
+                | Hashes(_)
+        )
+    }
+}

@@ -35,7 +35,9 @@ impl Generator<'_> {
             (Some(variable), _, [], None) => {
                 self.write_variable(variable, result, |this, to| this.expression(value, to));
             }
-            (_, Some(list), [], Some(Update { appends: true, operands })) if let [_, item] = *operands => {
+            (_, Some(list), [], Some(Update { appends: true, operands }))
+                if let [_, item] = *operands =>
+            {
                 let item = self.operand(item).into();
                 self.emit(Push { list, item });
                 self.deliver(list, result);
@@ -67,12 +69,15 @@ impl Generator<'_> {
 
     fn update(&self, place: ExprId, value: ExprId) -> Option<Update> {
         let written = |id: ExprId| self.file.source().text().get(self.tree[id].span.range());
-        if let Some((Builtin::Collections(CollectionsBuiltin::Append), [list, item])) = self.builtin_call(value) {
+        if let Some((Builtin::Collections(CollectionsBuiltin::Append), [list, item])) =
+            self.builtin_call(value)
+        {
             let update = Update { appends: true, operands: vec![list.value, item.value] };
             return (written(list.value) == written(place)).then_some(update);
         }
         let (mut first, mut operands) = (value, Vec::new());
-        while let ExprKind::Arithmetic { operator: Arithmetic::Add, left, right } = self.tree[first].kind
+        while let ExprKind::Arithmetic { operator: Arithmetic::Add, left, right } =
+            self.tree[first].kind
             && operands.len() < CHUNK
         {
             operands.push(right);
@@ -99,7 +104,12 @@ impl Generator<'_> {
     }
 
     /// The place need not be read first if nothing can change it on the way.
-    fn operands_of(&mut self, update: &Update, is_bound: bool, keys: &[Key]) -> (Change, Registers) {
+    fn operands_of(
+        &mut self,
+        update: &Update,
+        is_bound: bool,
+        keys: &[Key],
+    ) -> (Change, Registers) {
         let added = update.operands.get(1..).unwrap_or_default();
         let stays = is_bound
             && keys.iter().all(|&key| self.is_quiet_key(key))
@@ -129,7 +139,9 @@ impl Generator<'_> {
         }
         match (reference.otherwise, &self.tree[name].kind) {
             (Meaning::Variable(variable), _) => write(self, variable),
-            (_, ExprKind::Name(name)) => self.raise(&format!("Cannot set undefined variable: '{name}'")),
+            (_, ExprKind::Name(name)) => {
+                self.raise(&format!("Cannot set undefined variable: '{name}'"))
+            }
             _ => self.raise("Cannot set this: it does not start with a variable"),
         }
         self.land(done);

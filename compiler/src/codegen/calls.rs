@@ -12,7 +12,13 @@ use crate::resolve::{Meaning, PROTECTED_NAMES};
 const PRINT: Builtin = Builtin::System(SystemBuiltin::Print);
 
 impl<'a> Generator<'a> {
-    pub(super) fn call(&mut self, callee: ExprId, arguments: &[Argument], piped: bool, target: Target) {
+    pub(super) fn call(
+        &mut self,
+        callee: ExprId,
+        arguments: &[Argument],
+        piped: bool,
+        target: Target,
+    ) {
         let names = match names_of(arguments) {
             Ok(names) => names,
             Err(fault) => return self.raise(&fault),
@@ -39,7 +45,9 @@ impl<'a> Generator<'a> {
 
     /// The builtin that an expression calls, and its arguments, if all go by position.
     pub(super) fn builtin_call(&self, expression: ExprId) -> Option<(Builtin, &'a [Argument])> {
-        let ExprKind::Call { callee, arguments, .. } = &self.tree[expression].kind else { return None };
+        let ExprKind::Call { callee, arguments, .. } = &self.tree[expression].kind else {
+            return None;
+        };
         let Meaning::Builtin(builtin) = self.names.certain(*callee)? else { return None };
         arguments.iter().all(|argument| argument.name.is_none()).then_some((builtin, arguments))
     }
@@ -85,13 +93,21 @@ impl<'a> Generator<'a> {
     /// The file-level task that a name always means. Such a task captures nothing.
     fn known_task(&mut self, callee: ExprId) -> Option<(&'a Task, u32)> {
         let variable = &self.names[self.variable_named(callee)?];
-        let definition = variable.definition.filter(|_| variable.is_file_level && !variable.is_rebound)?;
+        let definition =
+            variable.definition.filter(|_| variable.is_file_level && !variable.is_rebound)?;
         let StmtKind::Task(task) = &self.tree[definition].kind else { return None };
         let function = self.names.function(Node::Stmt(definition))?;
         Some((task, self.builder.function(self.file_index, function)))
     }
 
-    fn call_direct(&mut self, task: &Task, function: u32, given: &[Argument], positions: &[usize], target: Target) {
+    fn call_direct(
+        &mut self,
+        task: &Task,
+        function: u32,
+        given: &[Argument],
+        positions: &[usize],
+        target: Target,
+    ) {
         // The callee's frame starts one register before its arguments.
         self.temporary();
         let arguments = self.temporaries(task.parameters.len());
@@ -107,7 +123,14 @@ impl<'a> Generator<'a> {
         self.produce(target, |to| CallDirect { to, arguments, function });
     }
 
-    fn call_value(&mut self, callee: ExprId, arguments: &[Argument], names: &[&str], piped: bool, target: Target) {
+    fn call_value(
+        &mut self,
+        callee: ExprId,
+        arguments: &[Argument],
+        names: &[&str],
+        piped: bool,
+        target: Target,
+    ) {
         let callee_and_arguments = self.temporaries(1 + arguments.len());
         let values = std::iter::once(callee).chain(arguments.iter().map(|argument| argument.value));
         let mut order: Vec<_> = values.zip(each_of(callee_and_arguments)).collect();
@@ -137,7 +160,9 @@ impl<'a> Generator<'a> {
         let (left, right) = (self.temporary(), self.builder.text(&format!("builtin:{name}")));
         self.emit(Concat { to: left, parts: Registers { start: value, count: 1 } });
         let genuine = self.jump(JumpIfEqualText { left, right, when: true, target: PENDING });
-        self.raise(&format!("Cannot call `{name}`: it is a protected builtin, and is bound to another value here"));
+        self.raise(&format!(
+            "Cannot call `{name}`: it is a protected builtin, and is bound to another value here"
+        ));
         self.land([genuine]);
     }
 
@@ -149,7 +174,8 @@ impl<'a> Generator<'a> {
             let argument = arguments.get(position).filter(|argument| argument.name.is_none())?;
             self.literal_text(argument.value).map(String::from)
         };
-        let uses = entry.effects.iter().map(|it| (it.capability, it.scope.and_then(literal))).collect();
+        let uses =
+            entry.effects.iter().map(|it| (it.capability, it.scope.and_then(literal))).collect();
         let names = self.builder.shape(names.iter().copied());
         push(&mut self.function.effects, Effect { builtin, names, uses })
     }
@@ -159,7 +185,10 @@ impl<'a> Generator<'a> {
         if let Some(label) = label {
             self.text(&format!("[{}]", label.value), Target::Temporary(arguments.start));
         }
-        self.expression(value, Target::Temporary(each_of(arguments).next_back().unwrap_or_default()));
+        self.expression(
+            value,
+            Target::Temporary(each_of(arguments).next_back().unwrap_or_default()),
+        );
         let effect = self.effect(PRINT, &[], &[]);
         self.produce(target, |to| CallEffect { to, arguments, effect });
     }
@@ -174,7 +203,8 @@ impl<'a> Generator<'a> {
 fn names_of(arguments: &[Argument]) -> Result<Vec<&str>, String> {
     let (mut names, mut seen) = (Vec::new(), foldhash::HashSet::default());
     for argument in arguments.iter().skip_while(|argument| argument.name.is_none()) {
-        let name = argument.name.as_ref().ok_or("a positional argument cannot follow a named one")?;
+        let name =
+            argument.name.as_ref().ok_or("a positional argument cannot follow a named one")?;
         if !seen.insert(&name.text) {
             return Err(format!("argument '{}' is given twice", name.text));
         }

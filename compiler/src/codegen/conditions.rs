@@ -51,16 +51,26 @@ impl Generator<'_> {
     }
 
     /// Compares with an expression, which stays in the instruction if it is a simple literal.
-    pub(super) fn compare(&mut self, left: Register, operator: Comparison, right: ExprId, when: bool) -> usize {
+    pub(super) fn compare(
+        &mut self,
+        left: Register,
+        operator: Comparison,
+        right: ExprId,
+        when: bool,
+    ) -> usize {
         use Comparison::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
         let (target, when_equal) = (PENDING, when == (operator == Equal));
         let jump = match (operator, self.small_int(right), &self.tree[right].kind) {
-            (Equal | NotEqual, Some(right), _) => JumpIfEqualInt { left, right, when: when_equal, target },
+            (Equal | NotEqual, Some(right), _) => {
+                JumpIfEqualInt { left, right, when: when_equal, target }
+            }
             (Less, Some(right), _) => JumpIfLessInt { left, right, when, target },
             (LessOrEqual, Some(right), _) => JumpIfAtMostInt { left, right, when, target },
             (Greater, Some(right), _) => JumpIfGreaterInt { left, right, when, target },
             (GreaterOrEqual, Some(right), _) => JumpIfAtLeastInt { left, right, when, target },
-            (Equal | NotEqual, _, ExprKind::Nothing) => JumpIfNothing { value: left, when: when_equal, target },
+            (Equal | NotEqual, _, ExprKind::Nothing) => {
+                JumpIfNothing { value: left, when: when_equal, target }
+            }
             (Equal | NotEqual, _, ExprKind::Text(text)) => {
                 JumpIfEqualText { left, right: self.builder.text(text), when: when_equal, target }
             }
@@ -72,7 +82,13 @@ impl Generator<'_> {
         self.jump(jump)
     }
 
-    fn compare_registers(&mut self, left: Register, operator: Comparison, right: Register, when: bool) -> usize {
+    fn compare_registers(
+        &mut self,
+        left: Register,
+        operator: Comparison,
+        right: Register,
+        when: bool,
+    ) -> usize {
         let target = PENDING;
         let jump = match operator {
             Comparison::Equal => JumpIfEqual { left, right, when, target },

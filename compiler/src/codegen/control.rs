@@ -16,7 +16,12 @@ pub(super) struct OpenLoop {
 }
 
 impl Generator<'_> {
-    pub(super) fn when(&mut self, branches: &[(ExprId, Block)], otherwise: Option<&[StmtId]>, target: Target) {
+    pub(super) fn when(
+        &mut self,
+        branches: &[(ExprId, Block)],
+        otherwise: Option<&[StmtId]>,
+        target: Target,
+    ) {
         let has_ending = otherwise.is_some() || target != Target::Discard;
         let mut done = Jumps::new();
         for (position, (condition, block)) in branches.iter().enumerate() {
@@ -56,9 +61,10 @@ impl Generator<'_> {
     pub(super) fn each(&mut self, name: &Name, collection: ExprId, body: &Block, turn: Target) {
         let variable = self.temporary();
         let mut next_turn = match self.builtin_call(collection) {
-            Some((Builtin::Collections(CollectionsBuiltin::Range), bounds @ ([_] | [_, _] | [_, _, _]))) => {
-                self.start_range(bounds, variable)
-            }
+            Some((
+                Builtin::Collections(CollectionsBuiltin::Range),
+                bounds @ ([_] | [_, _] | [_, _, _]),
+            )) => self.start_range(bounds, variable),
             _ => {
                 let (held, position) = (self.temporary(), self.temporary());
                 self.expression(collection, Target::Temporary(held));
@@ -67,7 +73,9 @@ impl Generator<'_> {
             }
         };
         let first_turn = self.skip();
-        if let EachNext { target, .. } | CountNext { target, .. } | RangeNext { target, .. } = &mut next_turn {
+        if let EachNext { target, .. } | CountNext { target, .. } | RangeNext { target, .. } =
+            &mut next_turn
+        {
             *target = self.here();
         }
         self.adopt(name.span, variable);
@@ -134,7 +142,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn sandbox(&mut self, under: Option<ExprId>, inside: impl FnOnce(&mut Self)) {
-        let enter = under.map_or(EnterSandbox {}, |map| EnterSandboxUnder { map: self.operand(map) });
+        let enter =
+            under.map_or(EnterSandbox {}, |map| EnterSandboxUnder { map: self.operand(map) });
         self.emit(enter);
         self.sandboxes += 1;
         inside(self);

@@ -2,7 +2,9 @@
 
 use synsema_bytecode::code::Instruction::*;
 use synsema_bytecode::code::{Export, File, Parameter, ParameterDefault};
-use synsema_grammar::ast::{self, Block, ExprId, ExprKind, Name, Node, StmtId, StmtKind, Task, Variant};
+use synsema_grammar::ast::{
+    self, Block, ExprId, ExprKind, Name, Node, StmtId, StmtKind, Task, Variant,
+};
 
 use super::generator::{Generator, PENDING, Target, each_of};
 use super::unit::UnitBuilder;
@@ -10,7 +12,12 @@ use super::variables::{Storage, needs_cell};
 use crate::resolve::{FunctionId, VariableId};
 use crate::{Project, ProjectFile};
 
-pub(super) fn file(project: &Project, index: usize, file: &ProjectFile, builder: &mut UnitBuilder) -> File {
+pub(super) fn file(
+    project: &Project,
+    index: usize,
+    file: &ProjectFile,
+    builder: &mut UnitBuilder,
+) -> File {
     let mut top_level = Generator::new(project, index, file, builder);
     let (tree, names) = (file.tree(), file.resolution());
     top_level.scoped_block(&tree.body, Target::Discard);
@@ -41,7 +48,8 @@ impl Generator<'_> {
     pub(super) fn task(&mut self, statement: StmtId, task: &Task, target: Target) {
         // A local task that keeps its name finds itself in its own frame, so it forms no cycle.
         let own_name = self.names.binding(task.name.span);
-        let own_name = own_name.filter(|&id| !self.names[id].is_file_level && !needs_cell(&self.names[id]));
+        let own_name =
+            own_name.filter(|&id| !self.names[id].is_file_level && !needs_cell(&self.names[id]));
         self.closure(Node::Stmt(statement), own_name, target, |inner| {
             inner.function.name = Some(task.name.text.to_string());
             inner.function.declarations = inner.project.declarations(inner.file_index, task);
@@ -51,14 +59,21 @@ impl Generator<'_> {
     }
 
     pub(super) fn lambda(&mut self, lambda: ExprId, names: &[Name], body: ExprId, target: Target) {
-        let plain = |name: &Name| ast::Parameter { name: name.clone(), declared_type: None, default: None };
+        let plain =
+            |name: &Name| ast::Parameter { name: name.clone(), declared_type: None, default: None };
         self.closure(Node::Expr(lambda), None, target, |inner| {
             inner.parameters(&names.iter().map(plain).collect::<Vec<_>>());
             inner.expression(body, Target::Return);
         });
     }
 
-    fn closure(&mut self, node: Node, own_name: Option<VariableId>, target: Target, body: impl FnOnce(&mut Generator)) {
+    fn closure(
+        &mut self,
+        node: Node,
+        own_name: Option<VariableId>,
+        target: Target,
+        body: impl FnOnce(&mut Generator),
+    ) {
         let Some(id) = self.names.function(node) else { return };
         let captured = self.names.captures(id).iter().copied();
         let captured: Vec<_> = captured.filter(|&variable| Some(variable) != own_name).collect();
@@ -68,17 +83,19 @@ impl Generator<'_> {
         inner.storage.extend(own_name.map(|variable| (variable, Storage::Register(0))));
         for (&variable, capture) in captured.iter().zip(0..u16::MAX) {
             let is_shared = needs_cell(&inner.names[variable]);
-            let storage = if is_shared { Storage::Shared(capture) } else { Storage::Captured(capture) };
+            let storage =
+                if is_shared { Storage::Shared(capture) } else { Storage::Captured(capture) };
             inner.storage.insert(variable, storage);
         }
         body(&mut inner);
         let function = inner.finish(id);
 
-        let captures = self.in_order(&captured, |this, &variable, to| match this.storage_of(variable) {
-            Storage::Cell(cell) => this.deliver(cell, to),
-            Storage::Shared(capture) => this.produce(to, |to| LoadCapture { to, capture }),
-            _ => this.read_variable(variable, to),
-        });
+        let captures =
+            self.in_order(&captured, |this, &variable, to| match this.storage_of(variable) {
+                Storage::Cell(cell) => this.deliver(cell, to),
+                Storage::Shared(capture) => this.produce(to, |to| LoadCapture { to, capture }),
+                _ => this.read_variable(variable, to),
+            });
         self.produce(target, |to| NewClosure { to, captures, function });
     }
 

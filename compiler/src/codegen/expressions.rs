@@ -36,7 +36,9 @@ impl Generator<'_> {
             ExprKind::List(items) => self.list(items, target),
             ExprKind::Map(entries) => self.map(entries, target),
             ExprKind::Member { .. } | ExprKind::Index { .. } => self.read_place(id, target),
-            ExprKind::Call { callee, arguments, piped } => self.call(*callee, arguments, *piped, target),
+            ExprKind::Call { callee, arguments, piped } => {
+                self.call(*callee, arguments, *piped, target)
+            }
             ExprKind::Negate(_) if let Some(value) = self.small_int(id) => {
                 self.produce(target, |to| LoadInt { to, value });
             }
@@ -47,7 +49,10 @@ impl Generator<'_> {
             &ExprKind::Arithmetic { operator, left, right } => {
                 self.arithmetic(operator, left, right, target);
             }
-            ExprKind::Not(_) | ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Comparison { .. } => {
+            ExprKind::Not(_)
+            | ExprKind::And(..)
+            | ExprKind::Or(..)
+            | ExprKind::Comparison { .. } => {
                 let truth = |value| {
                     move |this: &mut Self| this.produce(target, |to| LoadBool { to, value })
                 };
@@ -63,7 +68,9 @@ impl Generator<'_> {
                 },
             ),
             ExprKind::Lambda { parameters, body } => self.lambda(id, parameters, *body, target),
-            ExprKind::Sandbox(operand) => self.sandbox(None, |this| this.expression(*operand, target)),
+            ExprKind::Sandbox(operand) => {
+                self.sandbox(None, |this| this.expression(*operand, target))
+            }
             ExprKind::Show { value, label } => self.show(*value, label.as_ref(), target),
             ExprKind::Block(statement) => match target {
                 // The block's statements may read the variable, and a loop in it delivers each turn.
@@ -119,6 +126,8 @@ impl Generator<'_> {
 
     pub(super) fn elsewhere(&mut self, construct: &Elsewhere) {
         let keyword = construct.keyword;
-        self.raise(&format!("`{keyword}` is not supported: it parses, but this runtime does not run it"));
+        self.raise(&format!(
+            "`{keyword}` is not supported: it parses, but this runtime does not run it"
+        ));
     }
 }

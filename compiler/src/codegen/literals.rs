@@ -17,7 +17,9 @@ impl<'a> Generator<'a> {
                 Ok(value) => return self.produce(target, |to| LoadInt { to, value }),
                 Err(_) => Constant::Int(value),
             },
-            Number::Big { digits, radix } => Constant::Big { digits: digits.to_string(), radix: *radix },
+            Number::Big { digits, radix } => {
+                Constant::Big { digits: digits.to_string(), radix: *radix }
+            }
             Number::Decimal(digits) => Constant::Decimal(digits.to_string()),
         };
         self.constant(constant, target);
@@ -57,7 +59,11 @@ impl<'a> Generator<'a> {
     }
 
     /// Evaluates each item into the next of some new registers.
-    pub(super) fn in_order<T>(&mut self, items: &[T], each: impl Fn(&mut Self, &T, Target)) -> Registers {
+    pub(super) fn in_order<T>(
+        &mut self,
+        items: &[T],
+        each: impl Fn(&mut Self, &T, Target),
+    ) -> Registers {
         let registers = self.temporaries(items.len());
         for (register, item) in each_of(registers).zip(items) {
             each(self, item, Target::Temporary(register));
@@ -110,7 +116,8 @@ impl<'a> Generator<'a> {
         let (known, rest) = entries.split_at(keys.len());
         let shape = self.builder.shape(keys);
         let record = |this: &mut Self, target| {
-            let values = this.in_order(known, |this, entry, target| this.expression(entry.1, target));
+            let values =
+                this.in_order(known, |this, entry, target| this.expression(entry.1, target));
             this.produce(target, |to| NewRecord { to, values, shape });
         };
         if rest.is_empty() {

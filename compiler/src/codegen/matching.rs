@@ -7,7 +7,13 @@ use synsema_grammar::ast::{Arm, Comparison, ExprId, ExprKind, Pattern, Span, Stm
 use super::generator::{Generator, Jumps, PENDING, Target};
 
 impl Generator<'_> {
-    pub(super) fn match_arms(&mut self, subject: ExprId, arms: &[Arm], otherwise: Option<&[StmtId]>, target: Target) {
+    pub(super) fn match_arms(
+        &mut self,
+        subject: ExprId,
+        arms: &[Arm],
+        otherwise: Option<&[StmtId]>,
+        target: Target,
+    ) {
         let subject = self.operand(subject);
         let mut done = Jumps::new();
         for arm in arms {
@@ -30,10 +36,18 @@ impl Generator<'_> {
             Pattern::Expr(expression) => self.expression_pattern(*expression, value, fails),
             Pattern::List { before, rest, after, .. } => {
                 let length = (before.len() + after.len()) as i32;
-                fails.push(self.jump(MatchList { value, length, or_more: rest.is_some(), target: PENDING }));
+                fails.push(self.jump(MatchList {
+                    value,
+                    length,
+                    or_more: rest.is_some(),
+                    target: PENDING,
+                }));
                 let from_the_end = after.iter().zip(-(after.len() as i32)..);
                 for (item, index) in before.iter().zip(0..) {
-                    self.part(|to| GetItem { to, object: value, index }, |this, it| this.pattern(item, it, fails));
+                    self.part(
+                        |to| GetItem { to, object: value, index },
+                        |this, it| this.pattern(item, it, fails),
+                    );
                 }
                 if let Some(name) = rest.as_ref().and_then(|rest| rest.name.as_ref()) {
                     let (before, after) = (self.count(before.len()), self.count(after.len()));
@@ -41,7 +55,10 @@ impl Generator<'_> {
                     self.part(rest, |this, rest| this.binder(name.span, rest));
                 }
                 for (item, index) in from_the_end {
-                    self.part(|to| GetItem { to, object: value, index }, |this, it| this.pattern(item, it, fails));
+                    self.part(
+                        |to| GetItem { to, object: value, index },
+                        |this, it| this.pattern(item, it, fails),
+                    );
                 }
             }
             Pattern::Map { entries, .. } => {
@@ -73,7 +90,11 @@ impl Generator<'_> {
                     let field = arguments.get(usize::from(position));
                     this.part(
                         |to| VariantField { to, value, variant, position, count },
-                        |this, part| field.iter().for_each(|it| this.expression_pattern(it.value, part, fails)),
+                        |this, part| {
+                            field
+                                .iter()
+                                .for_each(|it| this.expression_pattern(it.value, part, fails))
+                        },
                     );
                 }
             }
@@ -86,7 +107,11 @@ impl Generator<'_> {
     }
 
     /// Takes a part out of the subject, for as long as `test` needs it.
-    fn part(&mut self, take: impl FnOnce(Register) -> Instruction, test: impl FnOnce(&mut Self, Register)) {
+    fn part(
+        &mut self,
+        take: impl FnOnce(Register) -> Instruction,
+        test: impl FnOnce(&mut Self, Register),
+    ) {
         self.briefly(|this| {
             let part = this.temporary();
             this.emit(take(part));

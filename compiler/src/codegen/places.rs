@@ -51,7 +51,9 @@ impl<'a> Generator<'a> {
             }
         };
         match (root, keys.as_slice()) {
-            (Root::Register(object), &[Key::Index(index)]) if let Some(index) = self.small_int(index) => {
+            (Root::Register(object), &[Key::Index(index)])
+                if let Some(index) = self.small_int(index) =>
+            {
                 self.produce(target, |to| GetItem { to, object, index });
             }
             (Root::Register(object), &[key]) => match self.step(key) {
@@ -84,7 +86,9 @@ impl<'a> Generator<'a> {
     pub(super) fn is_quiet(&self, expression: ExprId) -> bool {
         let is_quiet = |node| match node {
             Node::Expr(part) => match self.tree[part].kind {
-                ExprKind::Call { .. } => self.builtin_call(part).is_some_and(|(it, _)| it.is_quiet()),
+                ExprKind::Call { .. } => {
+                    self.builtin_call(part).is_some_and(|(it, _)| it.is_quiet())
+                }
                 ExprKind::Show { .. } | ExprKind::Elsewhere(_) => false,
                 _ => true,
             },

@@ -36,7 +36,9 @@ impl Generator<'_> {
                 let message = self.operand(*message);
                 self.emit(Raise { message });
             }
-            StmtKind::When { branches, otherwise } => self.when(branches, otherwise.as_deref(), target),
+            StmtKind::When { branches, otherwise } => {
+                self.when(branches, otherwise.as_deref(), target)
+            }
             StmtKind::Each { variable, collection, body } => {
                 self.repeat(target, |this, turn| this.each(variable, *collection, body, turn));
             }
@@ -47,24 +49,37 @@ impl Generator<'_> {
                 self.match_arms(*subject, arms, otherwise.as_deref(), target);
             }
             StmtKind::Try { body, recover_span, name, recover } => {
-                self.try_block(body, name.as_ref().map_or(*recover_span, |it| it.span), recover, target);
+                self.try_block(
+                    body,
+                    name.as_ref().map_or(*recover_span, |it| it.span),
+                    recover,
+                    target,
+                );
             }
-            StmtKind::Sandbox { under, body } => self.sandbox(*under, |this| this.scoped_block(body, target)),
+            StmtKind::Sandbox { under, body } => {
+                self.sandbox(*under, |this| this.scoped_block(body, target))
+            }
             StmtKind::Traced { body, .. } => self.block(body, target),
-            StmtKind::Task(task) => self.bind(task.name.span, target, |this, to| this.task(id, task, to)),
+            StmtKind::Task(task) => {
+                self.bind(task.name.span, target, |this, to| this.task(id, task, to))
+            }
             StmtKind::Type { name, fields, .. } => {
                 self.bind(name.span, target, |this, to| this.record_type(name, fields, to));
             }
             StmtKind::Enum { name, variants, .. } => {
                 self.bind(name.span, target, |this, to| this.enumeration(name, variants, to));
             }
-            StmtKind::Use { path, alias } => self.bind(alias.span, target, |this, to| this.import(id, path, to)),
+            StmtKind::Use { path, alias } => {
+                self.bind(alias.span, target, |this, to| this.import(id, path, to))
+            }
             StmtKind::Elsewhere { construct, .. } => self.elsewhere(construct),
             valueless => {
                 match valueless {
                     StmtKind::Log(value) => self.log(*value),
                     StmtKind::Checkpoint(value) => self.expression(*value, Target::Discard),
-                    StmtKind::Invariant { label, condition } => self.invariant(label.as_ref(), *condition),
+                    StmtKind::Invariant { label, condition } => {
+                        self.invariant(label.as_ref(), *condition)
+                    }
                     StmtKind::Intent(_) if self.replaces_an_intent(id) => {
                         self.raise("Cannot declare a new intent once the program is running");
                     }

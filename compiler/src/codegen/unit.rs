@@ -51,7 +51,12 @@ impl UnitBuilder {
     }
 }
 
-fn intern<K: Eq + Hash, T>(known: &mut HashMap<K, u32>, key: K, table: &mut Vec<T>, entry: T) -> u32 {
+fn intern<K: Eq + Hash, T>(
+    known: &mut HashMap<K, u32>,
+    key: K,
+    table: &mut Vec<T>,
+    entry: T,
+) -> u32 {
     *known.entry(key).or_insert_with(|| push(table, entry))
 }
 

@@ -124,7 +124,12 @@ impl Generator<'_> {
     }
 
     /// `write_variable`, for the variable that the name at `name` binds.
-    pub(super) fn bind(&mut self, name: Span, result: Target, compute: impl FnOnce(&mut Self, Target)) {
+    pub(super) fn bind(
+        &mut self,
+        name: Span,
+        result: Target,
+        compute: impl FnOnce(&mut Self, Target),
+    ) {
         if let Some(id) = self.names.binding(name) {
             self.write_variable(id, result, compute);
         }
@@ -132,7 +137,7 @@ impl Generator<'_> {
 
     /// The variable as the start of a path.
     pub(super) fn root_of(&mut self, id: VariableId) -> Root {
-        let mut load = |this: &mut Self, capture| {
+        let load = |this: &mut Self, capture| {
             let to = this.temporary();
             this.emit(LoadCapture { to, capture });
             to

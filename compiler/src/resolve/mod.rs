@@ -40,8 +40,6 @@ pub(crate) fn resolve(tree: &Tree) -> Resolution {
 #[derive(Debug)]
 pub(crate) struct Variable {
     pub(crate) name: Box<str>,
-    /// The name in its first binding.
-    pub(crate) span: Span,
     /// The statement of its first binding, if that is a `let`, `task`, `type`, `enum` or `use`.
     pub(crate) definition: Option<StmtId>,
     /// The function whose frame it belongs to.
@@ -144,10 +142,6 @@ impl Resolution {
     /// The function of a task, lambda or test.
     pub(crate) fn function(&self, node: Node) -> Option<FunctionId> {
         self.functions.get(&node).copied()
-    }
-
-    pub(crate) fn function_count(&self) -> usize {
-        self.captures.len()
     }
 
     pub(crate) fn captures(&self, function: FunctionId) -> &[VariableId] {

@@ -11,7 +11,7 @@ use crate::ops::{self, display};
 use crate::value::{Closure, List, Map, Value};
 use crate::vm::{Vm, name_of};
 
-pub(super) fn call(builtin: CallsBuiltin, vm: &mut Vm, args: &mut Args) -> Result<Value> {
+pub(super) fn call(builtin: CallsBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
     let (first, second) = (args.get(0), args.get(1));
     match builtin {
         CallsBuiltin::Assert if first.is_truthy() => {}

@@ -6,6 +6,7 @@
 mod args;
 mod bytes;
 mod callbacks;
+mod calls;
 pub(crate) mod collections;
 mod convert;
 mod files;
@@ -44,6 +45,6 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Convert(id) => convert::call(id, args),
         Builtin::Math(id) => math::call(id, args),
         Builtin::Reductions(id) => reductions::call(id, args),
-        Builtin::Calls(_) => fail!("{} is not bound", args.name()),
+        Builtin::Calls(id) => calls::call(id, args, vm),
     }
 }

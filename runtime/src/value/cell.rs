@@ -1,6 +1,7 @@
 //! A variable that closures share.
 
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::RefCell;
+use std::ops::Deref;
 use std::rc::{Rc, Weak};
 
 use super::Value;
@@ -14,17 +15,16 @@ impl Cell {
         Self(Rc::new(RefCell::new(value)))
     }
 
-    #[inline]
-    pub(crate) fn borrow(&self) -> Ref<'_, Value> {
-        self.0.borrow()
-    }
-
-    #[inline]
-    pub(crate) fn borrow_mut(&self) -> RefMut<'_, Value> {
-        self.0.borrow_mut()
-    }
-
     pub(crate) fn downgrade(&self) -> Weak<RefCell<Value>> {
         Rc::downgrade(&self.0)
+    }
+}
+
+impl Deref for Cell {
+    type Target = RefCell<Value>;
+
+    #[inline(always)]
+    fn deref(&self) -> &RefCell<Value> {
+        &self.0
     }
 }

@@ -132,6 +132,12 @@ impl Map {
         &mut Rc::make_mut(&mut self.0).values.0
     }
 
+    /// The values for writing, if nothing else holds the map.
+    #[inline(always)]
+    pub(crate) fn get_mut(&mut self) -> Option<&mut [Value]> {
+        Rc::get_mut(&mut self.0).map(|body| body.values.0.as_mut_slice())
+    }
+
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (&Text, &Value)> {
         self.keys().iter().zip(self.values())
     }
@@ -153,14 +159,18 @@ impl Map {
     /// Replaces the key's value, or adds the key last.
     pub(crate) fn insert(&mut self, key: impl Into<Text>, value: impl Into<Value>) {
         let (key, value) = (key.into(), value.into());
-        let body = Rc::make_mut(&mut self.0);
-        match body.keys.position(&key).and_then(|at| body.values.0.get_mut(at)) {
+        match self.position(&key).and_then(|at| self.values_mut().get_mut(at)) {
             Some(slot) => slot.set(value),
-            None => {
-                Rc::make_mut(&mut body.keys).push(key);
-                body.values.0.push(value);
-            }
+            None => _ = self.push(key, value),
         }
+    }
+
+    /// Adds a key that is not there yet, and gives its position.
+    pub(crate) fn push(&mut self, key: Text, value: Value) -> usize {
+        let body = Rc::make_mut(&mut self.0);
+        Rc::make_mut(&mut body.keys).push(key);
+        body.values.0.push(value);
+        body.values.0.len() - 1
     }
 
     /// Takes a key out; the others keep their order.
@@ -174,11 +184,6 @@ impl Map {
     #[inline]
     pub(crate) fn is_shared(&self) -> bool {
         Rc::strong_count(&self.0) > 1
-    }
-
-    /// Whether the two are one allocation.
-    pub(crate) fn is(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
     }
 }
 

@@ -32,7 +32,9 @@ pub(super) fn find_field<'a>(object: &'a Value, field: &Literal) -> Option<&'a V
 pub(super) fn index(object: &Value, index: &Value) -> Result<Value> {
     match object {
         Value::List(list) => Ok(list.get(position(index, list.len())?).cloned().into()),
-        Value::Bytes(bytes) => Ok(bytes.get(position(index, bytes.len())?).map(|&it| i64::from(it)).into()),
+        Value::Bytes(bytes) => {
+            Ok(bytes.get(position(index, bytes.len())?).map(|&it| i64::from(it)).into())
+        }
         Value::Text(text) => {
             let position = position(index, text.char_count())?;
             Ok(text.char_slice(position..position + 1).into())
@@ -69,7 +71,12 @@ pub(super) fn position(index: &Value, length: usize) -> Result<usize> {
 
 /// Reads through a path of the function, holding none of the containers on the way.
 #[inline(never)]
-pub(super) fn path(tables: &Tables, function: &Function, path: u32, registers: &[Value]) -> Result<Value> {
+pub(super) fn path(
+    tables: &Tables,
+    function: &Function,
+    path: u32,
+    registers: &[Value],
+) -> Result<Value> {
     let path = function.paths.get(path as usize).ok_or_else(damaged)?;
     let register = |at: Register| registers.get(usize::from(at)).unwrap_or(&Value::Nothing);
     let borrowed;
@@ -91,10 +98,13 @@ pub(super) fn path(tables: &Tables, function: &Function, path: u32, registers: &
             Step::Index(key) => find(value, register(key)),
         };
         let Some(found) = found else {
-            return path.steps.iter().skip(taken).try_fold(value.clone(), |value, &step| match step {
-                Step::Field(name) => field(&value, tables.text(name)),
-                Step::Index(key) => index(&value, register(key)),
-            });
+            return path.steps.iter().skip(taken).try_fold(
+                value.clone(),
+                |value, &step| match step {
+                    Step::Field(name) => field(&value, tables.text(name)),
+                    Step::Index(key) => index(&value, register(key)),
+                },
+            );
         };
         value = found;
     }

@@ -35,21 +35,31 @@ pub(super) fn bind(function: &Function, given: &mut [Value], names: &[Text]) -> 
 /// A builtin's arguments at their positions, and those that go by name only.
 type BuiltinArguments = (Vec<Value>, Vec<(Text, Value)>);
 
-pub(super) fn bind_builtin(entry: &Entry, given: &mut [Value], names: &[Text]) -> Result<BuiltinArguments> {
+pub(super) fn bind_builtin(
+    entry: &Entry,
+    given: &mut [Value],
+    names: &[Text],
+) -> Result<BuiltinArguments> {
     let builtin = entry.name;
     let (positional, named) = split(given, names);
     if !names.is_empty() && !entry.parameters().any(|parameter| parameter.by_name) {
         fail!("{builtin} does not accept named arguments");
     }
     if !entry.arity.is_open() && positional.len() > entry.arity.most.into() {
-        fail!("{builtin} takes at most {}, got {}", counted(entry.arity.most.into()), positional.len());
+        fail!(
+            "{builtin} takes at most {}, got {}",
+            counted(entry.arity.most.into()),
+            positional.len()
+        );
     }
     let (mut bound, mut by_name_only) = (take_all(positional), Vec::new());
     for (name, value) in named {
         let mut parameters = entry.parameters().enumerate();
         match parameters.find(|(_, parameter)| parameter.by_name && parameter.name == &**name) {
             None => fail!("{builtin} got an unknown parameter '{name}'"),
-            Some((_, parameter)) if !parameter.by_position => by_name_only.push((name.clone(), value)),
+            Some((_, parameter)) if !parameter.by_position => {
+                by_name_only.push((name.clone(), value))
+            }
             Some((position, _)) => {
                 bound.resize(bound.len().max(position + 1), Value::Unbound);
                 if let Some(slot) = bound.get_mut(position) {

@@ -45,7 +45,11 @@ impl<'p> Vm<'p> {
         let function = self.function_of(closure);
         match given.get_mut(..function.parameters.len()) {
             Some(declared) => self.enter(function, callee.clone(), declared),
-            None => self.enter(function, callee.clone(), &mut arguments::bind(function, &mut given, &[])?),
+            None => self.enter(
+                function,
+                callee.clone(),
+                &mut arguments::bind(function, &mut given, &[])?,
+            ),
         }
     }
 
@@ -131,7 +135,11 @@ impl<'p> Vm<'p> {
 
     /// Calls a builtin whose count of arguments the verifier has checked.
     #[inline(never)]
-    pub(super) fn call_pure_builtin(&mut self, builtin: Builtin, given: Registers) -> Result<Value> {
+    pub(super) fn call_pure_builtin(
+        &mut self,
+        builtin: Builtin,
+        given: Registers,
+    ) -> Result<Value> {
         self.meter.step()?;
         self.with_arguments(given, |vm, given| {
             builtins::call(builtin, vm, &mut Args::new(builtin, given, &[]))
@@ -157,7 +165,12 @@ impl<'p> Vm<'p> {
         result
     }
 
-    fn call_native(&mut self, callee: &Value, given: &mut [Value], names: &[Text]) -> Result<Value> {
+    fn call_native(
+        &mut self,
+        callee: &Value,
+        given: &mut [Value],
+        names: &[Text],
+    ) -> Result<Value> {
         let Value::Native(native) = callee else {
             fail!("Cannot call a value of type {}", callee.type_name())
         };

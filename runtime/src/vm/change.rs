@@ -12,7 +12,12 @@ use crate::value::Value;
 
 /// Makes the change, or gives `false` if that would copy much and `may_copy` is not set.
 #[inline(always)]
-pub(super) fn apply(change: Change, place: &mut Value, operands: &mut [Value], may_copy: bool) -> Result<bool> {
+pub(super) fn apply(
+    change: Change,
+    place: &mut Value,
+    operands: &mut [Value],
+    may_copy: bool,
+) -> Result<bool> {
     let (appends, operands) = match (change, operands) {
         (Change::Replace, [value]) => {
             place.set(value.take());

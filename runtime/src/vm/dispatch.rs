@@ -78,9 +78,15 @@ impl Vm<'_> {
             ($to:expr, $left:expr, $right:expr, $ints:expr, $floats:expr) => {
                 match ($left, $right) {
                     (&Int(a), &Int(b)) if let Some(n) = $ints(a, b) => put!($to, n),
-                    (&Float(a), &Float(b)) if let Some(n) = $floats(a.get(), b.get()) => put!($to, n),
-                    (&Float(a), &Int(b)) if let Some(n) = $floats(a.get(), b as f64) => put!($to, n),
-                    (&Int(a), &Float(b)) if let Some(n) = $floats(a as f64, b.get()) => put!($to, n),
+                    (&Float(a), &Float(b)) if let Some(n) = $floats(a.get(), b.get()) => {
+                        put!($to, n)
+                    }
+                    (&Float(a), &Int(b)) if let Some(n) = $floats(a.get(), b as f64) => {
+                        put!($to, n)
+                    }
+                    (&Int(a), &Float(b)) if let Some(n) = $floats(a as f64, b.get()) => {
+                        put!($to, n)
+                    }
                     _ => {}
                 }
             };
@@ -148,7 +154,9 @@ impl Vm<'_> {
                 LoadText { to, text } => put!(to, tables.text(text).clone()),
                 LoadConstant { to, constant } => put!(to, tables.constant(constant).clone()),
                 LoadGlobal { to, global } => put!(to, tables.global(global).borrow().clone()),
-                StoreGlobal { global, from } => tables.global(global).replace(r.source(from)).discard(),
+                StoreGlobal { global, from } => {
+                    tables.global(global).replace(r.source(from)).discard()
+                }
                 LoadCapture { to, capture } => put!(to, captured(&r[0], capture).clone()),
                 LoadShared { to, capture } => put!(to, read_cell(captured(&r[0], capture))),
                 StoreShared { capture, from } => {
@@ -197,7 +205,9 @@ impl Vm<'_> {
                 }
                 Power { to, left, right } => put!(to, attempt!(ops::power(&r[left], &r[right]))),
                 Negate { to, value } => put!(to, attempt!(ops::negate(&r[value]))),
-                In { to, item, container } => put!(to, attempt!(ops::is_in(&r[item], &r[container]))),
+                In { to, item, container } => {
+                    put!(to, attempt!(ops::is_in(&r[item], &r[container])))
+                }
 
                 Jump { target } => next = target as usize,
                 Loop { target } => turn!(target),
@@ -205,7 +215,9 @@ impl Vm<'_> {
                 JumpIfBound { value, when, target } => {
                     jump_if!(matches!(r[value], Value::Unbound) != when, target)
                 }
-                JumpIfNothing { value, when, target } => jump_if!(r[value].is_nothing() == when, target),
+                JumpIfNothing { value, when, target } => {
+                    jump_if!(r[value].is_nothing() == when, target)
+                }
                 JumpIfEqual { left, right, when, target } => {
                     let equal = match (&r[left], &r[right]) {
                         (Int(a), Int(b)) => a == b,
@@ -302,7 +314,8 @@ impl Vm<'_> {
                     let value = r.source(from);
                     if let Int(position) = r[index]
                         && let Value::List(list) = &mut r[object]
-                        && let Some(item) = list.get_mut().and_then(|it| it.get_mut(position as usize))
+                        && let Some(item) =
+                            list.get_mut().and_then(|it| it.get_mut(position as usize))
                     {
                         item.set(value);
                     } else {
@@ -349,7 +362,9 @@ impl Vm<'_> {
                     (Value::Map(map), Value::Text(key)) => {
                         put!(to, map.get(key).unwrap_or(&r[default]).clone())
                     }
-                    (container, key) => put!(to, attempt!(collections::get(container, key, &r[default]))),
+                    (container, key) => {
+                        put!(to, attempt!(collections::get(container, key, &r[default])))
+                    }
                 },
 
                 MatchList { value, length, or_more, target } => {
@@ -375,7 +390,8 @@ impl Vm<'_> {
                     if let Value::Closure(closure) = &r[start] {
                         let function = tables.function(closure.function);
                         if function.parameters.len() + 1 != usize::from(count) {
-                            outside!(self.fit_arguments(function, all, &[]));
+                            self.frame.next = next as u32;
+                            self.fit_arguments(function, all, &[])?;
                         }
                         call!(function, start, to)
                     } else {

@@ -35,9 +35,12 @@ impl Vm<'_> {
         for frame in std::iter::once(&self.frame).chain(callers) {
             let Some(liveness) = self.tables.liveness(frame.function) else { return };
             let live = liveness.before(frame.position());
-            let registers = self.stack.get_mut(frame.base..end.min(frame.end())).unwrap_or_default();
+            let registers =
+                self.stack.get_mut(frame.base..end.min(frame.end())).unwrap_or_default();
             for (register, value) in registers.iter_mut().enumerate() {
-                if !value.is_scalar() && !live.contains(register) {
+                // A direct call leaves whatever was there in the closure's register.
+                let is_stray = register == 0 && !value.is_task();
+                if !value.is_scalar() && (is_stray || !live.contains(register)) {
                     value.take().discard();
                 }
             }

@@ -24,6 +24,7 @@ use synsema_bytecode::Program;
 use synsema_bytecode::code::{Function, Register};
 
 pub use meter::Budgets;
+pub(crate) use tables::name_of;
 
 use crate::error::{Error, Result};
 use crate::gate::Gate;

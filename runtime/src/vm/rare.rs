@@ -48,10 +48,12 @@ impl Vm<'_> {
                 (position, Value::Int(0))
             }
             CallEffect { to, arguments, effect } => {
-                let effect = self.frame.function.effects.get(effect as usize).ok_or_else(damaged)?;
+                let effect =
+                    self.frame.function.effects.get(effect as usize).ok_or_else(damaged)?;
                 let names = tables.shape(effect.names).names();
                 self.meter.step()?;
-                let call = |vm: &mut Self, given: &mut _| vm.call_builtin(effect.builtin, given, names);
+                let call =
+                    |vm: &mut Self, given: &mut _| vm.call_builtin(effect.builtin, given, names);
                 (to, self.with_arguments(arguments, call)?)
             }
             Log { value, .. } => {

@@ -136,7 +136,7 @@ impl<'p> Tables<'p> {
 }
 
 /// What messages call a task.
-pub(super) fn name_of(function: &Function) -> &str {
+pub(crate) fn name_of(function: &Function) -> &str {
     function.name.as_deref().unwrap_or("<lambda>")
 }
 

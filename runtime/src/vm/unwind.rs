@@ -50,7 +50,10 @@ impl Vm<'_> {
     }
 
     /// Lets `narrow` add a layer to the gate, which the running frame then owns.
-    pub(super) fn enter_sandbox(&mut self, narrow: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub(super) fn enter_sandbox(
+        &mut self,
+        narrow: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let outer_layers = self.gate.depth();
         narrow(self)?;
         self.sandboxes.push(Sandbox { owner: self.callers.len(), outer_layers });

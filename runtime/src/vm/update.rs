@@ -8,12 +8,12 @@ use std::rc::Rc;
 
 use synsema_bytecode::code::{Change, Register, Registers, Root, Source, Step};
 
+use super::Vm;
 use super::access::{no_key, position};
 use super::change::{add_to, append_to, apply};
 use super::leftovers::is_costly_to_write;
 use super::tables::Tables;
 use super::unwind::damaged;
-use super::Vm;
 use crate::error::Result;
 use crate::ops;
 use crate::value::{Module, Text, Value};
@@ -44,7 +44,12 @@ impl Vm<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn set_index(&mut self, object: Register, index: Register, value: Value) -> Result<()> {
+    pub(super) fn set_index(
+        &mut self,
+        object: Register,
+        index: Register,
+        value: Value,
+    ) -> Result<()> {
         let index = self.register(index).clone();
         self.set_one(object, &index, value)
     }
@@ -57,7 +62,9 @@ impl Vm<'_> {
     #[inline(always)]
     fn set_one(&mut self, object: Register, index: &Value, value: Value) -> Result<()> {
         match self.for_writing(object) {
-            Value::Module(module) => module.writable(&ops::map_key(index)?)?.replace(value).discard(),
+            Value::Module(module) => {
+                module.writable(&ops::map_key(index)?)?.replace(value).discard()
+            }
             object => slot(object, index, true)?.set(value),
         }
         Ok(())
@@ -93,7 +100,13 @@ impl Vm<'_> {
     }
 
     #[inline(always)]
-    fn write(&mut self, root: Root, steps: &[Step], change: Change, operands: Registers) -> Result<()> {
+    fn write(
+        &mut self,
+        root: Root,
+        steps: &[Step],
+        change: Change,
+        operands: Registers,
+    ) -> Result<()> {
         let (mut may_copy, mut steps) = (false, steps);
         let mut export: Option<(Rc<Module>, Text)> = None;
         loop {
@@ -160,7 +173,9 @@ impl Write<'_> {
             }
             let known = match (&*place, step) {
                 (Value::Map(map), Step::Field(name)) => self.tables.literal(name).position_in(map),
-                (Value::Map(map), Step::Index(key)) if let Value::Text(key) = self.register(key)? => {
+                (Value::Map(map), Step::Index(key))
+                    if let Value::Text(key) = self.register(key)? =>
+                {
                     map.position(key)
                 }
                 _ => None,
@@ -211,7 +226,9 @@ fn slot<'a>(container: &'a mut Value, index: &Value, may_add: bool) -> Result<&'
             };
             map.values_mut().get_mut(position)
         }
-        other => fail!("Cannot set a part of {}: only lists and maps change in place", other.type_name()),
+        other => {
+            fail!("Cannot set a part of {}: only lists and maps change in place", other.type_name())
+        }
     };
     slot.ok_or_else(damaged)
 }

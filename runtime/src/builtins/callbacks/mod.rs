@@ -90,7 +90,7 @@ fn parallel_map(args: &mut Args, vm: &mut Vm) -> Result<Value> {
     if args.given(2).is_some_and(|limit| ops::index(limit).is_err()) {
         return Err(args.mismatch(2, "an integer"));
     }
-    vm.isolated(&f, |vm| Walk::over(list, f.clone(), vm).apply())
+    vm.isolated(|vm| Walk::over(list, f, vm).apply())
 }
 
 fn take_task(args: &mut Args, position: usize) -> Result<Value> {
