@@ -85,7 +85,10 @@ impl<'a> Outline<'a> {
         });
         let imports =
             self.imports.iter().map(|it| (it.line, format!("use {:?} as {}", it.path, it.alias)));
-        let symbols = self.symbols.iter().map(|it| (it.line, format!("{} {}", it.kind, it.name)));
+        let symbols = self.symbols.iter().map(|symbol| match symbol.kind {
+            "serve" => (symbol.line, symbol.name.clone()),
+            kind => (symbol.line, format!("{kind} {}", symbol.name)),
+        });
         let mut lines: Vec<_> = error.chain(requires).chain(imports).chain(symbols).collect();
         lines.sort_by_key(|&(line, _)| line);
         lines

@@ -1,0 +1,5 @@
+//! Loading and checking projects that live in memory.
+
+mod grants;
+mod memory;
+mod modules;

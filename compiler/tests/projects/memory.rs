@@ -1,0 +1,67 @@
+//! A loader with no disk behind it.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use synsema_compiler::{Diagnostic, Loader, Project, SourceFile};
+
+const FOLDER: &str = "/shop";
+
+/// Files in the working directory, which is [`FOLDER`].
+#[derive(Default)]
+pub(crate) struct Memory {
+    files: HashMap<PathBuf, Arc<SourceFile>>,
+    pub(crate) loads: Cell<usize>,
+}
+
+impl Memory {
+    pub(crate) fn with(mut self, path: &str, content: impl Into<Vec<u8>>) -> Self {
+        self.files.insert(Path::new(FOLDER).join(path), Arc::new(SourceFile::new(content.into())));
+        self
+    }
+
+    #[expect(clippy::indexing_slicing, reason = "a test names only files that it made")]
+    pub(crate) fn project(&self, path: &str) -> Project {
+        let entry = Arc::clone(&self.files[&Path::new(FOLDER).join(path)]);
+        Project::load(Path::new(path), entry, self)
+    }
+
+    /// What `check` finds in these entry files.
+    pub(crate) fn check(&self, paths: &[&str]) -> Vec<String> {
+        let projects: Vec<_> = paths.iter().map(|path| self.project(path)).collect();
+        synsema_compiler::check(&projects).iter().map(describe).collect()
+    }
+}
+
+/// What `check` finds in a program of one file.
+pub(crate) fn check(source: impl Into<Vec<u8>>) -> Vec<String> {
+    Memory::default().with("main.syn", source).check(&["main.syn"])
+}
+
+fn describe(diagnostic: &Diagnostic) -> String {
+    let place = &diagnostic.primary.place;
+    format!(
+        "{}:{} {}: {}",
+        place.path,
+        place.start().line,
+        diagnostic.rule.name,
+        diagnostic.message
+    )
+}
+
+impl Loader for Memory {
+    fn locate(&self, path: &Path) -> io::Result<PathBuf> {
+        let path: PathBuf = Path::new(FOLDER).join(path).components().collect();
+        let exists =
+            self.files.contains_key(&path) || self.files.keys().any(|file| file.starts_with(&path));
+        if exists { Ok(path) } else { Err(io::ErrorKind::NotFound.into()) }
+    }
+
+    fn load(&self, located: &Path) -> io::Result<Arc<SourceFile>> {
+        self.loads.set(self.loads.get() + 1);
+        self.files.get(located).cloned().ok_or(io::ErrorKind::NotFound.into())
+    }
+}
