@@ -1,3 +1,69 @@
-//! The `synsema` binary.
+//! The `synsema` command: arguments in, rendering out.
+//!
+//! Invariant: standard output carries only a command's result. The status is 0 for success, 1 when
+//! a program or a check fails, and 2 for wrong usage.
+#![forbid(unsafe_code)]
+#![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "this is the edge")]
 
-fn main() {}
+mod commands;
+mod disk;
+mod failure;
+mod find;
+mod render;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use commands::{check, outline, run, sha, test};
+use failure::Failure;
+
+/// Runs and checks Synsema tools, which can do no more than their `require` lines declare.
+#[derive(Parser)]
+#[command(
+    name = "synsema",
+    display_name = "Synsema",
+    version = concat!("v", env!("CARGO_PKG_VERSION"), "\nlanguage version 0.6.64"),
+    after_help = "Example:\n  synsema run hello.syn"
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Test(test::Test),
+    Check(check::Check),
+    /// Describe source files for scripts, without running them
+    #[command(subcommand, after_help = "Example:\n  synsema code outline stock.syn --json")]
+    Code(Code),
+    /// Print this program's version, and that of the language it follows
+    #[command(after_help = "Example:\n  synsema version")]
+    Version,
+}
+
+#[derive(Subcommand)]
+enum Code {
+    Outline(outline::Outline),
+    Sha(sha::Sha),
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Run(command) => command.execute(),
+        Command::Test(command) => command.execute(),
+        Command::Check(command) => command.execute(),
+        Command::Code(Code::Outline(command)) => command.execute(),
+        Command::Code(Code::Sha(command)) => command.execute(),
+        Command::Version => version(),
+    };
+    result.unwrap_or_else(Failure::report)
+}
+
+fn version() -> Result<ExitCode, Failure> {
+    io::stdout().write_all(Arguments::command().render_version().as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,161 @@
+//! `synsema run`
+//!
+//! A host starts one process for each tool call, so nothing here is freed: the exit does it at once.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+use synsema_compiler::{Diagnostic, Project};
+use synsema_runtime::{AuditEntry, Budgets, Cause, Error, Gate, Output};
+
+use super::host_flags::HostFlags;
+use crate::disk::{Disk, read_source};
+use crate::failure::{Failure, cannot_read};
+use crate::render;
+
+/// Run a program, which can reach only what its top-level `require` lines declare
+#[derive(Args)]
+#[command(
+    args_override_self = true,
+    after_help = "Example:\n  synsema run --cap-set stdout,net=shop.example stock.syn bread"
+)]
+pub(crate) struct Run {
+    /// The program, or `-` to read it from standard input
+    file: PathBuf,
+    /// What `args()` gives; write `--` before any that starts with a dash
+    #[arg(value_name = "ARG", allow_negative_numbers = true)]
+    arguments: Vec<String>,
+    #[command(flatten)]
+    host: HostFlags,
+    /// How to give the result
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    format: Format,
+    // Scripts written for other runtimes pass these two, and neither changes a result.
+    #[arg(long, hide = true)]
+    jitless: bool,
+    #[arg(long, hide = true)]
+    explain: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    /// Print as the program runs
+    Human,
+    /// Print one JSON object at the end
+    Json,
+}
+
+/// How a run ended.
+enum Ending {
+    Status(u8),
+    Unreadable(String),
+    NotLoaded(Vec<Diagnostic>),
+    Failed(Error),
+}
+
+#[derive(Serialize)]
+struct Report {
+    ok: bool,
+    output: Vec<String>,
+    errors: Vec<String>,
+    audit: Vec<AuditEntry>,
+    exit: u8,
+    /// Always 0, since no builtin here calls a model.
+    llm_tokens: u64,
+    steps: u64,
+}
+
+impl Run {
+    pub(crate) fn execute(self) -> Result<ExitCode, Failure> {
+        let mut host = self.host.host()?;
+        let audit = self.host.open_audit()?;
+        host.audit = audit.clone();
+        host.args = self.arguments;
+        if self.format == Format::Json {
+            host.output = Output::Captured;
+            audit.keep_entries();
+        }
+
+        let mut gate = ManuallyDrop::new(Gate::new(host));
+        let (ending, steps) = load_and_run(&self.file, &mut gate);
+        let exit = ending.status();
+        let printed = match self.format {
+            Format::Human => ending.tell(),
+            Format::Json => print_report(&Report {
+                ok: exit == 0,
+                output: gate.take_output(),
+                errors: ending.errors(),
+                audit: audit.take_entries(),
+                exit,
+                llm_tokens: 0,
+                steps,
+            }),
+        };
+        audit.finish(exit).and(printed)?;
+        Ok(ExitCode::from(exit))
+    }
+}
+
+fn load_and_run(file: &Path, gate: &mut Gate) -> (Ending, u64) {
+    // The file is opened as it is given, so that it may be a pipe such as `<(…)`.
+    let (name, source) = match file.to_str() {
+        Some("-") => (Path::new("<stdin>"), read_source(io::stdin())),
+        _ => (file, File::open(file).and_then(read_source)),
+    };
+    let project = match source {
+        Ok(source) => ManuallyDrop::new(Project::load(name, source, &Disk::default())),
+        Err(error) => return (Ending::Unreadable(cannot_read(name, error)), 0),
+    };
+    let program = match synsema_compiler::compile(&project) {
+        Ok(program) => ManuallyDrop::new(program),
+        Err(errors) => return (Ending::NotLoaded(errors), 0),
+    };
+    render::notices(&project.deprecations());
+
+    let outcome = synsema_runtime::run(&program, gate, Budgets::default());
+    let ending = match outcome.result {
+        Ok(()) => Ending::Status(0),
+        Err(error) => match *error.cause() {
+            Cause::Exit(status) => Ending::Status(status),
+            _ => Ending::Failed(error),
+        },
+    };
+    (ending, outcome.steps)
+}
+
+impl Ending {
+    fn status(&self) -> u8 {
+        match self {
+            Self::Status(status) => *status,
+            Self::Unreadable(_) | Self::NotLoaded(_) => 1,
+            Self::Failed(error) => error.exit_status(),
+        }
+    }
+
+    fn errors(&self) -> Vec<String> {
+        match self {
+            Self::Status(_) => Vec::new(),
+            Self::Unreadable(message) => vec![render::command_error(message)],
+            Self::NotLoaded(errors) => errors.iter().map(render::load_error).collect(),
+            Self::Failed(error) => vec![render::runtime_error(error)],
+        }
+    }
+
+    fn tell(&self) -> io::Result<()> {
+        match self {
+            Self::NotLoaded(errors) => render::load_errors(errors),
+            _ => self.errors().iter().try_for_each(|line| writeln!(io::stderr(), "{line}")),
+        }
+    }
+}
+
+fn print_report(report: &Report) -> io::Result<()> {
+    let mut line = serde_json::to_vec(report)?;
+    line.push(b'\n');
+    io::stdout().write_all(&line)
+}

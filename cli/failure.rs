@@ -1,0 +1,50 @@
+//! Why a command could not do its job.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::render;
+
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// The command line asks for something that cannot be done.
+    Usage(String),
+    /// A file cannot be read.
+    Unreadable(String),
+    /// The result cannot be written.
+    Output(io::Error),
+}
+
+impl Failure {
+    pub(crate) fn unreadable(path: &Path, cause: impl Display) -> Self {
+        Self::Unreadable(cannot_read(path, cause))
+    }
+
+    /// Tells the user, and gives the status to end with.
+    pub(crate) fn report(self) -> ExitCode {
+        let (status, message) = match self {
+            Self::Usage(message) => (2, message),
+            Self::Unreadable(message) => (1, message),
+            // The reader has all that it wanted, as with `| head`.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::FAILURE;
+            }
+            Self::Output(error) => (1, format!("cannot write the output: {error}")),
+        };
+        // If standard error is gone too, the status is all that is left to say it.
+        _ = writeln!(io::stderr(), "{}", render::command_error(&message));
+        ExitCode::from(status)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+pub(crate) fn cannot_read(path: &Path, cause: impl Display) -> String {
+    format!("cannot read {}: {cause}", path.display())
+}

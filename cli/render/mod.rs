@@ -1,0 +1,58 @@
+//! Diagnostics and errors, for a terminal or a log.
+//!
+//! Invariant: no text that came from a source or a file name is written without being escaped, so
+//! a hostile file cannot move the cursor, reorder a line or forge another.
+
+mod drawing;
+mod excerpt;
+mod lines;
+
+use std::env;
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+pub(crate) use lines::{command_error, load_error, located, runtime_error, short, test_failure};
+use synsema_compiler::Diagnostic;
+
+/// Nobody reads more drawings than this, and each costs time in proportion to its file.
+const MAX_DRAWINGS: usize = 50;
+
+/// A program that does not load shows this many faults. `check` shows them all.
+const MAX_LOAD_ERRORS: usize = 5;
+
+/// Draws diagnostics under the source that they point at. In a flood, the later ones get a line.
+pub(crate) fn drawn(out: &mut impl Write, all: &[Diagnostic], colour: bool) -> io::Result<()> {
+    for diagnostic in all.iter().take(MAX_DRAWINGS) {
+        drawing::draw(out, diagnostic, colour)?;
+    }
+    all.iter().skip(MAX_DRAWINGS).try_for_each(|diagnostic| short(out, diagnostic))
+}
+
+/// Says on standard error why a program does not load. Only a terminal gets drawings: a pipe may
+/// lead to a model, which needs the fault and not the source.
+pub(crate) fn load_errors(errors: &[Diagnostic]) -> io::Result<()> {
+    let stderr = io::stderr();
+    let mut out = BufWriter::new(stderr.lock());
+    for error in errors.iter().take(MAX_LOAD_ERRORS) {
+        if stderr.is_terminal() {
+            drawing::draw(&mut out, error, wants_colour(&stderr))?;
+        } else {
+            writeln!(out, "{}", load_error(error))?;
+        }
+    }
+    if let Some(more @ 1..) = errors.len().checked_sub(MAX_LOAD_ERRORS) {
+        writeln!(out, "and {more} more, which `synsema check` lists")?;
+    }
+    out.flush()
+}
+
+/// Writes warnings about a program that is about to run.
+pub(crate) fn notices(warnings: &[Diagnostic]) {
+    for warning in warnings {
+        // A notice that cannot be written is no reason to keep the program from running.
+        _ = writeln!(io::stderr(), "warning: {}", located(warning));
+    }
+}
+
+pub(crate) fn wants_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}

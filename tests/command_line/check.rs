@@ -1,0 +1,120 @@
+//! `synsema check`
+
+use insta::assert_snapshot;
+use synsema_test_support::Result;
+
+use crate::session;
+
+const PING: &str = "intent: \"Pings.\"\ntask ping()\n    require net\n";
+
+fn check(source: &str) -> Result<String> {
+    session("check main.syn", &[("main.syn", source)])
+}
+
+#[test]
+fn a_require_in_a_task_grants_nothing() -> Result {
+    assert_snapshot!(check(PING)?, @r#"
+    [hidden-require] Error: `net` is not granted here
+       ╭─[ main.syn:3:5 ]
+       │
+     1 │ intent: "Pings."
+       │ ────────┬───────
+       │         ╰───────── the ceiling is fixed here
+       │
+     3 │     require net
+       │     ─────┬─────
+       │          ╰─────── this line grants nothing
+       │
+       │ Help: delete it, or move it to the header of `main.syn` for review
+    ───╯
+
+    Checked 1 file: 1 error, 0 warnings
+    (status 1)
+    "#);
+    Ok(())
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_change_no_drawing() -> Result {
+    assert_eq!(check(&format!("\u{feff}{}", PING.replace('\n', "\r\n")))?, check(PING)?);
+    Ok(())
+}
+
+#[test]
+fn a_require_in_a_module_points_at_its_importers_header() -> Result {
+    let files = [
+        ("main.syn", "use \"./lib/dice.syn\" as dice\n"),
+        ("lib/dice.syn", "export task roll()\n    require random\n"),
+    ];
+    assert_snapshot!(session("check", &files)?, @r#"
+    [hidden-require] Error: `random` is not granted here
+       ╭─[ lib/dice.syn:2:5 ]
+       │
+     2 │     require random
+       │     ───────┬──────
+       │            ╰──────── this line grants nothing
+       │
+       ├─[ main.syn:1:1 ]
+       │
+     1 │ use "./lib/dice.syn" as dice
+       │ ──────────────┬─────────────
+       │               ╰─────────────── the ceiling is fixed here
+       │
+       │ Help: delete it, or move it to the header of `main.syn` for review
+    ───╯
+
+    Checked 2 files: 1 error, 0 warnings
+    (status 1)
+    "#);
+    Ok(())
+}
+
+#[test]
+fn terminal_controls_in_the_source_are_shown_escaped() -> Result {
+    assert_snapshot!(check("require secret(\"\u{1b}[2J\") for net(\"*\") -- \u{202e}año\n")?, @r#"
+    [syntax] Error: a secret cannot be bound to `*`: name a host, or a domain as in `*.shop.example`
+       ╭─[ main.syn:1:1 ]
+       │
+     1 │ require secret("\u{1b}[2J") for net("*") -- \u{202e}año
+       │ ────────────────────┬───────────────────
+       │                     ╰───────────────────── here
+    ───╯
+
+    Checked 1 file: 1 error, 0 warnings
+    (status 1)
+    "#);
+    Ok(())
+}
+
+#[test]
+fn a_huge_line_is_cut_and_keeps_its_column() -> Result {
+    let padding = "é".repeat(100_000);
+    let shown = check(&format!("require net(\"{padding}\" + read_line() + \"{padding}\")\n"))?;
+    assert!(shown.contains("main.syn:1:100018 "), "{shown}");
+    assert!(shown.chars().count() < 1000, "{shown}");
+    Ok(())
+}
+
+#[test]
+fn a_search_enters_lampson_and_skips_what_git_ignores() -> Result {
+    let files = [
+        (".gitignore", "out/\n"),
+        ("out/a.syn", "require nett"),
+        (".cache/b.syn", "require nett"),
+        (".lampson/tools/c.syn", "require nett"),
+    ];
+    assert_snapshot!(session("check --format short", &files)?, @r"
+    .lampson/tools/c.syn:1:9: error[unknown-capability]: unknown capability `nett`; did you mean `net`?
+    (status 1)
+    ");
+    Ok(())
+}
+
+#[test]
+fn a_folder_with_no_source_is_wrong_usage() -> Result {
+    assert_snapshot!(session("check", &[])?, @r"
+    error: found no `.syn` file to check
+    (status 2)
+    ");
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! What people and scripts see of each command.
+
+mod check;
+mod code;
+mod running;
+
+use synsema_test_support::{Folder, Result};
+
+/// Both streams and the status of a command, run in a folder that holds these files.
+fn session(command: &str, files: &[(&str, &str)]) -> Result<String> {
+    let folder = Folder::new()?;
+    files.iter().try_for_each(|(path, content)| folder.write(path, content))?;
+    let output = folder.run(&command.split(' ').collect::<Vec<_>>())?;
+    let lines = output.stdout.lines().chain(output.stderr.lines());
+    let shown: String = lines.flat_map(|line| [line.trim_end(), "\n"]).collect();
+    Ok(format!("{shown}(status {})", output.status))
+}
+
+#[test]
+fn the_help_of_every_command_has_an_example() -> Result {
+    for command in ["run", "test", "check", "code", "code outline", "code sha", "version"] {
+        let help = session(&format!("{command} --help"), &[])?;
+        assert!(help.contains(&format!("Example:\n  synsema {command}")), "{help}");
+    }
+    Ok(())
+}
+
+#[test]
+fn the_version_is_ours_and_then_the_languages() -> Result {
+    let ours = env!("CARGO_PKG_VERSION");
+    for command in ["version", "--version", "-V"] {
+        let expected = format!("Synsema v{ours}\nlanguage version 0.6.64\n(status 0)");
+        assert_eq!(session(command, &[])?, expected);
+    }
+    Ok(())
+}
