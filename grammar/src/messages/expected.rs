@@ -38,7 +38,7 @@ impl<'a> Expected<'a> {
     }
 
     fn list(self, previous: &str) -> Option<String> {
-        let after_operand = self.has("**");
+        let after_operand = self.has("|>") || self.has("**");
         let mut choices = Vec::new();
         for terminal in self.terminals() {
             match terminal {

@@ -2,11 +2,10 @@
 //!
 //! Invariant: these look only at a line that has already failed, so the words stay free as names.
 
-use super::Failure;
+use super::{COMMENT, Failure};
 use crate::SyntaxError;
 use crate::tokens::{Kind, Token};
 
-const COMMENT: &str = "a comment starts with `--`";
 const LAMBDA: &str = "write a lambda as `(x) => x + 1`";
 
 pub(super) fn explain(failure: &Failure) -> Option<SyntaxError> {
@@ -50,6 +49,7 @@ fn foreign_expression(failure: &Failure) -> Option<SyntaxError> {
     let previous_text = previous.map_or("", |previous| failure.text(previous));
     let after_operand = previous_kind.ends_operand();
     let (message, help) = match found.kind {
+        Assign if previous_kind.is_hard_keyword() => return None,
         Assign | Colon if innermost_bracket(before) == Some(OpenLambda) => {
             ("a lambda's parameters take no types or defaults", "declare a `task` to have them")
         }
@@ -64,7 +64,7 @@ fn foreign_expression(failure: &Failure) -> Option<SyntaxError> {
             "`=` does not assign",
             "write `let name be value` for a new variable, or `set name to value` to change one",
         ),
-        Assign if after_operand && expected.has("==") => ("`=` does not compare", "write `==`"),
+        Assign if after_operand && expected.has("|>") => ("`=` does not compare", "write `==`"),
         Is if after_operand => ("`is` only starts a branch of a `match`", "compare with `==`"),
         SlashSlash if !after_operand => ("`//` divides; it starts no comment", COMMENT),
         Slash if first.is_none() => ("a statement cannot start with `/`", COMMENT),
@@ -83,7 +83,9 @@ fn foreign_expression(failure: &Failure) -> Option<SyntaxError> {
         Colon if innermost_bracket(before) == Some(OpenSquare) => {
             ("there is no slice notation", "write `slice(items, start, end)`")
         }
-        Type if failure.next?.kind == OpenParen => ("`type` is a reserved word", "call `type_of`"),
+        Type if failure.next.is_some_and(|next| next.kind == OpenParen) => {
+            ("`type` is a reserved word", "call `type_of`")
+        }
         OpenParen if previous_kind == Type => ("`type` is a reserved word", "call `type_of`"),
         Newline if previous_kind == Raise => ("`raise` needs a message", "write `raise \"why\"`"),
         kind if kind.is_plain_starter() && previous_text == "print" => {

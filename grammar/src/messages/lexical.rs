@@ -1,6 +1,6 @@
 //! The messages for tokens that are mistakes wherever they stand.
 
-use super::{Failure, excerpt};
+use super::{COMMENT, CONTINUE, Failure, excerpt};
 use crate::SyntaxError;
 use crate::ast::Span;
 use crate::tokens::{Kind, MAX_NESTING};
@@ -44,14 +44,14 @@ fn stray(span: Span, text: &str) -> Option<SyntaxError> {
         _ => format!("unexpected character U+{:04X}", u32::from(character)),
     };
     let help = match character {
-        '#' => Some("a comment starts with `--`"),
+        '#' => Some(COMMENT),
         ';' => Some("put each statement on a line of its own, with nothing after it"),
         '&' => Some("write `and`"),
         '|' => Some("write `or`, or `|>` for a pipe"),
         '!' => Some("write `not`"),
         '?' => Some("write `when condition then a otherwise b`"),
         '^' => Some("write `**` for a power"),
-        '\\' => Some("to continue an expression on the next line, put it in parentheses"),
+        '\\' => Some(CONTINUE),
         '“' | '”' | '‘' | '’' => Some("use straight quotes"),
         _ if character.is_whitespace() => Some("replace it with an ordinary space"),
         _ => None,

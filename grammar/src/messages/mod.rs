@@ -13,6 +13,9 @@ use crate::SyntaxError;
 use crate::tokens::{Kind, Token};
 use expected::Expected;
 
+const COMMENT: &str = "a comment starts with `--`";
+const CONTINUE: &str = "to continue an expression on the next line, put it in parentheses";
+
 /// The error for the token `at` of `tokens`, in whose place the grammar takes one of `expected`.
 pub(crate) fn explain(
     source: &str,
@@ -92,7 +95,6 @@ impl Failure<'_> {
     }
 
     fn layout(&self) -> Option<SyntaxError> {
-        const CONTINUE: &str = "to continue an expression on the next line, put it in parentheses";
         let error = |message| SyntaxError::new(self.found.span, message);
         Some(match self.found.kind {
             Kind::Newline if self.expected.has("INDENT") => {
@@ -108,7 +110,9 @@ impl Failure<'_> {
                     _ => error.help("only a line such as `task`, `when` or `each` opens a block"),
                 }
             }
-            Kind::Indent if self.expected.has_expression() => self.mismatch().help(CONTINUE),
+            Kind::Indent if self.expected.has_expression() && self.before.len() > 1 => {
+                self.mismatch().help(CONTINUE)
+            }
             Kind::Pipe | Kind::Dot | Kind::Then if self.before.is_empty() => {
                 self.mismatch().help(CONTINUE)
             }
@@ -132,12 +136,11 @@ impl Failure<'_> {
 
     fn mismatch(&self) -> SyntaxError {
         let text = excerpt(self.text(self.found));
-        let is_reserved = self.found.kind.is_hard_keyword() && self.expected.has("NAME");
         let found = match self.found.kind {
             kind if kind.ends_line() => "the end of the line".to_owned(),
             Kind::Text => "a quoted text".to_owned(),
             Kind::TemplateStart => "a template".to_owned(),
-            _ if is_reserved => format!("the reserved word `{text}`"),
+            kind if kind.is_hard_keyword() => format!("the reserved word `{text}`"),
             _ => format!("`{text}`"),
         };
         let previous = self.previous().map_or("", |previous| self.text(previous));

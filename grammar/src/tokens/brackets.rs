@@ -5,6 +5,9 @@
 
 use super::{Kind, Token};
 
+/// How many brackets a closer may pass over, as left open, on the way to its own.
+const MAX_SKIPPED: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Brackets {
     /// Each opener, with its index among the tokens.
@@ -49,8 +52,9 @@ impl Brackets {
 
     fn close(&mut self, closer: Kind) {
         let matches = |opener: Token| opener.kind.closer() == Some(closer);
-        let found = self.open.iter().rposition(|&(_, o)| matches(o) || o.kind == Kind::HoleStart);
-        match found.and_then(|level| Some((level, *self.open.get(level)?))) {
+        let reach = if closer == Kind::HoleEnd { self.open.len() } else { MAX_SKIPPED + 1 };
+        let mut nearest = self.open.iter().copied().enumerate().rev().take(reach);
+        match nearest.find(|&(_, (_, opener))| matches(opener) || opener.kind == Kind::HoleStart) {
             Some((level, (index, opener))) if matches(opener) => {
                 self.templates -= usize::from(closer == Kind::TemplateEnd);
                 self.last_closed = index;

@@ -20,13 +20,13 @@ pub(crate) enum Lines {
 impl Lines {
     /// What the block under `header` holds.
     pub(crate) fn under(header: &[Token]) -> Self {
-        let first = usize::from(kind_at(header, 0) == Kind::Export);
-        match kind_at(header, first) {
-            Kind::Serve | Kind::Host | Kind::Routes | Kind::Describe => Self::Clauses,
-            Kind::Type | Kind::Enum | Kind::Match => Self::Members,
-            _ if header.iter().any(|token| token.kind == Kind::Judge) => Self::Questions,
-            _ => Self::Statements,
-        }
+        let lines = header.iter().find_map(|token| match token.kind {
+            Kind::Serve | Kind::Host | Kind::Routes | Kind::Describe => Some(Self::Clauses),
+            Kind::Type | Kind::Enum | Kind::Match => Some(Self::Members),
+            Kind::Judge => Some(Self::Questions),
+            _ => None,
+        });
+        lines.unwrap_or(Self::Statements)
     }
 }
 
