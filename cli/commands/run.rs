@@ -18,6 +18,8 @@ use crate::disk::{Disk, read_source};
 use crate::failure::{Failure, cannot_read};
 use crate::render;
 
+const STANDARD_INPUT: &str = "-";
+
 /// Run a program, which can reach only what its top-level `require` lines declare
 #[derive(Args)]
 #[command(
@@ -76,6 +78,10 @@ impl Run {
         let audit = self.host.open_audit()?;
         host.audit = audit.clone();
         host.args = self.arguments;
+        if self.file == Path::new(STANDARD_INPUT) {
+            // A terminal would go on giving lines after the end of the source.
+            host.stdin = Box::new(io::empty());
+        }
         if self.format == Format::Json {
             host.output = Output::Captured;
             audit.keep_entries();
@@ -104,7 +110,7 @@ impl Run {
 fn load_and_run(file: &Path, gate: &mut Gate) -> (Ending, u64) {
     // The file is opened as it is given, so that it may be a pipe such as `<(…)`.
     let (name, source) = match file.to_str() {
-        Some("-") => (Path::new("<stdin>"), read_source(io::stdin())),
+        Some(STANDARD_INPUT) => (Path::new("<stdin>"), read_source(io::stdin())),
         _ => (file, File::open(file).and_then(read_source)),
     };
     let project = match source {
