@@ -7,10 +7,9 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use synsema_bytecode::capability::{Capability, Requirement, ScopeExpression};
-
 use super::*;
 use crate::gate::Host;
+use crate::gate::tests::start;
 use crate::value::{Map, Value};
 
 const HOME: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
@@ -20,7 +19,7 @@ const NO_CONTENT: &str = "HTTP/1.1 204 No Content\r\n\r\n";
 
 #[test]
 fn a_denied_name_is_never_looked_up() {
-    let (gate, lookups) = counting_gate("shop.test", |_| vec![HOME]);
+    let (gate, lookups) = counting_gate(&["net=shop.test"], |_| vec![HOME]);
     let port = answering(NO_CONTENT);
     let denial = gate.send("http_get", &request("shop.test.other.test", port)).unwrap_err();
     assert!(denial.to_string().contains("Capability not granted"));
@@ -33,7 +32,7 @@ fn a_denied_name_is_never_looked_up() {
 #[test]
 fn a_name_that_moves_is_reached_where_it_was_judged_and_judged_again_next_time() {
     let moving = |earlier| vec![if earlier == 0 { HOME } else { NEIGHBOUR }];
-    let (gate, lookups) = counting_gate("*.test,127.0.0.1", moving);
+    let (gate, lookups) = counting_gate(&["net=*.test", "net=127.0.0.1"], moving);
     let port = answering(NO_CONTENT);
     let trap = Trap::on(NEIGHBOUR, port);
     assert_eq!(get(&gate, "shop.test", port).unwrap().status, 204);
@@ -45,7 +44,7 @@ fn a_name_that_moves_is_reached_where_it_was_judged_and_judged_again_next_time()
 
 #[test]
 fn only_the_addresses_that_pass_are_tried() {
-    let gate = gate("*.test,127.0.0.1", |_| Ok(vec![NEIGHBOUR, HOME]));
+    let gate = gate(&["net=*.test", "net=127.0.0.1"], |_| Ok(vec![NEIGHBOUR, HOME]));
     let port = answering(NO_CONTENT);
     let trap = Trap::on(NEIGHBOUR, port);
     assert_eq!(get(&gate, "shop.test", port).unwrap().status, 204);
@@ -54,7 +53,7 @@ fn only_the_addresses_that_pass_are_tried() {
 
 #[test]
 fn an_address_that_refuses_gives_way_to_the_next() {
-    let gate = gate("shop.test", |_| Ok(vec![NEIGHBOUR, HOME]));
+    let gate = gate(&["net=shop.test"], |_| Ok(vec![NEIGHBOUR, HOME]));
     let port = answering(NO_CONTENT);
     // Binding it first shows that nothing else listens there.
     drop(Trap::on(NEIGHBOUR, port));
@@ -74,7 +73,7 @@ fn a_private_address_must_be_named_in_every_layer() {
 
 #[test]
 fn a_name_under_localhost_needs_no_lookup() {
-    let (gate, lookups) = counting_gate("a.localhost.,alocalhost", |_| vec![HOME]);
+    let (gate, lookups) = counting_gate(&["net=a.localhost.", "net=alocalhost"], |_| vec![HOME]);
     for (host, expected) in [("a.localhost.", 0), ("alocalhost", 1)] {
         assert_eq!(get(&gate, host, answering(NO_CONTENT)).unwrap().status, 204);
         assert_eq!(lookups.load(Ordering::SeqCst), expected);
@@ -85,21 +84,22 @@ fn a_name_under_localhost_needs_no_lookup() {
 fn the_timeout_covers_the_lookup() {
     let (_never_sent, waiting) = mpsc::channel();
     let waiting = Mutex::new(waiting);
-    let gate = gate("shop.test", move |_| waiting.lock().unwrap().recv().map_err(io::Error::other));
+    let gate =
+        gate(&["net=shop.test"], move |_| waiting.lock().unwrap().recv().map_err(io::Error::other));
     assert!(matches!(get_briefly(&gate, answering(NO_CONTENT)), Err(Failure::TimedOut)));
 }
 
 #[test]
 fn the_timeout_ends_a_trickle_in_the_head_or_the_body() {
-    for start in ["HTTP/1.1 200 OK\r\nX-Slow: ", "HTTP/1.1 200 OK\r\n\r\n"] {
+    for opening in ["HTTP/1.1 200 OK\r\nX-Slow: ", "HTTP/1.1 200 OK\r\n\r\n"] {
         let port = serving(move |stream| {
-            stream.write_all(start.as_bytes())?;
+            stream.write_all(opening.as_bytes())?;
             loop {
                 stream.write_all(b"a")?;
                 thread::sleep(Duration::from_millis(10));
             }
         });
-        assert!(matches!(get_briefly(&shop_gate(), port), Err(Failure::TimedOut)), "{start}");
+        assert!(matches!(get_briefly(&shop_gate(), port), Err(Failure::TimedOut)), "{opening}");
     }
 }
 
@@ -156,31 +156,24 @@ fn header_names_keep_the_servers_spelling_and_order() {
 }
 
 fn gate(
-    hosts: &str,
+    grants: &[&str],
     lookup: impl Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync + 'static,
 ) -> Gate {
-    let mut gate = Gate::new(Host::new("/"));
-    let lines = hosts.split(',').map(|host| Requirement {
-        capability: Capability::Net,
-        scope: Some(ScopeExpression::literal(host)),
-        hosts: Vec::new(),
-        line: 1,
-    });
-    gate.fix_ceiling(&lines.collect::<Vec<_>>(), &"main.syn".into()).unwrap();
+    let mut gate = start(Host::new("/"), grants);
     gate.network =
         Network { lookup: Arc::new(lookup), client: Client::new(BODY_CAP as u64) }.into();
     gate
 }
 
 fn shop_gate() -> Gate {
-    gate("shop.test", |_| Ok(vec![HOME]))
+    gate(&["net=shop.test"], |_| Ok(vec![HOME]))
 }
 
 /// A gate and its count of look-ups. `answer` is told how many came before.
-fn counting_gate(hosts: &str, answer: fn(usize) -> Vec<IpAddr>) -> (Gate, Arc<AtomicUsize>) {
+fn counting_gate(grants: &[&str], answer: fn(usize) -> Vec<IpAddr>) -> (Gate, Arc<AtomicUsize>) {
     let count = Arc::new(AtomicUsize::new(0));
     let counter = count.clone();
-    (gate(hosts, move |_| Ok(answer(counter.fetch_add(1, Ordering::SeqCst)))), count)
+    (gate(grants, move |_| Ok(answer(counter.fetch_add(1, Ordering::SeqCst)))), count)
 }
 
 fn request(host: &str, port: u16) -> Request {

@@ -66,7 +66,7 @@ fn try_start(host: Host, lines: &[Requirement]) -> Result<Gate> {
     Ok(gate)
 }
 
-fn start(host: Host, items: &[&str]) -> Gate {
+pub(super) fn start(host: Host, items: &[&str]) -> Gate {
     try_start(host, &items.iter().map(|item| line(item)).collect::<Vec<_>>()).unwrap()
 }
 
