@@ -1,0 +1,80 @@
+//! What programs rely on being cheap, measured by counting the bytes that they allocate.
+#![cfg(test)]
+
+use synsema_runtime::Budgets;
+
+use crate::{compiled, outcome};
+
+/// Whether four times the turns allocate less than eight times the bytes. `N` is the turns.
+fn is_linear(source: &str) -> bool {
+    let [small, large] = ["500", "2000"].map(|turns| {
+        let program = compiled(&source.replace('N', turns));
+        let run = || outcome(&program, Budgets::default()).result.unwrap();
+        allocation_counter::measure(run).bytes_total
+    });
+    large < 8 * small
+}
+
+#[test]
+fn a_list_that_another_variable_holds_is_copied_each_turn() {
+    assert!(!is_linear(
+        "let xs be []\neach i in range(N)\n  let old be xs\n  set xs to append(xs, i)\n  length(old)"
+    ));
+}
+
+#[test]
+fn growing_a_place_copies_nothing_wherever_it_lives() {
+    let homes = [
+        ("let v be START", "v"),
+        ("let v be START\ntask reader()\n  give v", "v"),
+        ("let v be {\"a\": [START]}", "v.a[0]"),
+        ("let v be {\"a\": START}\ntask key()\n  give \"a\"", "v[key()]"),
+    ];
+    let changes = [
+        ("[]", "set P to append(P, i)"),
+        ("[]", "set P to append(P, same(i))"),
+        ("[]", "set P to P + [i]"),
+        ("[]", "set P to append(P, length(P))"),
+        ("[]", "length(P)\n    set P to append(P, i)"),
+        ("\"\"", "set P to P + \"some more text\""),
+        ("\"\"", "set P to P + same(\"some more\") + ` {i}`"),
+        ("{}", "set P[i] to i"),
+    ];
+    let loops = ["when true\n    BODY", "try\n    BODY\n  recover\n    print(v)"];
+    for (home, place) in homes {
+        for (start, change) in changes {
+            for turn in loops {
+                let turn = turn.replace("BODY", &change.replace('P', place));
+                let home = home.replace("START", start);
+                let source =
+                    format!("task same(x)\n  give x\n{home}\neach i in range(N)\n  {turn}");
+                assert!(is_linear(&source), "{source}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_value_handed_to_a_task_and_given_back_is_not_copied() {
+    assert!(is_linear(
+        "task step(s, x)\n  set s.items to append(s.items, x)\n  give s\n\
+         let s be {\"items\": []}\neach i in range(N)\n  length(s.items)\n  set s to step(s, i)"
+    ));
+}
+
+#[test]
+fn the_value_of_a_last_statement_does_not_force_a_copy() {
+    assert!(is_linear(
+        "task add(x)\n  set xs to append(xs, x)\nlet xs be []\n\
+         task fill()\n  each i in range(N)\n    add(i)\nfill()"
+    ));
+}
+
+#[test]
+fn a_run_frees_the_cycles_that_it_made() {
+    let program = compiled(
+        "task knot()\n  let f be nothing\n  set f to () => f\neach i in range(1000)\n  knot()",
+    );
+    let run = || outcome(&program, Budgets::default()).result.unwrap();
+    assert_eq!(allocation_counter::measure(run).count_current, 0);
+}

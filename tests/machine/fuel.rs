@@ -1,0 +1,33 @@
+//! The budgets that the library enforces by itself.
+#![cfg(test)]
+
+use std::time::Instant;
+
+use synsema_runtime::{Budgets, Cause, Limit};
+
+use crate::{compiled, outcome};
+
+fn with_fuel(fuel: u64) -> Budgets {
+    let mut budgets = Budgets::default();
+    budgets.fuel = Some(fuel);
+    budgets
+}
+
+#[test]
+fn a_program_runs_on_exactly_the_fuel_it_spends_and_no_less() {
+    let program = compiled("task f(x)\n  give x\neach i in range(5000)\n  apply([i], f)");
+    let steps = outcome(&program, Budgets::default()).steps;
+    assert!(outcome(&program, with_fuel(steps)).result.is_ok());
+    let short = outcome(&program, with_fuel(steps - 1)).result.unwrap_err();
+    assert_eq!(short.cause(), &Cause::Limit(Limit::Fuel));
+}
+
+#[test]
+fn no_recover_catches_a_spent_budget() {
+    let program = compiled("try\n  while true\n    1\nrecover\n  exit(0)");
+    let mut late = Budgets::default();
+    late.deadline = Some(Instant::now());
+    for (budgets, limit) in [(with_fuel(10_000), Limit::Fuel), (late, Limit::Time)] {
+        assert_eq!(outcome(&program, budgets).result.unwrap_err().cause(), &Cause::Limit(limit));
+    }
+}
