@@ -180,11 +180,15 @@ impl<'a> Pair<'a> {
         let (Some(a), Some(b)) = (Number::of(left), Number::of(right)) else {
             return Err(unsupported(left, operator, right));
         };
-        if matches!(a, Number::Decimal(_)) || matches!(b, Number::Decimal(_)) {
-            return Ok(Self::Decimals(a.to_decimal()?, b.to_decimal()?));
-        }
-        Ok(match (a.as_integer(), b.as_integer()) {
-            (Some(a), Some(b)) => Self::Integers(a, b),
+        Ok(match (a, b) {
+            (Number::Decimal(_), _) | (_, Number::Decimal(_)) => {
+                Self::Decimals(a.to_decimal()?, b.to_decimal()?)
+            }
+            (Number::Int(_) | Number::Big(_), Number::Int(_) | Number::Big(_))
+                if let Some((a, b)) = a.as_integer().zip(b.as_integer()) =>
+            {
+                Self::Integers(a, b)
+            }
             _ => Self::Floats(a.to_float(), b.to_float()),
         })
     }

@@ -17,7 +17,7 @@ use crate::error::{Limit, Result};
 const PRECISION: i64 = 28;
 
 /// The largest exponent, of either sign, in the text of a decimal.
-pub(crate) const MAX_EXPONENT: u64 = 4300;
+const MAX_EXPONENT: u64 = 4300;
 
 /// Reads an optional sign, digits with an optional point, and an optional exponent.
 pub(crate) fn parse_decimal(text: &str) -> Option<BigDecimal> {
