@@ -11,7 +11,6 @@ pub(super) const AREAS: &[(&str, &str)] = &[
         "count_by summarize sum_of mean_of median_of min_of max_of first_of n_unique_of \
          quantile_of count count_missing is_missing fill_missing drop_missing fill_nan pivot"),
     ("TOML, XML and HTML", "toml_parse toml_encode xml_parse html_select html_text"),
-    ("special forms of JSON", "json_for_script canonical_json"),
     ("byte conversions and gzip",
         "to_list bytes_to_int int_to_bytes int_to_bytes_le xor_bytes gzip gunzip"),
     ("further hashes, tokens and one-time codes",
