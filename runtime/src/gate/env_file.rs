@@ -10,7 +10,9 @@ pub(super) type Entries = HashMap<String, String>;
 /// Reads `KEY=value` lines. `skipped` is told the number of each line that is malformed.
 pub(super) fn parse(text: &str, mut skipped: impl FnMut(usize)) -> Entries {
     let mut entries = Entries::new();
-    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim)) {
+    // A lone CR ends a line too, or one variable's value would hold the variables after it.
+    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+    for (number, line) in (1..).zip(lines.map(str::trim)) {
         match line.split_once('=').and_then(|(left, right)| Some((key(left)?, value(right)))) {
             Some((key, value)) => drop(entries.insert(key.to_owned(), value.to_owned())),
             None if line.is_empty() || line.starts_with('#') => {}
@@ -55,6 +57,11 @@ mod tests {
     fn a_file_saved_on_windows_reads_like_a_clean_one() {
         let windows = "\u{feff}A=1\r\n\r\n\texport\tB\t=\t'two'\r\nC=3\t# note\r\n";
         assert_eq!(read(windows), (vec!["A:1".into(), "B:two".into(), "C:3".into()], vec![]));
+    }
+
+    #[test]
+    fn a_lone_carriage_return_ends_a_value() {
+        assert_eq!(read("A=1\rB=2\r").0, ["A:1", "B:2"]);
     }
 
     #[test]
