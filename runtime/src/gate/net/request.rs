@@ -11,7 +11,7 @@ use synsema_bytecode::capability::Endpoint;
 use synsema_bytecode::escape::visible;
 use ureq::http::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HOST, TRANSFER_ENCODING};
 use ureq::http::{self, HeaderMap, HeaderName, HeaderValue, Method};
-use url::{Host, Position, Url};
+use url::{Host, ParseError, Position, Url};
 
 use crate::error::{Error, Result};
 
@@ -36,10 +36,9 @@ impl Request {
             fail!("the method must be one word, such as GET")
         };
         let writes_port = writes_port(authority(url)?);
-        let invalid = |fault| Error::new(format!("invalid URL: {fault}"));
-        let url = Url::parse(url).map_err(invalid)?;
+        let url = Url::parse(url).map_err(invalid_url)?;
         // Under a scheme that it does not know, the parser leaves the host as it was written.
-        let host = Host::parse(url.host_str().ok_or_else(no_host)?).map_err(invalid)?;
+        let host = Host::parse(url.host_str().ok_or_else(no_host)?).map_err(invalid_url)?;
         let written_port = url.port_or_known_default().filter(|_| writes_port);
         let (headers, body, timeout) = (HeaderMap::new(), None, DEFAULT_TIMEOUT);
         Ok(Self { method, url, host, written_port, headers, body, timeout })
@@ -143,6 +142,13 @@ fn authority(url: &str) -> Result<&str> {
 /// The parser forgets a port that is the scheme's default, but a grant may name it.
 fn writes_port(authority: &str) -> bool {
     authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok())
+}
+
+fn invalid_url(fault: ParseError) -> Error {
+    match fault {
+        ParseError::EmptyHost | ParseError::RelativeUrlWithoutBase => no_host(),
+        _ => Error::new(format!("invalid URL: {fault}")),
+    }
 }
 
 fn no_host() -> Error {
