@@ -49,7 +49,8 @@ pub(crate) fn add_assign(left: &mut Value, right: &Value) -> Result<()> {
     Ok(())
 }
 
-fn joins_text(value: &Value) -> bool {
+/// Whether `+` joins this value's display form to a text.
+pub(crate) fn joins_text(value: &Value) -> bool {
     Number::of(value).is_some() || value.as_bool().is_some()
 }
 

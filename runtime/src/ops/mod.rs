@@ -14,7 +14,7 @@ mod number;
 mod tests;
 
 pub(crate) use arithmetic::{
-    add, add_assign, divide, floor_divide, multiply, negate, power, remainder, subtract,
+    add, add_assign, divide, floor_divide, joins_text, multiply, negate, power, remainder, subtract,
 };
 pub(crate) use comparison::{compare, equals, is_in};
 pub(crate) use decimal::parse_decimal;

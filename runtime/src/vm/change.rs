@@ -66,14 +66,17 @@ pub(super) fn append_to(place: &mut Value, item: Value) -> Result<()> {
 }
 
 /// Adds in place where that cannot fail, and otherwise on a copy.
-pub(super) fn add_to(place: &mut Value, operands: &[Value]) -> Result<()> {
+fn add_to(place: &mut Value, operands: &[Value]) -> Result<()> {
+    if let [operand] = operands {
+        return ops::add_assign(place, operand);
+    }
     let cannot_fail = operands.iter().all(|operand| {
         matches!(
             (&*place, operand),
-            (Value::Text(_), Value::Text(_) | Value::Int(_) | Value::Float(_))
+            (Value::Text(_), Value::Text(_))
                 | (Value::List(_), Value::List(_))
                 | (Value::Bytes(_), Value::Bytes(_))
-        )
+        ) || matches!(place, Value::Text(_)) && ops::joins_text(operand)
     });
     let first = if cannot_fail { place.take() } else { place.clone() };
     place.set(operands.iter().try_fold(first, ops::add)?);

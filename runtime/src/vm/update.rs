@@ -10,7 +10,7 @@ use synsema_bytecode::code::{Change, Register, Registers, Root, Source, Step};
 
 use super::Vm;
 use super::access::{no_key, position};
-use super::change::{add_to, append_to, apply};
+use super::change::{append_to, apply};
 use super::leftovers::is_costly_to_write;
 use super::tables::Tables;
 use super::unwind::damaged;
@@ -80,7 +80,7 @@ impl Vm<'_> {
     pub(super) fn add(&mut self, to: Register, left: Source, right: Register) -> Result<()> {
         let right = self.register(right).clone();
         if to == left.register() {
-            return add_to(self.for_writing(to), &[right]);
+            return ops::add_assign(self.for_writing(to), &right);
         }
         let left = match left.is_last_use() {
             true => self.for_writing(left.register()).take(),
