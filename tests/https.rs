@@ -11,6 +11,7 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::thread;
 
+use rustls::crypto::aws_lc_rs;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
@@ -60,7 +61,9 @@ otherwise
 fn serve_once() -> u16 {
     let certificate = CertificateDer::from_pem_slice(include_bytes!("certificates/post.pem"));
     let key = PrivateKeyDer::from_pem_slice(include_bytes!("certificates/post.key"));
-    let config = ServerConfig::builder()
+    let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .unwrap()
         .with_no_client_auth()
         .with_single_cert(vec![certificate.unwrap()], key.unwrap());
     let session = ServerConnection::new(Arc::new(config.unwrap())).unwrap();
