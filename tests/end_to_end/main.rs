@@ -1,7 +1,6 @@
-//! Tests of the toolchain as a whole. They are modules of one binary, because each binary costs a link.
+//! The examples and the documentation, tried against the binary.
 
 #![cfg(test)]
 
 mod bakery;
 mod documentation;
-mod hostile_sources;

@@ -2,6 +2,7 @@
 
 mod costs;
 mod fuel;
+mod hostile_sources;
 
 use std::io;
 use std::path::{Path, PathBuf};

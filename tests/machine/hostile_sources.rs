@@ -1,17 +1,17 @@
 //! No source, however broken or deep, makes the compiler panic or overflow its stack.
-//!
-//! These call the library and not the binary, to try thousands of sources on a thread's small stack.
+#![cfg(test)]
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use synsema_compiler::{Loader, Project, SourceFile, compile};
+use synsema_compiler::{Project, SourceFile, compile};
 use synsema_test_support::Case;
+
+use crate::NoModules;
 
 /// What goes before and after an expression to put it in one more bracket.
 const BRACKETS: &[(&str, &str)] = &[
@@ -146,12 +146,12 @@ fn a_long_chain_loads_and_an_endless_one_does_no_harm() {
     refusal(branches(20_000));
 }
 
-/// Loads and compiles `source`. A refusal must come with a message, which this gives.
+/// Loads and compiles `source`, and gives the message if it is refused.
 fn refusal(source: impl Into<Vec<u8>>) -> Option<String> {
     let entry = Arc::new(SourceFile::new(source.into()));
     let project = Project::load(Path::new("main.syn"), entry, &NoModules);
     let message = compile(&project).err()?[0].message.clone();
-    assert_ne!(message, "");
+    assert!(!message.starts_with("the compiler wrote"), "the verifier objects: {message}");
     Some(message)
 }
 
@@ -185,16 +185,4 @@ fn for_all<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value)) {
         Ok(())
     });
     outcome.unwrap();
-}
-
-struct NoModules;
-
-impl Loader for NoModules {
-    fn locate(&self, _: &Path) -> io::Result<PathBuf> {
-        Err(io::ErrorKind::NotFound.into())
-    }
-
-    fn load(&self, _: &Path) -> io::Result<Arc<SourceFile>> {
-        Err(io::ErrorKind::NotFound.into())
-    }
 }
