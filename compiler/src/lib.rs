@@ -19,7 +19,7 @@ mod source;
 
 pub use check::check;
 pub use codegen::compile;
-pub use diagnostic::{Diagnostic, Label, Place, Rule, Severity};
+pub use diagnostic::{Diagnostic, Edit, Fix, Label, Place, Rule, Safety, Severity};
 pub use digest::Digest;
 pub use project::{Loader, Project, ProjectFile};
 pub use source::SourceFile;

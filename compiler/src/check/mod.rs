@@ -5,6 +5,7 @@
 mod deprecated;
 mod hidden_require;
 mod kind;
+mod rules;
 
 use std::sync::Arc;
 

@@ -5,9 +5,11 @@
 
 #[macro_use]
 mod rule;
+mod fix;
 
 use std::sync::Arc;
 
+pub use fix::{Edit, Fix, Safety};
 pub use rule::{Rule, Severity};
 use synsema_grammar::Position;
 use synsema_grammar::ast::Span;
@@ -30,6 +32,8 @@ pub struct Diagnostic {
     pub secondary: Vec<Label>,
     /// What to do about it.
     pub help: Option<String>,
+    /// Ways to remove it, the best first.
+    pub fixes: Vec<Fix>,
 }
 
 /// A remark on a place.
@@ -59,6 +63,11 @@ impl Place {
     pub fn start(&self) -> Position {
         self.source.lines().position(self.span.start)
     }
+
+    /// The line and column just after its last character.
+    pub fn end(&self) -> Position {
+        self.source.lines().position(self.span.end)
+    }
 }
 
 impl Diagnostic {
@@ -70,6 +79,7 @@ impl Diagnostic {
             primary: Label { place, remark: None },
             secondary: Vec::new(),
             help: None,
+            fixes: Vec::new(),
         }
     }
 
@@ -85,6 +95,11 @@ impl Diagnostic {
 
     pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
+        self
+    }
+
+    pub(crate) fn fix(mut self, fix: Fix) -> Self {
+        self.fixes.push(fix);
         self
     }
 }

@@ -1,6 +1,11 @@
 //! The one declaration of each kind of diagnostic.
 
 /// Declares a rule. Its comment is the explanation that users read, and its name says what is wrong.
+///
+/// The comment holds a `synsema,wrong` block on which the rule fires, and a `synsema,right` block on
+/// which it does not. A block is the file `main.syn`, or `NAME.syn` if it opens with `-- NAME.syn`.
+/// A plain `synsema` block that opens so is a further file for both. They are checked with
+/// `--lampson`. List the rule in `check/rules.rs`.
 macro_rules! rule {
     (
         $(#[doc = $explanation:literal])+
@@ -21,8 +26,10 @@ macro_rules! rule {
 pub struct Rule {
     /// What users call it, such as `hidden-require`.
     pub name: &'static str,
-    pub(crate) in_program: Severity,
-    pub(crate) in_tool: Severity,
+    /// Its severity in a program or a module.
+    pub in_program: Severity,
+    /// Its severity in a tool.
+    pub in_tool: Severity,
     pub(crate) comment: &'static str,
 }
 

@@ -12,6 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+pub(crate) use imports::MODULE;
 pub(crate) use load_errors::SYNTAX;
 pub use loader::Loader;
 pub(crate) use specifier::follow;
