@@ -54,7 +54,9 @@ impl Check {
             return Err(Failure::Usage("found no `.syn` file to check".to_owned()));
         }
 
-        let diagnostics = synsema_compiler::check(&projects);
+        let mut options = synsema_compiler::CheckOptions::default();
+        options.working_directory = std::env::current_dir().ok();
+        let diagnostics = synsema_compiler::check(&projects, &options);
         let warnings = diagnostics.iter().filter(|it| it.severity == Severity::Warning).count();
         let errors = diagnostics.len() - warnings + unreadable;
         let mut out = BufWriter::new(io::stdout().lock());

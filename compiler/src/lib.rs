@@ -17,7 +17,7 @@ mod project;
 mod resolve;
 mod source;
 
-pub use check::check;
+pub use check::{CheckOptions, check};
 pub use codegen::compile;
 pub use diagnostic::{Diagnostic, Edit, Fix, Label, Place, Rule, Safety, Severity};
 pub use digest::Digest;

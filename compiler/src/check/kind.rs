@@ -4,27 +4,28 @@ use std::path::Path;
 
 use synsema_grammar::ast::StmtKind;
 
-use crate::ProjectFile;
+use crate::{CheckOptions, ProjectFile};
 
 const TOOLS_FOLDER: &str = ".lampson/tools";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+/// The strictest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
     /// A model calls it, and its host grants only what it declares.
     Tool,
+    Program,
     /// It has no ceiling of its own.
     Module,
-    Program,
 }
 
 impl Kind {
-    pub(super) fn of(file: &ProjectFile) -> Self {
+    pub(crate) fn of(file: &ProjectFile, options: &CheckOptions) -> Self {
         let path = Path::new(file.path());
         let name = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
         let any =
             |test: &dyn Fn(&StmtKind) -> bool| file.source().top_level().any(|it| test(&it.kind));
 
-        let is_in_tools_folder = path.parent().is_some_and(|folder| folder.ends_with(TOOLS_FOLDER));
+        let is_in_tools_folder = options.folder_of(file.path()).ends_with(TOOLS_FOLDER);
         let has_intent = any(&|it| matches!(it, StmtKind::Intent(_)));
         let exports_its_name = any(
             &|it| matches!(it, StmtKind::Task(task) if task.exported && *task.name.text == *name),

@@ -5,6 +5,8 @@
 mod deprecated;
 mod hidden_require;
 mod kind;
+mod options;
+mod subject;
 mod rules;
 
 use std::sync::Arc;
@@ -12,23 +14,32 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use crate::{Diagnostic, Project, ProjectFile, SourceFile};
-use kind::Kind;
+pub(crate) use kind::Kind;
+pub use options::CheckOptions;
+pub(crate) use subject::Subject;
 
 /// Checks each project, and reports a fault once however many of them share the file it is in.
 ///
-/// A file that another of the projects imports is judged as that project's module, not on its own.
-pub fn check(projects: &[Project]) -> Vec<Diagnostic> {
+/// A file that another of the projects imports is judged as that project's module, not on its own,
+/// unless it is a tool: its host calls it whoever else imports it.
+pub fn check(projects: &[Project], options: &CheckOptions) -> Vec<Diagnostic> {
     let imported: HashSet<_> = projects.iter().flat_map(Project::modules).map(identity).collect();
-    let (modules, entries): (Vec<_>, Vec<_>) =
-        projects.iter().partition(|project| imported.contains(&identity(project.entry())));
+    let kind_of = |project: &Project| match Kind::of(project.entry(), options) {
+        Kind::Program if imported.contains(&identity(project.entry())) => Kind::Module,
+        kind => kind,
+    };
+    let mut entries: Vec<_> = projects.iter().map(|project| (kind_of(project), project)).collect();
+    // The first importer of a file decides its severities, so the strictest goes first.
+    entries.sort_by_key(|&(kind, project)| (kind, imported.contains(&identity(project.entry()))));
 
     let mut judged = HashSet::default();
     let mut diagnostics = Vec::new();
-    // Files that import each other are all modules, and no entry may lead to them.
-    for project in entries.into_iter().chain(modules) {
-        if !judged.contains(&identity(project.entry())) {
-            judged.extend(project.files().iter().map(identity));
-            diagnostics.extend(check_one(project));
+    for (kind, project) in entries {
+        let files = project.files().iter().enumerate();
+        let new_files: Vec<_> = files.filter(|(_, file)| judged.insert(identity(file))).collect();
+        // Files that import each other are all modules, and no other entry may lead to them.
+        if kind != Kind::Module || !new_files.is_empty() {
+            diagnostics.extend(check_one(&Subject { project, kind, options, new_files }));
         }
     }
 
@@ -41,14 +52,15 @@ pub fn check(projects: &[Project]) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn check_one(project: &Project) -> Vec<Diagnostic> {
-    let kind = Kind::of(project.entry());
+fn check_one(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let &Subject { project, kind, options, .. } = subject;
     let mut diagnostics = project.load_errors();
     diagnostics.extend(project.deprecations());
     // A line that did not parse may be the grant that covers the rest.
     if kind != Kind::Module && project.entry().source().faults().is_empty() {
         diagnostics.extend(hidden_require::find(project, kind));
     }
+    diagnostics.retain(|it| !options.allows(it.rule));
     if kind == Kind::Tool {
         diagnostics.iter_mut().for_each(|it| it.severity = it.rule.in_tool);
     }

@@ -3,3 +3,4 @@
 mod grants;
 mod memory;
 mod modules;
+mod snapshot;

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use synsema_compiler::{Diagnostic, Loader, Project, SourceFile};
+use synsema_compiler::{CheckOptions, Diagnostic, Loader, Project, SourceFile};
 
 const FOLDER: &str = "/shop";
 
@@ -32,13 +32,20 @@ impl Memory {
     /// What `check` finds in these entry files.
     pub(crate) fn check(&self, paths: &[&str]) -> Vec<String> {
         let projects: Vec<_> = paths.iter().map(|path| self.project(path)).collect();
-        synsema_compiler::check(&projects).iter().map(describe).collect()
+        synsema_compiler::check(&projects, &options()).iter().map(describe).collect()
     }
 }
 
 /// What `check` finds in a program of one file.
 pub(crate) fn check(source: impl Into<Vec<u8>>) -> Vec<String> {
     Memory::default().with("main.syn", source).check(&["main.syn"])
+}
+
+/// The default options, in the working directory.
+pub(crate) fn options() -> CheckOptions {
+    let mut options = CheckOptions::default();
+    options.working_directory = Some(FOLDER.into());
+    options
 }
 
 fn describe(diagnostic: &Diagnostic) -> String {

@@ -1,0 +1,45 @@
+//! What the caller of `check` chooses, and what it knows of the machine.
+
+use std::path::{Path, PathBuf};
+
+use synsema_bytecode::capability::Anchors;
+
+use crate::Rule;
+use crate::project::follow;
+
+/// How to [`check`](crate::check). Start from the default, and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CheckOptions {
+    /// Also report what only stock Lampson misreads.
+    pub lampson: bool,
+    /// Rules to leave out.
+    pub allow: Vec<&'static Rule>,
+    /// The absolute folder that the projects' paths start from. Without it, a tools folder is known
+    /// only by the path as given, and a relative scope is compared only with another.
+    pub working_directory: Option<PathBuf>,
+    /// What `~` stands for in a scope.
+    pub home: Option<String>,
+}
+
+impl CheckOptions {
+    pub(super) fn allows(&self, rule: &Rule) -> bool {
+        self.allow.iter().any(|allowed| allowed.name == rule.name)
+    }
+
+    /// The folder that holds a file, absolute if the working directory is known.
+    pub(crate) fn folder_of(&self, file: &str) -> PathBuf {
+        let start = self.working_directory.as_deref().unwrap_or(Path::new(""));
+        let mut path = follow(Path::new(""), &start.join(file));
+        path.pop();
+        path
+    }
+
+    /// What paths mean to a program that runs in `folder`.
+    pub(super) fn anchors(&self, folder: &Path) -> Anchors {
+        match folder.to_str() {
+            Some(text) if folder.has_root() => Anchors::new(text, self.home.as_deref()),
+            _ => Anchors::default(),
+        }
+    }
+}
