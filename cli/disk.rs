@@ -5,11 +5,14 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use synsema_compiler::{Loader, Project, SourceFile};
+use synsema_compiler::{Loader, Project, Repair, SourceFile};
+use tempfile::NamedTempFile;
+
+use crate::failure::Failure;
 
 #[derive(Default)]
 pub(crate) struct Disk {
@@ -24,6 +27,20 @@ impl Disk {
 
     pub(crate) fn source(&self, path: &Path) -> io::Result<Arc<SourceFile>> {
         self.load(&self.locate(path)?)
+    }
+
+    /// Writes repaired sources over the files that they were read from.
+    pub(crate) fn apply(&self, repairs: &[Repair]) -> Result<(), Failure> {
+        let by_source: BTreeMap<_, _> =
+            repairs.iter().map(|repair| (Arc::as_ptr(&repair.before), repair)).collect();
+        for (path, source) in self.sources.borrow_mut().iter_mut() {
+            let Some(repair) = by_source.get(&Arc::as_ptr(source)) else { continue };
+            replace(path, repair).map_err(|error| {
+                Failure::Output(io::Error::other(format!("{}: {error}", path.display())))
+            })?;
+            *source = Arc::clone(&repair.after);
+        }
+        Ok(())
     }
 }
 
@@ -53,4 +70,21 @@ pub(crate) fn read_source(stream: impl Read) -> io::Result<Arc<SourceFile>> {
     stream.take(SourceFile::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     bytes.shrink_to_fit();
     Ok(Arc::new(SourceFile::new(bytes)))
+}
+
+/// Swaps the file in one step, so that a full disk or a crash leaves the old text whole.
+fn replace(path: &Path, repair: &Repair) -> io::Result<()> {
+    let permissions = fs::metadata(path)?.permissions();
+    if permissions.readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    draft.write_all(repair.after.text().as_bytes())?;
+    draft.as_file().set_permissions(permissions)?;
+    draft.as_file().sync_all()?;
+    if fs::read(path)? != repair.before.text().as_bytes() {
+        return Err(io::Error::other("it changed while it was being checked"));
+    }
+    draft.persist(path)?;
+    Ok(())
 }

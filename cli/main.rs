@@ -10,13 +10,14 @@ mod disk;
 mod failure;
 mod find;
 mod render;
+mod survey;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{check, outline, run, sha, test};
+use commands::{check, code_check, explain, outline, run, sha, test};
 use failure::Failure;
 
 /// Runs and checks Synsema tools, which can do no more than their `require` lines declare.
@@ -37,6 +38,7 @@ enum Command {
     Run(run::Run),
     Test(test::Test),
     Check(check::Check),
+    Explain(explain::Explain),
     /// Describe source files for scripts, without running them
     #[command(subcommand, after_help = "Example:\n  synsema code outline stock.syn --json")]
     Code(Code),
@@ -49,6 +51,7 @@ enum Command {
 enum Code {
     Outline(outline::Outline),
     Sha(sha::Sha),
+    Check(code_check::CodeCheck),
 }
 
 fn main() -> ExitCode {
@@ -58,6 +61,8 @@ fn main() -> ExitCode {
         Command::Check(command) => command.execute(),
         Command::Code(Code::Outline(command)) => command.execute(),
         Command::Code(Code::Sha(command)) => command.execute(),
+        Command::Code(Code::Check(command)) => command.execute(),
+        Command::Explain(command) => command.execute(),
         Command::Version => version(),
     };
     result.unwrap_or_else(Failure::report)

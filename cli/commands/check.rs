@@ -1,28 +1,43 @@
 //! `synsema check`
 
 use std::io::{self, BufWriter, Write};
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
-use synsema_compiler::Severity;
+use synsema_compiler::{CheckOptions, Diagnostic, Rule, Severity};
 
-use crate::disk::Disk;
+use super::explain::rule_named;
 use crate::failure::Failure;
-use crate::find::{self, Skip};
+use crate::find::Skip;
 use crate::render;
+use crate::survey::{Survey, check_options};
 
-/// Report what would stop files from loading, and `require` lines that grant nothing
+/// One fix can uncover another. Real files settle in two or three rounds.
+const MAX_FIX_ROUNDS: usize = 10;
+
+/// Find faults, missing grants and risky ones, without running anything
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema check .lampson/tools")]
 pub(crate) struct Check {
     /// Files, and folders to search for `.syn` files
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
-    /// How to show each fault
+    /// How to show each finding
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
+    /// Fail on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Leave out a rule; `synsema explain` lists them
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_named)]
+    allow: Vec<&'static Rule>,
+    /// Apply the fixes that keep or narrow a ceiling, and report what is left
+    #[arg(long)]
+    fix: bool,
+    /// Also report signatures that stock Lampson misreads
+    #[arg(long)]
+    lampson: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -31,46 +46,75 @@ enum Format {
     Human,
     /// On one line
     Short,
+    /// One JSON object
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Workflow commands, which GitHub Actions shows on a pull request
+    Github,
 }
 
 impl Check {
     pub(crate) fn execute(self) -> Result<ExitCode, Failure> {
-        let disk = ManuallyDrop::new(Disk::default());
-        let mut projects = ManuallyDrop::new(Vec::new());
-        let mut unreadable = 0;
-        for path in &self.paths {
-            for file in find::sources(path, Skip::Ignored)? {
-                match disk.project(&file) {
-                    Ok(project) => projects.push(project),
-                    Err(error) => {
-                        Failure::unreadable(&file, error).report();
-                        unreadable += 1;
-                    }
-                }
-            }
-        }
-        let files = projects.len() + unreadable;
+        let survey = Survey::of(&self.paths, Skip::Ignored)?;
+        let files = survey.file_count();
         if files == 0 {
             return Err(Failure::Usage("found no `.syn` file to check".to_owned()));
         }
+        let mut options = check_options();
+        options.lampson = self.lampson;
+        options.allow = self.allow;
 
-        let mut options = synsema_compiler::CheckOptions::default();
-        options.working_directory = std::env::current_dir().ok();
-        let diagnostics = synsema_compiler::check(&projects, &options);
-        let warnings = diagnostics.iter().filter(|it| it.severity == Severity::Warning).count();
-        let errors = diagnostics.len() - warnings + unreadable;
+        let fixed = if self.fix { fix(&survey, &options)? } else { 0 };
+        let found = synsema_compiler::check(&survey.projects(), &options);
+        let ok = found.iter().all(|it| it.severity == Severity::Warning && !self.deny_warnings);
+
         let mut out = BufWriter::new(io::stdout().lock());
         match self.format {
             Format::Human => {
-                render::drawn(&mut out, &diagnostics, render::wants_colour(&io::stdout()))?;
-                let (files, warnings) = (count(files, "file"), count(warnings, "warning"));
-                writeln!(out, "Checked {files}: {}, {warnings}", count(errors, "error"))?;
+                render::drawn(&mut out, &found, render::wants_colour(&io::stdout()))?;
+                summarise(&mut out, files, &found, fixed)?;
             }
-            Format::Short => diagnostics.iter().try_for_each(|it| render::short(&mut out, it))?,
+            Format::Short => found.iter().try_for_each(|it| render::short(&mut out, it))?,
+            Format::Json => render::findings(&mut out, ok, files, &found)?,
+            Format::Sarif => render::sarif(&mut out, &found)?,
+            Format::Github => found.iter().try_for_each(|it| render::annotation(&mut out, it))?,
         }
         out.flush()?;
-        Ok(ExitCode::from(u8::from(errors > 0)))
+        Ok(ExitCode::from(u8::from(!ok)))
     }
+}
+
+/// Rewrites files until no safe fix is left, and gives the number applied.
+fn fix(survey: &Survey, options: &CheckOptions) -> Result<usize, Failure> {
+    let mut fixed = 0;
+    for _ in 0..MAX_FIX_ROUNDS {
+        let found = synsema_compiler::check(&survey.projects(), options);
+        let repairs = synsema_compiler::repairs(&found);
+        if repairs.is_empty() {
+            break;
+        }
+        survey.disk.apply(&repairs)?;
+        fixed += repairs.iter().map(|repair| repair.fixed).sum::<usize>();
+    }
+    Ok(fixed)
+}
+
+fn summarise(
+    out: &mut impl Write,
+    files: usize,
+    found: &[Diagnostic],
+    fixed: usize,
+) -> io::Result<()> {
+    let errors = found.iter().filter(|it| it.severity == Severity::Error).count();
+    let (errors, warnings) = (count(errors, "error"), count(found.len() - errors, "warning"));
+    write!(out, "Checked {}: {errors}, {warnings}", count(files, "file"))?;
+    if fixed > 0 {
+        write!(out, "; fixed {fixed}")?;
+    } else if let fixable @ 1.. = found.iter().filter_map(Diagnostic::safe_fix).count() {
+        write!(out, "; `--fix` can mend {fixable}")?;
+    }
+    writeln!(out)
 }
 
 fn count(number: usize, noun: &str) -> String {

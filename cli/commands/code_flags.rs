@@ -8,6 +8,7 @@ use clap::Args;
 use serde::Serialize;
 
 use crate::failure::{Failure, cannot_read};
+use crate::render;
 
 #[derive(Args)]
 pub(super) struct CodeFlags {
@@ -40,7 +41,6 @@ pub(super) fn name_from_root(path: &Path) -> String {
 
 pub(super) fn print_json(result: &impl Serialize) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    serde_json::to_writer_pretty(&mut out, result)?;
-    writeln!(out)?;
+    render::json(&mut out, result)?;
     out.flush()
 }

@@ -1,7 +1,9 @@
 //! One module to a command: its flags, its help, and how its result is printed.
 
 pub(crate) mod check;
+pub(crate) mod code_check;
 mod code_flags;
+pub(crate) mod explain;
 mod host_flags;
 pub(crate) mod outline;
 pub(crate) mod run;

@@ -46,7 +46,8 @@ pub(super) fn draw(out: &mut impl Write, diagnostic: &Diagnostic, colour: bool) 
     let start = primary.place.start();
     let heading = |column| format!(" {}:{}:{column} ", visible(&primary.place.path), start.line);
     let (drawn, real) = (heading(Excerpt::of(&primary.place).column()), heading(start.column));
-    writeln!(out, "{}", String::from_utf8_lossy(&drawing).replacen(&drawn, &real, 1))
+    let drawing = String::from_utf8_lossy(&drawing).replacen(&drawn, &real, 1);
+    writeln!(out, "{}", super::defused(&drawing))
 }
 
 /// A file's name, and bytes of its page.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use synsema_bytecode::escape::visible;
-use synsema_compiler::{Place, SourceFile};
+use synsema_compiler::{Diagnostic, Place, SourceFile};
 
 /// The bytes shown of each part of a line: before the marked text, of it, and after it.
 const MAX_PART: usize = 100;
@@ -45,8 +45,17 @@ impl Excerpt {
 }
 
 /// A message or a help, on one line.
-pub(super) fn sentence(text: &str) -> String {
+pub(crate) fn sentence(text: &str) -> String {
     visible(&shortened(text, MAX_SENTENCE)).into_owned()
+}
+
+/// A message, and on a second line its help.
+pub(super) fn with_help(diagnostic: &Diagnostic) -> String {
+    let message = sentence(&diagnostic.message);
+    match &diagnostic.help {
+        Some(help) => format!("{message}\nhelp: {}", sentence(help)),
+        None => message,
+    }
 }
 
 /// The bytes of a line, without its line end.

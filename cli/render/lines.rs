@@ -62,7 +62,7 @@ pub(crate) fn short(out: &mut impl Write, diagnostic: &Diagnostic) -> io::Result
     .with_label(Label::primary((), place.span.range()));
     let config = Config { display_style: DisplayStyle::Short, ..Config::default() };
     let line = term::emit_into_string(&config, &Indexed(place), &report);
-    out.write_all(line.map_err(io::Error::other)?.as_bytes())
+    out.write_all(super::defused(&line.map_err(io::Error::other)?).as_bytes())
 }
 
 /// Lends a file's line index to codespan, which would otherwise scan the text for each diagnostic.

@@ -5,12 +5,20 @@
 
 mod drawing;
 mod excerpt;
+mod github;
+mod json;
 mod lines;
+mod sarif;
 
 use std::env;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 
+pub(crate) use excerpt::sentence;
+pub(crate) use github::{annotation, defused};
+pub(crate) use json::{findings, json};
 pub(crate) use lines::{command_error, load_error, located, runtime_error, short, test_failure};
+pub(crate) use sarif::sarif;
 use synsema_compiler::Diagnostic;
 
 /// Nobody reads more drawings than this, and each costs time in proportion to its file.
@@ -55,4 +63,11 @@ pub(crate) fn notices(warnings: &[Diagnostic]) {
 
 pub(crate) fn wants_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// A service matches findings to a repository by their paths from its root, where the check runs.
+fn from_working_directory(file: &str) -> &str {
+    let path = Path::new(file);
+    let start = if path.is_absolute() { env::current_dir().ok() } else { Some(".".into()) };
+    start.and_then(|start| path.strip_prefix(start).ok()?.to_str()).unwrap_or(file)
 }

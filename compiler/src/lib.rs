@@ -19,7 +19,9 @@ mod source;
 
 pub use check::{CheckOptions, check};
 pub use codegen::compile;
-pub use diagnostic::{Diagnostic, Edit, Fix, Label, Place, Rule, Safety, Severity};
+pub use diagnostic::{
+    Diagnostic, Edit, Fix, Label, Place, Repair, Rule, Safety, Severity, repairs,
+};
 pub use digest::Digest;
 pub use project::{Loader, Project, ProjectFile};
 pub use source::SourceFile;

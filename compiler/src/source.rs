@@ -57,6 +57,13 @@ impl SourceFile {
         Self { text, undecodable, tree, faults, lines, resolution, sha256 }
     }
 
+    /// Stands for a file that cannot be read, so that it is reported like any that does not load.
+    pub fn unreadable(cause: &dyn fmt::Display) -> Self {
+        let message = format!("cannot read the file: {cause}");
+        let fault = SyntaxFault { span: Span { start: 0, end: 0 }, message, help: None };
+        Self { faults: vec![fault], ..Self::new(Vec::new()) }
+    }
+
     /// The text that spans refer to, with U+FFFD for any bytes that are not UTF-8.
     pub fn text(&self) -> &str {
         &self.text

@@ -18,7 +18,17 @@ fn session(command: &str, files: &[(&str, &str)]) -> Result<String> {
 
 #[test]
 fn the_help_of_every_command_has_an_example() -> Result {
-    for command in ["run", "test", "check", "code", "code outline", "code sha", "version"] {
+    for command in [
+        "run",
+        "test",
+        "check",
+        "explain",
+        "code check",
+        "code",
+        "code outline",
+        "code sha",
+        "version",
+    ] {
         let help = session(&format!("{command} --help"), &[])?;
         assert!(help.contains(&format!("Example:\n  synsema {command}")), "{help}");
     }

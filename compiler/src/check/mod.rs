@@ -6,8 +6,8 @@ mod deprecated;
 mod hidden_require;
 mod kind;
 mod options;
-mod subject;
 mod rules;
+mod subject;
 
 use std::sync::Arc;
 

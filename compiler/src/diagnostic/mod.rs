@@ -6,10 +6,12 @@
 #[macro_use]
 mod rule;
 mod fix;
+mod repair;
 
 use std::sync::Arc;
 
 pub use fix::{Edit, Fix, Safety};
+pub use repair::{Repair, repairs};
 pub use rule::{Rule, Severity};
 use synsema_grammar::Position;
 use synsema_grammar::ast::Span;

@@ -34,10 +34,23 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Why the rule exists, as Markdown.
+    /// What it fires on, in one line of Markdown.
+    pub fn summary(&self) -> String {
+        self.lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Why the rule exists, with its examples, as Markdown.
     pub fn explanation(&self) -> String {
-        let lines = self.comment.lines().map(|line| line.strip_prefix(' ').unwrap_or(line));
+        let lines = self.lines().map(|line| match line {
+            "```synsema,wrong" => "Wrong:\n\n```synsema",
+            "```synsema,right" => "Right:\n\n```synsema",
+            other => other,
+        });
         lines.collect::<Vec<_>>().join("\n")
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &'static str> {
+        self.comment.lines().map(|line| line.strip_prefix(' ').unwrap_or(line))
     }
 }
 
@@ -48,4 +61,14 @@ pub enum Severity {
     Warning,
     /// The check fails.
     Error,
+}
+
+impl Severity {
+    /// `warning` or `error`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
 }

@@ -16,6 +16,16 @@ rule! {
     ///
     /// The file does not load, wherever the line stands: a misspelt grant would otherwise show only
     /// as a denial, on the day that its effect first runs.
+    ///
+    /// ```synsema,wrong
+    /// require network("post.example")
+    /// print(http_get("https://post.example/").status)
+    /// ```
+    ///
+    /// ```synsema,right
+    /// require net("post.example")
+    /// print(http_get("https://post.example/").status)
+    /// ```
     UNKNOWN_CAPABILITY = "unknown-capability", program: Error, tool: Error
 }
 

@@ -19,6 +19,21 @@ rule! {
     ///
     /// A module is a `.syn` file inside the project, named by its path from the importing file. It
     /// runs under its importer's ceiling, so it has no top-level `require` and no `serve` block.
+    ///
+    /// ```synsema
+    /// -- prices.syn
+    /// export let BREAD be 3
+    /// ```
+    ///
+    /// ```synsema,wrong
+    /// use "./price.syn" as prices
+    /// print(prices.BREAD)
+    /// ```
+    ///
+    /// ```synsema,right
+    /// use "./prices.syn" as prices
+    /// print(prices.BREAD)
+    /// ```
     MODULE = "module", program: Error, tool: Error
 }
 

@@ -4,13 +4,29 @@ use synsema_grammar::ast::{Stmt, StmtKind};
 
 use super::imports::MODULE;
 use super::{Project, ProjectFile};
-use crate::{Diagnostic, grants};
+use crate::{Diagnostic, Rule, grants};
 
 rule! {
     /// Text that is not a valid program.
     ///
     /// Nothing in the file runs, not even the lines above the mistake.
+    ///
+    /// ```synsema,wrong
+    /// let price = 3
+    /// ```
+    ///
+    /// ```synsema,right
+    /// let price be 3
+    /// print(price)
+    /// ```
     SYNTAX = "syntax", program: Error, tool: Error
+}
+
+impl Rule {
+    /// Whether a file on which it fires cannot run at all.
+    pub fn stops_loading(&self) -> bool {
+        [&SYNTAX, &MODULE, &grants::UNKNOWN_CAPABILITY].iter().any(|rule| rule.name == self.name)
+    }
 }
 
 impl Project {

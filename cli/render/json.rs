@@ -1,0 +1,69 @@
+//! JSON output, and the JSON form of a check.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use synsema_bytecode::escape::is_deceptive;
+use synsema_compiler::Diagnostic;
+
+use super::excerpt::sentence;
+
+/// Writes indented JSON that is safe on a terminal and in a log, and decodes to the same value.
+pub(crate) fn json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    // JSON's own syntax is plain ASCII with no `#`, so all that is escaped here is inside a string.
+    let text = serde_json::to_string_pretty(value)?.replace("##[", r"##\u005b");
+    for piece in text.split_inclusive(is_deceptive) {
+        let (plain, escaped) = piece.split_at(piece.trim_end_matches(is_deceptive).len());
+        out.write_all(plain.as_bytes())?;
+        escaped.encode_utf16().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
+    }
+    writeln!(out)
+}
+
+/// The verdict of a check, and all that it found.
+pub(crate) fn findings(
+    out: &mut impl Write,
+    ok: bool,
+    files: usize,
+    found: &[Diagnostic],
+) -> io::Result<()> {
+    json(out, &Report { ok, files, diagnostics: found.iter().map(Finding::new).collect() })
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    ok: bool,
+    files: usize,
+    diagnostics: Vec<Finding<'a>>,
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    rule: &'static str,
+    severity: &'static str,
+    file: &'a str,
+    line: u32,
+    column: u32,
+    end_line: u32,
+    end_column: u32,
+    message: String,
+    help: Option<String>,
+}
+
+impl<'a> Finding<'a> {
+    fn new(diagnostic: &'a Diagnostic) -> Self {
+        let place = &diagnostic.primary.place;
+        let (start, end) = (place.start(), place.end());
+        Self {
+            rule: diagnostic.rule.name,
+            severity: diagnostic.severity.name(),
+            file: &place.path,
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+            message: sentence(&diagnostic.message),
+            help: diagnostic.help.as_deref().map(sentence),
+        }
+    }
+}
