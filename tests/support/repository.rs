@@ -1,7 +1,7 @@
 //! The files of this repository that tests read.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::{env, fs};
 
 use walkdir::WalkDir;
 
@@ -41,5 +41,6 @@ pub fn repository_text(path: &str) -> Result<String> {
 
 /// The full form of a path that starts at the repository's root.
 pub fn repository_path(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+    // Asked as the test runs, since a build may be reused by another checkout.
+    PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(path)
 }
