@@ -11,6 +11,7 @@ mod check;
 mod codegen;
 mod depth;
 mod digest;
+mod effects;
 mod grants;
 pub mod outline;
 mod project;

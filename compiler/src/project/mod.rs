@@ -9,7 +9,7 @@ mod loader;
 mod specifier;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 pub(crate) use imports::MODULE;
@@ -20,6 +20,7 @@ use synsema_bytecode::capability::Requirement;
 use synsema_grammar::LineIndex;
 use synsema_grammar::ast::{Span, StmtId, Task, Tree};
 
+use crate::effects::Effects;
 use crate::resolve::Resolution;
 use crate::{Diagnostic, Digest, Place, SourceFile, grants};
 
@@ -29,6 +30,7 @@ pub struct Project {
     /// Never empty.
     files: Vec<ProjectFile>,
     import_errors: Vec<Diagnostic>,
+    effects: OnceLock<Effects>,
 }
 
 impl Project {
@@ -37,7 +39,7 @@ impl Project {
     pub fn load(path: &Path, entry: Arc<SourceFile>, loader: &dyn Loader) -> Self {
         let mut files = vec![ProjectFile::new(path, entry)];
         let import_errors = imports::load_modules(path, &mut files, loader);
-        Self { files, import_errors }
+        Self { files, import_errors, effects: OnceLock::new() }
     }
 
     /// The entry file, then the modules depth first, each before those that it uses.
@@ -70,6 +72,11 @@ impl Project {
     /// The entry file's top-level `require` lines.
     pub(crate) fn ceiling(&self) -> Vec<Requirement> {
         grants::requirements(self.entry(), &self.entry().tree().body)
+    }
+
+    /// What it can touch.
+    pub(crate) fn effects(&self) -> &Effects {
+        self.effects.get_or_init(|| Effects::of(self))
     }
 
     /// The `require` lines directly in a task's body, which `call_tool` reads.

@@ -1,0 +1,69 @@
+//! What a program can touch, worked out without running it.
+//!
+//! Invariant: the analysis errs toward "may". Every use that the gate can see is among the
+//! [`Effects`], with a scope that is right or is [`Scope::Unknown`].
+
+mod scope;
+
+use synsema_bytecode::capability::Capability;
+use synsema_grammar::ast::Span;
+
+use crate::Project;
+pub(crate) use scope::Scope;
+
+/// One capability that one place in the source may use. A place that several callers hand
+/// different scopes has an effect for each.
+#[derive(Clone, Debug)]
+pub(crate) struct Effect {
+    pub(crate) capability: Capability,
+    pub(crate) scope: Scope,
+    /// The builtin's name. `log` and `show` count as `print`.
+    pub(crate) builtin: &'static str,
+    /// An index into the project's files.
+    pub(crate) file: usize,
+    /// The call, or the name of a builtin that is passed as a value.
+    pub(crate) span: Span,
+    /// It may alter the world.
+    pub(crate) changes: bool,
+    /// The parameters of the tool's task that have a say in its host, path, command or SQL text.
+    pub(crate) steered_by: Vec<Box<str>>,
+    /// The entry file's top level, tests or exported tasks can lead to it.
+    pub(crate) is_reachable: bool,
+    /// Plain calls lead to it with this scope, and no `try`, `assert_error` or `sandbox` on the way
+    /// shows that a denial is expected. Only such an effect can be called a mistake.
+    pub(crate) is_certain: bool,
+}
+
+/// The effects of one project.
+#[derive(Debug, Default)]
+pub(crate) struct Effects {
+    all: Vec<Effect>,
+}
+
+impl Effects {
+    pub(crate) fn of(project: &Project) -> Self {
+        let mut all = Vec::new();
+        for (index, file) in project.files().iter().enumerate() {
+            for (name, builtin) in file.resolution().builtin_uses(file.tree()) {
+                all.extend(builtin.entry().effects.iter().map(|effect| Effect {
+                    capability: effect.capability,
+                    scope: effect.scope.map_or(Scope::None, |_| Scope::Unknown),
+                    builtin: builtin.entry().name,
+                    file: index,
+                    span: file.tree()[name].span,
+                    changes: matches!(effect.capability, Capability::FileWrite | Capability::Net),
+                    steered_by: Vec::new(),
+                    is_reachable: true,
+                    is_certain: false,
+                }));
+            }
+        }
+        Self { all }
+    }
+
+    /// Those that a run, a test or a call of an exported task can reach, in source order by file.
+    /// Printing is among them, as `stdout`.
+    pub(crate) fn reachable(&self) -> impl Iterator<Item = &Effect> {
+        self.all.iter().filter(|effect| effect.is_reachable)
+    }
+}
