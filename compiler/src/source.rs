@@ -10,6 +10,7 @@ use synsema_grammar::LineIndex;
 use synsema_grammar::ast::{Node, Span, Stmt, StmtId, Tree};
 
 use crate::Digest;
+use crate::effects::Facts;
 use crate::resolve::{Resolution, resolve};
 
 /// A parsed source.
@@ -22,6 +23,7 @@ pub struct SourceFile {
     lines: LineIndex,
     resolution: OnceLock<Resolution>,
     sha256: OnceLock<Digest>,
+    effect_facts: OnceLock<Facts>,
 }
 
 /// A reason why the bytes are not a program.
@@ -53,8 +55,8 @@ impl SourceFile {
             None => parse(&text),
         };
         let lines = LineIndex::new(&text);
-        let (resolution, sha256) = Default::default();
-        Self { text, undecodable, tree, faults, lines, resolution, sha256 }
+        let (resolution, effect_facts, sha256) = Default::default();
+        Self { text, undecodable, tree, faults, lines, resolution, effect_facts, sha256 }
     }
 
     /// Stands for a file that cannot be read, so that it is reported like any that does not load.
@@ -93,6 +95,10 @@ impl SourceFile {
 
     pub(crate) fn resolution(&self) -> &Resolution {
         self.resolution.get_or_init(|| resolve(&self.tree))
+    }
+
+    pub(crate) fn effect_facts(&self) -> &Facts {
+        self.effect_facts.get_or_init(|| Facts::of(&self.tree, self.resolution()))
     }
 
     /// The text of a span, as written.

@@ -3,13 +3,23 @@
 //! Invariant: the analysis errs toward "may". Every use that the gate can see is among the
 //! [`Effects`], with a scope that is right or is [`Scope::Unknown`].
 
+mod facts;
+mod flows;
+mod graph;
 mod scope;
+mod sites;
+mod steering;
+mod texts;
+mod walk;
 
 use synsema_bytecode::capability::Capability;
 use synsema_grammar::ast::Span;
 
 use crate::Project;
+pub(crate) use facts::Facts;
+use graph::Graph;
 pub(crate) use scope::Scope;
+use sites::Sites;
 
 /// One capability that one place in the source may use. A place that several callers hand
 /// different scopes has an effect for each.
@@ -42,22 +52,13 @@ pub(crate) struct Effects {
 
 impl Effects {
     pub(crate) fn of(project: &Project) -> Self {
+        let graph = Graph::of(project);
+        let mut sites = Sites::new(&graph);
         let mut all = Vec::new();
-        for (index, file) in project.files().iter().enumerate() {
-            for (name, builtin) in file.resolution().builtin_uses(file.tree()) {
-                all.extend(builtin.entry().effects.iter().map(|effect| Effect {
-                    capability: effect.capability,
-                    scope: effect.scope.map_or(Scope::None, |_| Scope::Unknown),
-                    builtin: builtin.entry().name,
-                    file: index,
-                    span: file.tree()[name].span,
-                    changes: matches!(effect.capability, Capability::FileWrite | Capability::Net),
-                    steered_by: Vec::new(),
-                    is_reachable: true,
-                    is_certain: false,
-                }));
-            }
+        for file in 0..project.files().len() {
+            all.extend(graph.facts(file).sites.iter().flat_map(|site| sites.effects(file, site)));
         }
+        all.sort_by_key(|effect| (effect.file, effect.span));
         Self { all }
     }
 

@@ -1,10 +1,12 @@
 //! What is known, before a run, of the host, path or name that an effect touches.
 
+use std::net::{Ipv4Addr, Ipv6Addr};
 use std::sync::Arc;
 
-use synsema_bytecode::capability::{Anchors, Capability, Grant};
+use synsema_bytecode::capability::{Anchors, Capability, Grant, NormalPath};
 
 use super::Effect;
+use super::texts::Text;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Scope {
@@ -15,6 +17,57 @@ pub(crate) enum Scope {
     Exact(Arc<str>),
     /// Some path that starts in this folder. A `..` in the rest can still lead out of it.
     Below(Arc<str>),
+}
+
+impl Scope {
+    /// The scope of an effect that no argument decides.
+    pub(super) fn implied(capability: Capability) -> Self {
+        match capability {
+            Capability::FileRead => Self::Exact(".".into()),
+            _ if capability.is_process_local() => Self::None,
+            _ => Self::Unknown,
+        }
+    }
+
+    /// The scope that an argument fixes.
+    pub(super) fn of(capability: Capability, text: &Text) -> Self {
+        let is_path = Capability::File.includes(capability);
+        let path = |written| NormalPath::new(written, &Anchors::default()).as_str().into();
+        match &*text.start {
+            url if capability == Capability::Net => {
+                host(url, text.is_whole).map_or(Self::Unknown, |host| Self::Exact(host.into()))
+            }
+            // A `require` line would read these as wildcards, and to a use they are not.
+            start if start.is_empty() || start.contains(['*', '?']) => Self::Unknown,
+            start if text.is_whole && is_path => Self::Exact(path(start)),
+            start if text.is_whole => Self::Exact(start.into()),
+            start => match start.rsplit_once('/') {
+                Some((folder, _)) if is_path && !folder.is_empty() => Self::Below(path(folder)),
+                _ => Self::Unknown,
+            },
+        }
+    }
+}
+
+/// The host and port of a URL that starts so, if nothing that follows can change them. Spellings
+/// that a URL parser would rewrite, such as `0x7f.1` or `%61.example`, are left unknown.
+fn host(start: &str, is_whole: bool) -> Option<String> {
+    let (scheme, rest) = start.split_once("://")?;
+    let closed = rest.split_once(['/', '\\', '?', '#']).map(|(authority, _)| authority);
+    let authority = closed.or(is_whole.then_some(rest))?.rsplit('@').next()?.to_ascii_lowercase();
+    let (name, port) = match authority.rsplit_once(':').filter(|_| !authority.ends_with(']')) {
+        Some((name, port)) => (name, Some(port.parse::<u16>().ok()?)),
+        None => (&*authority, None),
+    };
+    let is_plain = match name.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+        Some(address) => address.parse::<Ipv6Addr>().is_ok(),
+        None if name.rsplit('.').next()?.starts_with(|it: char| it.is_ascii_lowercase()) => {
+            name.chars().all(|it| it.is_ascii_alphanumeric() || "-._".contains(it))
+        }
+        None => name.parse::<Ipv4Addr>().is_ok(),
+    };
+    let is_http = ["http", "https"].iter().any(|it| it.eq_ignore_ascii_case(scheme));
+    (is_http && is_plain).then(|| port.map_or(name.to_owned(), |port| format!("{name}:{port}")))
 }
 
 impl Effect {

@@ -90,7 +90,7 @@ impl Project {
     }
 
     #[expect(clippy::indexing_slicing, reason = "only this project hands out its files' indexes")]
-    fn file(&self, index: usize) -> &ProjectFile {
+    pub(crate) fn file(&self, index: usize) -> &ProjectFile {
         &self.files[index]
     }
 }

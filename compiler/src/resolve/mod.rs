@@ -129,6 +129,15 @@ impl Resolution {
         self.reference(name)?.certain()
     }
 
+    /// The one variable that a name means, if reading it does not fail.
+    pub(crate) fn only_variable(&self, name: ExprId) -> Option<VariableId> {
+        let reference = self.reference(name)?;
+        match (&*reference.maybe, reference.otherwise) {
+            (&[], Meaning::Variable(only)) | (&[only], Meaning::Unknown) => Some(only),
+            _ => None,
+        }
+    }
+
     /// The variable that the name at this span binds.
     pub(crate) fn binding(&self, name: Span) -> Option<VariableId> {
         self.bindings.get(&name.start).copied()

@@ -1,0 +1,134 @@
+//! From the builtins that a project names to its effects, by their catalog entries.
+
+use std::cell::OnceCell;
+
+use synsema_bytecode::capability::Capability;
+use synsema_bytecode::catalog::{self, Builtin, FilesBuiltin, HttpBuiltin};
+use synsema_grammar::ast::{ExprId, ExprKind};
+
+use super::facts::{Role, Site};
+use super::flows::Slot;
+use super::graph::{Graph, Holder};
+use super::steering::Steering;
+use super::texts::{Texts, argument, unknown};
+use super::{Effect, Scope};
+
+pub(super) struct Sites<'a> {
+    graph: &'a Graph<'a>,
+    texts: Texts<'a>,
+    /// Most tools have only fixed scopes, and never need this.
+    steering: OnceCell<Steering<'a>>,
+}
+
+impl<'a> Sites<'a> {
+    pub(super) fn new(graph: &'a Graph<'a>) -> Self {
+        Self { graph, texts: Texts::new(graph), steering: OnceCell::new() }
+    }
+
+    pub(super) fn effects(&mut self, file: usize, site: &Site) -> Vec<Effect> {
+        let is_reachable = self.graph.is_reachable(Holder::Function(file, site.context.function));
+        let is_called = site.context.role != Role::Value || site.builtin.entry().name == "print";
+        let is_certain = is_called && self.graph.is_certain(file, site.context);
+        let mut effects = Vec::new();
+        for declared in site.builtin.entry().effects {
+            let capability = declared.capability;
+            let changes = self.changes(file, site, capability);
+            for (scope, is_doubtful) in self.scopes(file, site, declared) {
+                let is_open = is_reachable && matches!(scope, Scope::Unknown | Scope::Below(_));
+                effects.push(Effect {
+                    capability,
+                    scope,
+                    builtin: site.builtin.entry().name,
+                    file,
+                    span: site.span,
+                    changes,
+                    steered_by: if is_open {
+                        self.steered_by(file, site, declared)
+                    } else {
+                        vec![]
+                    },
+                    is_reachable,
+                    is_certain: is_certain && !is_doubtful,
+                });
+            }
+        }
+        effects
+    }
+
+    /// Each scope that the effect may have, and whether it is in doubt.
+    fn scopes(&mut self, file: usize, site: &Site, effect: &catalog::Effect) -> Vec<(Scope, bool)> {
+        let Some(parameter) = effect.scope else {
+            return vec![(Scope::implied(effect.capability), false)];
+        };
+        let texts =
+            self.given(file, site, parameter).map_or_else(unknown, |it| self.texts.of(file, it));
+        let walks =
+            matches!(site.builtin, Builtin::Files(FilesBuiltin::Grep | FilesBuiltin::DeleteDir));
+        let mut scopes = Vec::new();
+        for text in texts {
+            let scope = Scope::of(effect.capability, &text);
+            if let (Scope::Exact(path), true) = (&scope, walks) {
+                scopes.push((Scope::Below(path.clone()), true));
+            }
+            scopes.push((scope, text.is_doubtful));
+        }
+        scopes.sort_unstable();
+        scopes.dedup_by(|later, kept| later.0 == kept.0);
+        scopes
+    }
+
+    fn steered_by(&self, file: usize, site: &Site, effect: &catalog::Effect) -> Vec<Box<str>> {
+        let slot = match site.context.role {
+            Role::Callee(_) => {
+                effect.scope.and_then(|it| self.given(file, site, it)).map(Slot::Expression)
+            }
+            Role::Callback(call) => Some(Slot::Expression(call)),
+            Role::Value => Some(Slot::Indirect),
+        };
+        let steering = || self.steering.get_or_init(|| Steering::of(self.graph));
+        slot.map(|slot| steering().at(file, slot)).unwrap_or_default()
+    }
+
+    fn changes(&mut self, file: usize, site: &Site, capability: Capability) -> bool {
+        match capability {
+            Capability::Net => !self.only_reads(file, site),
+            Capability::FileWrite | Capability::Exec | Capability::Spend | Capability::Db => true,
+            _ => false,
+        }
+    }
+
+    /// Whether a request's method is certainly GET or HEAD.
+    fn only_reads(&mut self, file: usize, site: &Site) -> bool {
+        let method = self.given(file, site, "method");
+        let methods = match (site.builtin, site.context.role) {
+            (Builtin::Http(HttpBuiltin::HttpGet), _) => Some(Vec::new()),
+            (Builtin::Http(HttpBuiltin::Fetch), Role::Callee(_)) => {
+                let options = self.given(file, site, "options");
+                let chosen = options.into_iter().flat_map(|it| self.methods_in(file, it));
+                Some(chosen.chain(method).collect())
+            }
+            _ => method.map(|it| vec![it]),
+        };
+        let is_read = |name: &str| ["GET", "HEAD"].iter().any(|it| it.eq_ignore_ascii_case(name));
+        methods.is_some_and(|methods| {
+            let mut texts = methods.into_iter().flat_map(|it| self.texts.of(file, it));
+            texts.all(|text| text.is_whole && is_read(&text.start))
+        })
+    }
+
+    /// What may be the method in the second argument of `fetch`.
+    fn methods_in(&self, file: usize, options: ExprId) -> Vec<ExprId> {
+        let tree = self.graph.file(file).tree();
+        let ExprKind::Map(entries) = &tree[options].kind else { return vec![options] };
+        let is_other =
+            |key: ExprId| matches!(&tree[key].kind, ExprKind::Text(it) if &**it != "method");
+        entries.iter().filter(|it| !is_other(it.0)).map(|it| it.1).collect()
+    }
+
+    /// The argument that a direct call gives to a parameter.
+    fn given(&self, file: usize, site: &Site, name: &str) -> Option<ExprId> {
+        let Role::Callee(call) = site.context.role else { return None };
+        let position = site.builtin.entry().parameters().position(|it| it.name == name)?;
+        argument(self.graph.arguments(file, call), position, name)
+    }
+}
