@@ -17,6 +17,7 @@ pub mod outline;
 mod project;
 mod resolve;
 mod source;
+mod survey;
 
 pub use check::{CheckOptions, check};
 pub use codegen::compile;

@@ -12,6 +12,7 @@ use synsema_grammar::ast::{Node, Span, Stmt, StmtId, Tree};
 use crate::Digest;
 use crate::effects::Facts;
 use crate::resolve::{Resolution, resolve};
+use crate::survey::Survey;
 
 /// A parsed source.
 pub struct SourceFile {
@@ -22,6 +23,7 @@ pub struct SourceFile {
     faults: Vec<SyntaxFault>,
     lines: LineIndex,
     resolution: OnceLock<Resolution>,
+    survey: OnceLock<Survey>,
     sha256: OnceLock<Digest>,
     effect_facts: OnceLock<Facts>,
 }
@@ -55,8 +57,8 @@ impl SourceFile {
             None => parse(&text),
         };
         let lines = LineIndex::new(&text);
-        let (resolution, effect_facts, sha256) = Default::default();
-        Self { text, undecodable, tree, faults, lines, resolution, effect_facts, sha256 }
+        let (resolution, survey, effect_facts, sha256) = Default::default();
+        Self { text, undecodable, tree, faults, lines, resolution, survey, effect_facts, sha256 }
     }
 
     /// Stands for a file that cannot be read, so that it is reported like any that does not load.
@@ -101,6 +103,10 @@ impl SourceFile {
         self.effect_facts.get_or_init(|| Facts::of(&self.tree, self.resolution()))
     }
 
+    pub(crate) fn survey(&self) -> &Survey {
+        self.survey.get_or_init(|| Survey::of(&self.tree, self.resolution()))
+    }
+
     /// The text of a span, as written.
     pub(crate) fn excerpt(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
@@ -108,6 +114,12 @@ impl SourceFile {
 
     pub(crate) fn top_level(&self) -> impl Iterator<Item = &Stmt> {
         self.tree.body.iter().map(|&id| &self.tree[id])
+    }
+
+    /// The top-level statement that a span lies in.
+    pub(crate) fn top_level_around(&self, span: Span) -> Option<StmtId> {
+        let earlier = self.tree.body.partition_point(|&id| self.tree[id].span.end <= span.start);
+        self.tree.body.get(earlier).copied()
     }
 
     /// Every statement at any depth, in source order, and whether it is at the top level.

@@ -43,11 +43,11 @@ fn a_byte_order_mark_and_crlf_change_no_drawing() -> Result {
 #[test]
 fn a_require_in_a_module_points_at_its_importers_header() -> Result {
     let files = [
-        ("main.syn", "use \"./lib/dice.syn\" as dice\n"),
+        ("main.syn", "use \"./lib/dice.syn\" as dice\ndice.roll()\n"),
         ("lib/dice.syn", "export task roll()\n    require random\n"),
     ];
     assert_snapshot!(session("check", &files)?, @r#"
-    [hidden-require] Error: `random` is not granted here
+    [hidden-require] Error: `random` is not granted by `main.syn`
        ╭─[ lib/dice.syn:2:5 ]
        │
      2 │     require random

@@ -4,3 +4,4 @@
 
 mod bakery;
 mod documentation;
+mod no_false_errors;

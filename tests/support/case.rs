@@ -66,6 +66,16 @@ impl Case {
             .map(|section| (section.argument.as_str(), section.body.as_str()))
     }
 
+    /// The file that the case runs or tests, if that is to succeed.
+    pub fn clean_program(&self) -> Option<&str> {
+        let argument =
+            |kind| self.sections.iter().find(|it| it.kind == kind).map(|it| &*it.argument);
+        let mut words = argument(Kind::Run).unwrap_or("run main.syn").split(' ');
+        let is_clean = matches!(words.next(), Some("run" | "test"))
+            && argument(Kind::Exit).is_none_or(|status| status == "0");
+        words.find(|word| is_clean && self.sources().any(|(path, _)| path == *word))
+    }
+
     /// Runs the case, and describes each way in which the result is not the wanted one.
     pub fn faults(&self) -> Result<Vec<String>> {
         let mut folder = Folder::new()?;

@@ -25,18 +25,23 @@ impl Kind {
         let any =
             |test: &dyn Fn(&StmtKind) -> bool| file.source().top_level().any(|it| test(&it.kind));
 
-        let is_in_tools_folder = options.folder_of(file.path()).ends_with(TOOLS_FOLDER);
         let has_intent = any(&|it| matches!(it, StmtKind::Intent(_)));
         let exports_its_name = any(
             &|it| matches!(it, StmtKind::Task(task) if task.exported && *task.name.text == *name),
         );
-        if (is_in_tools_folder && !name.starts_with('_')) || (has_intent && exports_its_name) {
+        if (Self::is_in_tools_folder(file, options) && !name.starts_with('_'))
+            || (has_intent && exports_its_name)
+        {
             Self::Tool
         } else if !has_intent && any(&is_export) && !any(&|it| matches!(it, StmtKind::Require(_))) {
             Self::Module
         } else {
             Self::Program
         }
+    }
+
+    pub(super) fn is_in_tools_folder(file: &ProjectFile, options: &CheckOptions) -> bool {
+        options.folder_of(file.path()).ends_with(TOOLS_FOLDER)
     }
 }
 

@@ -2,8 +2,8 @@
 //!
 //! Invariant: a correct program gets no error. Where a rule is not certain, it is silent.
 
+mod authority;
 mod deprecated;
-mod hidden_require;
 mod kind;
 mod options;
 mod rules;
@@ -46,7 +46,9 @@ pub fn check(projects: &[Project], options: &CheckOptions) -> Vec<Diagnostic> {
     let mut reported = HashSet::default();
     diagnostics.retain(|diagnostic| {
         let place = &diagnostic.primary.place;
-        reported.insert((Arc::as_ptr(&place.source), place.span, diagnostic.rule.name))
+        // The message tells apart the importers whose ceilings fall short of one module.
+        let fault = (diagnostic.rule.name, diagnostic.message.clone());
+        reported.insert((Arc::as_ptr(&place.source), place.span, fault))
     });
     diagnostics.sort_by_key(|it| (Arc::clone(&it.primary.place.path), it.primary.place.span));
     diagnostics
@@ -54,12 +56,12 @@ pub fn check(projects: &[Project], options: &CheckOptions) -> Vec<Diagnostic> {
 
 fn check_one(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let &Subject { project, kind, options, .. } = subject;
-    let mut diagnostics = project.load_errors();
+    let mut diagnostics = match kind {
+        Kind::Module => project.load_errors_under_any_root(),
+        Kind::Tool | Kind::Program => project.load_errors(),
+    };
     diagnostics.extend(project.deprecations());
-    // A line that did not parse may be the grant that covers the rest.
-    if kind != Kind::Module && project.entry().source().faults().is_empty() {
-        diagnostics.extend(hidden_require::find(project, kind));
-    }
+    diagnostics.extend(authority::find(subject));
     diagnostics.retain(|it| !options.allows(it.rule));
     if kind == Kind::Tool {
         diagnostics.iter_mut().for_each(|it| it.severity = it.rule.in_tool);

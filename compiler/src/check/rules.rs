@@ -1,5 +1,6 @@
 //! The list of rules, which `explain`, `--allow` and the reference page read.
 
+use super::authority;
 use crate::{Rule, grants, project};
 
 /// In the order of the reference page.
@@ -7,7 +8,14 @@ static RULES: &[&Rule] = &[
     &project::SYNTAX,
     &project::MODULE,
     &grants::UNKNOWN_CAPABILITY,
-    &super::hidden_require::HIDDEN_REQUIRE,
+    &authority::hidden_require::HIDDEN_REQUIRE,
+    &authority::late_require::LATE_REQUIRE,
+    &authority::computed_scope::COMPUTED_SCOPE,
+    &authority::missing_grant::MISSING_GRANT,
+    &authority::broad_grant::BROAD_GRANT,
+    &authority::unused_grant::UNUSED_GRANT,
+    &authority::steered_effect::STEERED_EFFECT,
+    &authority::exfiltration_path::EXFILTRATION_PATH,
     &super::deprecated::DEPRECATED,
 ];
 

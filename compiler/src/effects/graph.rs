@@ -32,7 +32,7 @@ pub(super) struct Link {
 pub(super) struct Graph<'a> {
     pub(super) project: &'a Project,
     pub(super) links: Vec<Link>,
-    reachable: HashSet<Holder>,
+    pub(super) reachable: HashSet<Holder>,
     certain: HashSet<Holder>,
 }
 

@@ -12,12 +12,14 @@ mod steering;
 mod texts;
 mod walk;
 
+use foldhash::HashSet;
 use synsema_bytecode::capability::Capability;
 use synsema_grammar::ast::Span;
 
 use crate::Project;
+use crate::resolve::FunctionId;
 pub(crate) use facts::Facts;
-use graph::Graph;
+use graph::{Graph, Holder};
 pub(crate) use scope::Scope;
 use sites::Sites;
 
@@ -48,6 +50,7 @@ pub(crate) struct Effect {
 #[derive(Debug, Default)]
 pub(crate) struct Effects {
     all: Vec<Effect>,
+    reached: HashSet<Holder>,
 }
 
 impl Effects {
@@ -59,7 +62,12 @@ impl Effects {
             all.extend(graph.facts(file).sites.iter().flat_map(|site| sites.effects(file, site)));
         }
         all.sort_by_key(|effect| (effect.file, effect.span));
-        Self { all }
+        Self { all, reached: graph.reachable }
+    }
+
+    /// Whether a run, a test or a call of an exported task can lead to this function of a file.
+    pub(crate) fn reaches(&self, file: usize, function: FunctionId) -> bool {
+        self.reached.contains(&Holder::Function(file, function))
     }
 
     /// Those that a run, a test or a call of an exported task can reach, in source order by file.

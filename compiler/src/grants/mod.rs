@@ -8,7 +8,7 @@ use synsema_bytecode::capability::{Anchors, Capability, CapabilityError, Require
 use synsema_grammar::ast::{Require, Span, StmtId, StmtKind};
 
 use crate::project::SYNTAX;
-use crate::{Diagnostic, ProjectFile};
+use crate::{Diagnostic, Place, ProjectFile};
 use scope::ScopeFault;
 
 rule! {
@@ -42,7 +42,7 @@ pub(crate) fn errors(file: &ProjectFile, is_entry: bool) -> impl Iterator<Item =
 /// One `require` statement, in its file.
 #[derive(Clone, Copy)]
 pub(crate) struct RequireLine<'a> {
-    file: &'a ProjectFile,
+    pub(crate) file: &'a ProjectFile,
     require: &'a Require,
     pub(crate) span: Span,
 }
@@ -50,13 +50,23 @@ pub(crate) struct RequireLine<'a> {
 impl<'a> RequireLine<'a> {
     /// Those at any depth, each with whether it is at the top level.
     pub(crate) fn all(file: &'a ProjectFile) -> impl Iterator<Item = (Self, bool)> {
-        file.source().statements().filter_map(|(id, is_top)| Some((Self::at(file, id)?, is_top)))
+        let requires = file.source().survey().requires.iter();
+        requires.filter_map(|&(id, is_top)| Some((Self::at(file, id)?, is_top)))
     }
 
     fn at(file: &'a ProjectFile, id: StmtId) -> Option<Self> {
         let statement = &file.tree()[id];
         let StmtKind::Require(require) = &statement.kind else { return None };
         Some(Self { file, require, span: statement.span })
+    }
+
+    pub(crate) fn place(self) -> Place {
+        self.file.place(self.span)
+    }
+
+    /// What it asks for, as written: `net("shop.example")`.
+    pub(crate) fn text(self) -> &'a str {
+        self.file.source().excerpt(Span { start: self.require.capability.span.start, ..self.span })
     }
 
     pub(crate) fn capability(self) -> Option<Capability> {

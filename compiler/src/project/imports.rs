@@ -37,23 +37,34 @@ rule! {
     MODULE = "module", program: Error, tool: Error
 }
 
+/// The `use` lines that failed.
+#[derive(Debug, Default)]
+pub(super) struct ImportErrors {
+    /// Those that lead out of the root.
+    pub(super) escapes: Vec<Diagnostic>,
+    pub(super) others: Vec<Diagnostic>,
+}
+
 /// Adds the entry file's modules to `files`, depth first, and gives the `use` lines that failed.
 pub(super) fn load_modules(
     entry: &Path,
     files: &mut Vec<ProjectFile>,
     loader: &dyn Loader,
-) -> Vec<Diagnostic> {
-    let Some(first) = files.first() else { return Vec::new() };
+) -> ImportErrors {
+    let Some(first) = files.first() else { return ImportErrors::default() };
     let uses = uses(first);
     // Most programs are one file, and those never ask the loader anything.
-    let Some((_, first_use)) = uses.as_slice().first() else { return Vec::new() };
+    let Some((_, first_use)) = uses.as_slice().first() else { return ImportErrors::default() };
     let folder = match loader.locate(&Path::new(".").join(folder_of(entry))) {
         Ok(folder) => folder,
-        Err(error) => return vec![unreadable(first, first_use, &error)],
+        Err(error) => {
+            let others = vec![unreadable(first, first_use, &error)];
+            return ImportErrors { escapes: Vec::new(), others };
+        }
     };
     let root = loader.root(&folder).to_owned();
     let known = loader.locate(entry).map(|located| (located, 0)).into_iter().collect();
-    let walk = Walk { loader, root, files, known, is_open: vec![true] };
+    let walk = Walk { loader, root, files, known, is_open: vec![true], escapes: Vec::new() };
     walk.run(Importer { file: 0, folder, uses })
 }
 
@@ -65,6 +76,7 @@ struct Walk<'a> {
     known: HashMap<PathBuf, usize>,
     /// By file: whether it is among the importers that lead to the current `use`.
     is_open: Vec<bool>,
+    escapes: Vec<Diagnostic>,
 }
 
 /// A file, and those of its `use` statements that are still to follow.
@@ -76,7 +88,7 @@ struct Importer {
 
 #[expect(clippy::indexing_slicing, reason = "only this walk hands out the indexes of files")]
 impl Walk<'_> {
-    fn run(mut self, entry: Importer) -> Vec<Diagnostic> {
+    fn run(mut self, entry: Importer) -> ImportErrors {
         let mut errors = Vec::new();
         let mut importers = vec![entry];
         while let Some(importer) = importers.last_mut() {
@@ -90,7 +102,7 @@ impl Walk<'_> {
                 Err(error) => errors.push(*error),
             }
         }
-        errors
+        ImportErrors { escapes: self.escapes, others: errors }
     }
 
     /// Links one `use` to its file, and gives that file if this is the first use of it.
@@ -107,15 +119,16 @@ impl Walk<'_> {
         let written = follow(&importer.folder, relative);
         if !written.starts_with(&self.root) {
             let help = "a `synsema.json` that holds `{}` makes its folder the root";
-            return Err(fault(format!("`{}` escapes the project root", path.value))
-                .help(help)
-                .into());
+            let message = format!("`{}` escapes the project root", path.value);
+            self.escapes.push(fault(message).help(help));
+            return Ok(None);
         }
         let located =
             self.loader.locate(&written).map_err(|error| unreadable(from, path, &error))?;
         if !located.starts_with(&self.root) {
             let message = format!("`{}` escapes the project root through a link", path.value);
-            return Err(fault(message).help("copy the module into the project").into());
+            self.escapes.push(fault(message).help("copy the module into the project"));
+            return Ok(None);
         }
 
         if let Some(&file) = self.known.get(&located) {
@@ -141,7 +154,7 @@ impl Walk<'_> {
 }
 
 fn uses(file: &ProjectFile) -> vec::IntoIter<(StmtId, Quoted)> {
-    let uses = file.source.statements().filter_map(|(id, _)| match &file.tree()[id].kind {
+    let uses = file.source.survey().uses.iter().filter_map(|&id| match &file.tree()[id].kind {
         StmtKind::Use { path, .. } => Some((id, path.clone())),
         _ => None,
     });

@@ -32,6 +32,13 @@ impl Rule {
 impl Project {
     /// Every fault that stops the program from loading, file by file.
     pub fn load_errors(&self) -> Vec<Diagnostic> {
+        let mut errors = self.load_errors_under_any_root();
+        errors.extend_from_slice(&self.import_errors.escapes);
+        errors
+    }
+
+    /// Those that hold of a module too, whose root is chosen by the file that imports it.
+    pub(crate) fn load_errors_under_any_root(&self) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
         for (index, file) in self.files.iter().enumerate() {
             let earlier = errors.len();
@@ -45,7 +52,7 @@ impl Project {
                 own.sort_by_key(|error| error.primary.place.span.start);
             }
         }
-        errors.extend_from_slice(&self.import_errors);
+        errors.extend_from_slice(&self.import_errors.others);
         errors
     }
 }

@@ -29,7 +29,7 @@ use crate::{Diagnostic, Digest, Place, SourceFile, grants};
 pub struct Project {
     /// Never empty.
     files: Vec<ProjectFile>,
-    import_errors: Vec<Diagnostic>,
+    import_errors: imports::ImportErrors,
     effects: OnceLock<Effects>,
 }
 
@@ -67,6 +67,16 @@ impl Project {
 
     pub(crate) fn entry(&self) -> &ProjectFile {
         self.file(0)
+    }
+
+    /// Whether all of its code is here and can run here, so that none of its effects is unknown.
+    pub(crate) fn is_understood(&self) -> bool {
+        self.files.iter().all(|file| {
+            let survey = file.source.survey();
+            file.source.faults().is_empty()
+                && !survey.has_unknown_code
+                && survey.uses.len() == file.imports.len()
+        })
     }
 
     /// The entry file's top-level `require` lines.

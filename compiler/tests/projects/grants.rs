@@ -1,6 +1,13 @@
 //! What a `require` may say, and where it counts.
 
-use crate::memory::{Memory, check};
+use crate::memory::Memory;
+
+/// The findings about loading and about where a line stands. These programs use none of their
+/// grants, which other rules remark on.
+fn check(source: impl Into<Vec<u8>>) -> Vec<String> {
+    let is_kept = |it: &String| it.contains(" syntax: ") || it.contains(" hidden-require: ");
+    crate::memory::check(source).into_iter().filter(is_kept).collect()
+}
 
 #[test]
 fn a_scope_can_be_made_of_constants_and_variables() {
@@ -66,13 +73,14 @@ fn the_clock_is_ambient_for_a_program_and_not_for_a_tool() {
 #[test]
 fn a_module_is_judged_under_each_importer_and_not_alone() {
     let memory = Memory::default()
-        .with("dice.syn", "export task roll()\n    require random")
-        .with("granted.syn", "require random\nuse \"dice.syn\" as dice")
-        .with("bare.syn", "use \"dice.syn\" as dice");
+        .with("dice.syn", "export let SIDES be 6\nexport task roll()\n    require random")
+        .with("granted.syn", "require random\nuse \"dice.syn\" as dice\ndice.roll()")
+        .with("idle.syn", "use \"dice.syn\" as dice\nprint(dice.SIDES)")
+        .with("bare.syn", "use \"dice.syn\" as dice\ndice.roll()");
     assert!(memory.check(&["dice.syn"]).is_empty());
-    assert!(memory.check(&["dice.syn", "granted.syn"]).is_empty());
+    assert!(memory.check(&["dice.syn", "granted.syn", "idle.syn"]).is_empty());
     assert_eq!(
         memory.check(&["granted.syn", "bare.syn"]),
-        ["dice.syn:2 hidden-require: `random` is not granted here"]
+        ["dice.syn:3 hidden-require: `random` is not granted by `bare.syn`"]
     );
 }

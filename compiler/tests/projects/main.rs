@@ -1,5 +1,6 @@
 //! Loading and checking projects that live in memory.
 
+mod authority;
 mod grants;
 mod memory;
 mod modules;

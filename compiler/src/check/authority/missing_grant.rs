@@ -1,0 +1,94 @@
+//! Effects that the gate will refuse.
+
+use synsema_bytecode::capability::{Anchors, Capability};
+use synsema_grammar::ast::StmtKind;
+
+use super::ceiling::Ceiling;
+use super::header::Header;
+use crate::check::{Kind, Subject};
+use crate::effects::{Effect, Effects};
+use crate::{Diagnostic, Fix, Project, Safety};
+
+rule! {
+    /// An effect that is certain to be denied.
+    ///
+    /// No line of the ceiling can cover it, so it fails on the day that it first runs. A program
+    /// holds `time` without asking; a tool has to declare it.
+    ///
+    /// A denial under `try`, `assert_error` or `sandbox` is taken to be meant, except in a tool that
+    /// does not declare the capability at all.
+    ///
+    /// ```synsema,wrong
+    /// print(read_file("prices.csv"))
+    /// ```
+    ///
+    /// ```synsema,right
+    /// require file.read("prices.csv")
+    /// print(read_file("prices.csv"))
+    /// ```
+    MISSING_GRANT = "missing-grant", program: Error, tool: Error
+}
+
+pub(super) fn find(
+    &Subject { project, kind, .. }: &Subject<'_>,
+    header: &Header<'_>,
+    ceiling: &Ceiling<'_>,
+    effects: &Effects,
+) -> Vec<Diagnostic> {
+    let is_denied = |effect: &&Effect| {
+        (effect.is_certain || (kind == Kind::Tool && is_undeclared_call(project, ceiling, effect)))
+            && !ceiling.is_ambient(effect.capability)
+            && !ceiling.lines.iter().any(|line| ceiling.may_serve(line, effect))
+            && !(effect.capability == Capability::Time && is_in_test(project, effect))
+    };
+    let denied = effects.reachable().filter(is_denied);
+    denied.map(|effect| report(project, header, effect)).collect()
+}
+
+/// A program may provoke a denial to see it caught. A tool that calls for a capability which it
+/// does not declare at all is mistaken even so: its `recover` hides the fault from everyone.
+fn is_undeclared_call(project: &Project, ceiling: &Ceiling<'_>, effect: &Effect) -> bool {
+    let is_only_named = project.file(effect.file).source().excerpt(effect.span) == effect.builtin;
+    !is_only_named
+        && !is_in_test(project, effect)
+        && !ceiling.lines.iter().any(|line| line.capability().includes(effect.capability))
+}
+
+/// A tool's tests are not run by its host, so they hold the clock as a program does.
+fn is_in_test(project: &Project, effect: &Effect) -> bool {
+    let source = project.file(effect.file).source();
+    source
+        .top_level_around(effect.span)
+        .is_some_and(|id| matches!(source.tree()[id].kind, StmtKind::Test { .. }))
+}
+
+fn report(project: &Project, header: &Header<'_>, effect: &Effect) -> Diagnostic {
+    let entry = project.entry().path();
+    // With no anchors, `~` stays as it was written.
+    let wanted = effect.wanted(&Anchors::default()).map(|grant| grant.require_line());
+    let line = wanted.clone().unwrap_or_else(|| {
+        format!("require {}(\"{}\")", effect.capability, placeholder(effect.capability))
+    });
+    let target = if effect.file == 0 { String::new() } else { format!(" in `{entry}`") };
+    let message = format!("`{}` will be denied without `{line}`{target}", effect.builtin);
+    let place = project.file(effect.file).place(effect.span);
+    let error = Diagnostic::new(&MISSING_GRANT, place, message).remark("no grant covers this");
+    let help = format!("if it is meant, add that line to the header of `{entry}`");
+    match wanted {
+        Some(line) => error.help(help).fix(Fix::new(
+            Safety::Widens,
+            format!("add `{line}`"),
+            [header.add(&line)],
+        )),
+        None => error.help(format!("{help}, with the narrowest scope that will do")),
+    }
+}
+
+fn placeholder(capability: Capability) -> &'static str {
+    match capability {
+        Capability::Net => "HOST",
+        Capability::FileRead | Capability::FileWrite | Capability::Db => "PATH",
+        Capability::Exec => "COMMAND",
+        _ => "NAME",
+    }
+}
