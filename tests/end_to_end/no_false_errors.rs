@@ -24,7 +24,7 @@ fn errors() -> Result<BTreeSet<String>> {
     for (number, case) in cases.iter().enumerate() {
         let Some(program) = case.clean_program() else { continue };
         let own = folder.path().join(number.to_string()).display().to_string();
-        for (path, text) in case.sources() {
+        for (path, text) in case.files() {
             let text = text.replace("@SITE@", "8001").replace("@TRAP@", "8002");
             folder.write(&format!("{number}/{path}"), text.replace("@DIR@", &own))?;
         }

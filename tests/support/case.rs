@@ -59,11 +59,16 @@ impl Case {
         }
     }
 
-    /// The path and text of each `.syn` file that the case writes, with placeholders left in.
-    pub fn sources(&self) -> impl Iterator<Item = (&str, &str)> {
+    /// The path and text of each file that the case writes, with placeholders left in.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         (self.sections.iter())
-            .filter(|section| section.kind == Kind::File && section.argument.ends_with(".syn"))
+            .filter(|section| section.kind == Kind::File)
             .map(|section| (section.argument.as_str(), section.body.as_str()))
+    }
+
+    /// Those of its [`files`](Self::files) that are `.syn` files.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files().filter(|(path, _)| path.ends_with(".syn"))
     }
 
     /// The file that the case runs or tests, if that is to succeed.

@@ -77,6 +77,11 @@ impl<'a> RequireLine<'a> {
         self.lower(self.capability()?).ok()
     }
 
+    /// Whether it can stand at the top level of an entry file that loads.
+    pub(crate) fn loads(self) -> bool {
+        self.error(true).is_none()
+    }
+
     fn lower(self, capability: Capability) -> Result<Requirement, ScopeFault> {
         let lower = |&scope| scope::lower(self.file.source(), scope);
         Ok(Requirement {

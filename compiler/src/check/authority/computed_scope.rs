@@ -25,7 +25,7 @@ rule! {
 pub(super) fn find(ceiling: &Ceiling<'_>) -> impl Iterator<Item = Diagnostic> {
     // A scope that cannot be worked out at all stops the load, and is reported as that.
     let computed = ceiling.lines.iter().filter(|line| !line.requirement.is_literal());
-    computed.filter(|line| line.written.requirement().is_some()).map(|line| {
+    computed.filter(|line| line.written.loads()).map(|line| {
         let place = line.written.place();
         let message = format!("the scope of this `{}` grant is computed", line.capability());
         let computed = Diagnostic::new(&COMPUTED_SCOPE, place.clone(), message)

@@ -28,7 +28,8 @@ impl<'a> Needs<'a> {
         let all = project.files().iter().flat_map(RequireLine::all);
         let nested = all.filter(|&(_, is_top_level)| !is_top_level);
         let nested = nested.filter_map(|(line, _)| Line::new(line, &ceiling.anchors)).collect();
-        Self { ceiling, effects, nested, is_incomplete: !project.is_understood() }
+        let loads = ceiling.lines.iter().all(|line| line.written.loads());
+        Self { ceiling, effects, nested, is_incomplete: !(loads && project.is_understood()) }
     }
 
     /// The effects that may need a line, or `None` if something else may need it too.
