@@ -10,6 +10,7 @@ mod disk;
 mod failure;
 mod find;
 mod render;
+mod stored;
 mod survey;
 
 use std::io::{self, Write};
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{check, code_check, explain, outline, run, sha, test};
+use commands::{check, code_check, compile, disasm, explain, manifest, outline, run, sha, test};
 use failure::Failure;
 
 /// Runs and checks Synsema tools, which can do no more than their `require` lines declare.
@@ -39,6 +40,9 @@ enum Command {
     Test(test::Test),
     Check(check::Check),
     Explain(explain::Explain),
+    Compile(compile::Compile),
+    Manifest(manifest::Manifest),
+    Disasm(disasm::Disasm),
     /// Describe source files for scripts, without running them
     #[command(subcommand, after_help = "Example:\n  synsema code outline stock.syn --json")]
     Code(Code),
@@ -59,6 +63,9 @@ fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::Check(command) => command.execute(),
+        Command::Compile(command) => command.execute(),
+        Command::Manifest(command) => command.execute(),
+        Command::Disasm(command) => command.execute(),
         Command::Code(Code::Outline(command)) => command.execute(),
         Command::Code(Code::Sha(command)) => command.execute(),
         Command::Code(Code::Check(command)) => command.execute(),

@@ -11,6 +11,7 @@ use super::explain::rule_named;
 use crate::failure::Failure;
 use crate::find::Skip;
 use crate::render;
+use crate::stored::read_baseline;
 use crate::survey::{Survey, check_options};
 
 /// One fix can uncover another. Real files settle in two or three rounds.
@@ -38,6 +39,9 @@ pub(crate) struct Check {
     /// Also report signatures that stock Lampson misreads
     #[arg(long)]
     lampson: bool,
+    /// Fail if a ceiling is wider than in the manifests of this folder
+    #[arg(long, value_name = "DIR")]
+    baseline: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -64,6 +68,7 @@ impl Check {
         let mut options = check_options();
         options.lampson = self.lampson;
         options.allow = self.allow;
+        options.baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
 
         let fixed = if self.fix { fix(&survey, &options)? } else { 0 };
         let found = synsema_compiler::check(&survey.projects(), &options);

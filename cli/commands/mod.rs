@@ -3,8 +3,11 @@
 pub(crate) mod check;
 pub(crate) mod code_check;
 mod code_flags;
+pub(crate) mod compile;
+pub(crate) mod disasm;
 pub(crate) mod explain;
 mod host_flags;
+pub(crate) mod manifest;
 pub(crate) mod outline;
 pub(crate) mod run;
 pub(crate) mod sha;

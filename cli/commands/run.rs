@@ -10,13 +10,14 @@ use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 use serde::Serialize;
+use synsema_bytecode::Program;
 use synsema_compiler::{Diagnostic, Project};
 use synsema_runtime::{AuditEntry, Budgets, Cause, Error, Gate, Output};
 
 use super::host_flags::HostFlags;
 use crate::disk::{Disk, read_source};
 use crate::failure::{Failure, cannot_read};
-use crate::render;
+use crate::{render, stored};
 
 const STANDARD_INPUT: &str = "-";
 
@@ -27,7 +28,7 @@ const STANDARD_INPUT: &str = "-";
     after_help = "Example:\n  synsema run --cap-set stdout,net=shop.example stock.syn bread"
 )]
 pub(crate) struct Run {
-    /// The program, or `-` to read it from standard input
+    /// The program, as source or `.synb`, or `-` to read source from standard input
     file: PathBuf,
     /// What `args()` gives; write `--` before any that starts with a dash
     #[arg(value_name = "ARG", allow_negative_numbers = true)]
@@ -107,22 +108,28 @@ impl Run {
     }
 }
 
-fn load_and_run(file: &Path, gate: &mut Gate) -> (Ending, u64) {
+fn load(file: &Path) -> Result<Program, Ending> {
+    let unreadable = |name, error| Ending::Unreadable(cannot_read(name, error));
+    if stored::is_bytecode(file) {
+        return stored::read_program(file).map_err(|error| unreadable(file, error));
+    }
     // The file is opened as it is given, so that it may be a pipe such as `<(…)`.
     let (name, source) = match file.to_str() {
         Some(STANDARD_INPUT) => (Path::new("<stdin>"), read_source(io::stdin())),
         _ => (file, File::open(file).and_then(read_source)),
     };
-    let project = match source {
-        Ok(source) => ManuallyDrop::new(Project::load(name, source, &Disk::default())),
-        Err(error) => return (Ending::Unreadable(cannot_read(name, error)), 0),
-    };
-    let program = match synsema_compiler::compile(&project) {
-        Ok(program) => ManuallyDrop::new(program),
-        Err(errors) => return (Ending::NotLoaded(errors), 0),
-    };
+    let source = source.map_err(|error| unreadable(name, error))?;
+    let project = ManuallyDrop::new(Project::load(name, source, &Disk::default()));
+    let program = synsema_compiler::compile(&project).map_err(Ending::NotLoaded)?;
     render::notices(&project.deprecations());
+    Ok(program)
+}
 
+fn load_and_run(file: &Path, gate: &mut Gate) -> (Ending, u64) {
+    let program = match load(file) {
+        Ok(program) => ManuallyDrop::new(program),
+        Err(ending) => return (ending, 0),
+    };
     let outcome = synsema_runtime::run(&program, gate, Budgets::default());
     let ending = match outcome.result {
         Ok(()) => Ending::Status(0),

@@ -13,14 +13,15 @@ mod depth;
 mod digest;
 mod effects;
 mod grants;
+pub mod manifest;
 pub mod outline;
 mod project;
 mod resolve;
 mod source;
 mod survey;
 
-pub use check::{CheckOptions, check};
-pub use codegen::compile;
+pub use check::{CheckOptions, check, entry_points};
+pub use codegen::{compile, compile_portable};
 pub use diagnostic::{
     Diagnostic, Edit, Fix, Label, Place, Repair, Rule, Safety, Severity, repairs,
 };

@@ -1,5 +1,6 @@
 //! What people and scripts see of each command.
 
+mod artifacts;
 mod check;
 mod code;
 mod running;

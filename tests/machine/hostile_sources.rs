@@ -173,7 +173,7 @@ fn indent(blocks: &[(&str, &[&str])], innermost: &str) -> String {
         .collect()
 }
 
-fn for_all<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value)) {
+pub(crate) fn for_all<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value)) {
     let config = Config {
         cases,
         rng_seed: RngSeed::Fixed(1),

@@ -1,6 +1,7 @@
 //! The compiler and the runtime together, as a library.
 
 mod costs;
+mod damaged_bytecode;
 mod fuel;
 mod hostile_sources;
 

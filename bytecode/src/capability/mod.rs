@@ -30,4 +30,5 @@ pub use path::{Anchors, NormalPath};
 pub use pattern::glob_matches;
 pub use requirement::{Requirement, ScopeExpression, Term};
 pub use scope::MAX_SCOPE_BYTES;
+pub(crate) use scope::spell;
 pub use usage::Use;

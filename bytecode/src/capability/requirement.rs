@@ -3,10 +3,12 @@
 //! Invariant: a computed scope is a flat list in which a term refers only to earlier ones. Working
 //! it out takes one pass and no recursion, however the source nested it or reused a constant.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Anchors, Capability, CapabilityError, Grant, MAX_SCOPE_BYTES};
 
 /// One `require` line.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Requirement {
     /// What it asks for.
     pub capability: Capability,
@@ -52,14 +54,14 @@ impl Requirement {
 }
 
 /// A scope that is worked out at load.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ScopeExpression {
     /// Its terms. The last is its value.
     pub terms: Vec<Term>,
 }
 
 /// One step of a [`ScopeExpression`]. Its operands are the positions of earlier terms.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Term {
     /// A text literal.
     Text(String),

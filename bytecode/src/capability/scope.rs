@@ -105,7 +105,7 @@ impl Scope {
 }
 
 /// Writes `name`, or `name("scope")` with the scope escaped so that it cannot end its own quotes.
-pub(super) fn spell(out: &mut impl Write, name: &str, scope: Option<&str>) -> fmt::Result {
+pub(crate) fn spell(out: &mut impl Write, name: &str, scope: Option<&str>) -> fmt::Result {
     out.write_str(name)?;
     let Some(scope) = scope else { return Ok(()) };
     write!(out, "(\"{}\")", visible(&scope.replace('\\', r"\\").replace('"', "\\\"")))

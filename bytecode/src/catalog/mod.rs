@@ -23,6 +23,8 @@ mod regex;
 mod system;
 mod text;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 pub use entry::{Arity, Effect, Entry, Parameter};
 
 areas! {
@@ -58,5 +60,19 @@ impl Builtin {
                 | Bytes(_)
                 | Hashes(_)
         )
+    }
+}
+
+/// A builtin is stored as its name, so that adding another changes no stored file.
+impl Serialize for Builtin {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.entry().name)
+    }
+}
+
+impl<'de> Deserialize<'de> for Builtin {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Self::named(&name).ok_or_else(|| de::Error::custom(format!("unknown builtin `{name}`")))
     }
 }

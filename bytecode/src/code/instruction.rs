@@ -3,6 +3,8 @@
 //! Invariant: no instruction grants a capability, and every jump that can go backward costs fuel.
 //! The list is written once; the verifier, liveness and listings read it through [`Operand`].
 
+use serde::{Deserialize, Serialize};
+
 use super::{Change, Operand, Register, Registers, Source};
 use crate::catalog::Builtin;
 
@@ -24,13 +26,18 @@ macro_rules! operand_type {
 macro_rules! instructions {
     ($($(#[$doc:meta])+ $name:ident { $($field:ident: $role:ident),* },)+) => {
         /// One step of a function. A conditional jump is taken when its test gives `when`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[expect(missing_docs, reason = "each instruction's comment names its operands")]
         pub enum Instruction {
             $($(#[$doc])+ $name { $($field: operand_type!($role)),* },)+
         }
 
         impl Instruction {
+            /// Each instruction's name and the roles of its operands, which stored files rely on.
+            #[cfg(test)]
+            pub(super) const LAYOUTS: &[&str] =
+                &[$(concat!(stringify!($name) $(, " ", stringify!($role))*),)+];
+
             /// Its name, for listings.
             pub fn name(&self) -> &'static str {
                 match self {

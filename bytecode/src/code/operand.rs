@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::catalog::Builtin;
 
 /// The most registers that one function may use.
@@ -11,7 +13,7 @@ pub const MAX_REGISTERS: usize = 1 << 15;
 pub type Register = u16;
 
 /// Consecutive registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Registers {
     /// The first.
     pub start: Register,
@@ -28,7 +30,7 @@ impl Registers {
 }
 
 /// A register whose value is kept somewhere else: copied, or moved if nothing reads it again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source(u16);
 
 impl Source {
@@ -59,7 +61,7 @@ impl From<Register> for Source {
 }
 
 /// What [`Store`](super::Instruction::Store) does with its operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Change {
     /// The one operand takes the place's value.
     Replace,

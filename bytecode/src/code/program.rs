@@ -1,11 +1,15 @@
 //! A compiled program: its ceiling, its functions and the tables that they share.
+//!
+//! The order of these fields and the names of these variants are the [stored format](super::stored).
+
+use serde::{Deserialize, Serialize};
 
 use super::{Instruction, Register};
 use crate::capability::{Capability, Requirement};
 use crate::catalog::Builtin;
 
 /// A program's parts, before anything has checked that they fit together.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Unit {
     /// The entry file's top-level `require` lines: all that the program may ever touch.
     pub ceiling: Vec<Requirement>,
@@ -26,7 +30,7 @@ pub struct Unit {
 }
 
 /// One source file.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct File {
     /// Its name in messages.
     pub path: String,
@@ -37,7 +41,7 @@ pub struct File {
 }
 
 /// A global that importers can reach by its name.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Export {
     /// The global.
     pub global: u32,
@@ -46,7 +50,7 @@ pub struct Export {
 }
 
 /// A value that is built once, at load.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Constant {
     /// An integer beyond 32 bits.
     Int(i64),
@@ -64,7 +68,7 @@ pub enum Constant {
 }
 
 /// A file's top level, a task, a lambda or a test.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Function {
     /// The instructions.
     pub code: Vec<Instruction>,
@@ -89,7 +93,7 @@ pub struct Function {
 }
 
 /// A parameter of a task or lambda.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
     /// Its name.
     pub name: String,
@@ -100,7 +104,7 @@ pub struct Parameter {
 }
 
 /// Whether a parameter may be omitted. The function's own first instructions fill it in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ParameterDefault {
     /// It may not.
     None,
@@ -111,7 +115,7 @@ pub enum ParameterDefault {
 }
 
 /// A variable, and the steps from it to a value inside.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Path {
     /// The variable.
     pub root: Root,
@@ -120,7 +124,7 @@ pub struct Path {
 }
 
 /// Where a path's variable lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Root {
     /// In a register.
     Register(Register),
@@ -131,7 +135,7 @@ pub enum Root {
 }
 
 /// One step of a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
     /// A key that is one of the program's texts.
     Field(u32),
@@ -140,7 +144,7 @@ pub enum Step {
 }
 
 /// The annotation on a direct call of an effect.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Effect {
     /// The builtin.
     pub builtin: Builtin,
@@ -151,7 +155,7 @@ pub struct Effect {
 }
 
 /// Where an error inside a `try` goes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Handler {
     /// The first instruction of the `recover` block.
     pub target: u32,
@@ -162,7 +166,7 @@ pub struct Handler {
 }
 
 /// What is known about an instruction and needed only when it fails or has an effect.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Site {
     /// From 1.
     pub line: u32,

@@ -3,6 +3,7 @@
 //! Invariant: a correct program gets no error. Where a rule is not certain, it is silent.
 
 mod authority;
+mod ceiling_widened;
 mod deprecated;
 mod kind;
 mod options;
@@ -23,18 +24,9 @@ pub(crate) use subject::Subject;
 /// A file that another of the projects imports is judged as that project's module, not on its own,
 /// unless it is a tool: its host calls it whoever else imports it.
 pub fn check(projects: &[Project], options: &CheckOptions) -> Vec<Diagnostic> {
-    let imported: HashSet<_> = projects.iter().flat_map(Project::modules).map(identity).collect();
-    let kind_of = |project: &Project| match Kind::of(project.entry(), options) {
-        Kind::Program if imported.contains(&identity(project.entry())) => Kind::Module,
-        kind => kind,
-    };
-    let mut entries: Vec<_> = projects.iter().map(|project| (kind_of(project), project)).collect();
-    // The first importer of a file decides its severities, so the strictest goes first.
-    entries.sort_by_key(|&(kind, project)| (kind, imported.contains(&identity(project.entry()))));
-
     let mut judged = HashSet::default();
     let mut diagnostics = Vec::new();
-    for (kind, project) in entries {
+    for (kind, project) in classify(projects, options) {
         let files = project.files().iter().enumerate();
         let new_files: Vec<_> = files.filter(|(_, file)| judged.insert(identity(file))).collect();
         // Files that import each other are all modules, and no other entry may lead to them.
@@ -54,6 +46,24 @@ pub fn check(projects: &[Project], options: &CheckOptions) -> Vec<Diagnostic> {
     diagnostics
 }
 
+/// The tools and programs among the projects: those that [`check`] does not judge as modules.
+pub fn entry_points<'a>(projects: &'a [Project], options: &CheckOptions) -> Vec<&'a Project> {
+    let entries = classify(projects, options).into_iter();
+    entries.filter(|&(kind, _)| kind != Kind::Module).map(|(_, project)| project).collect()
+}
+
+fn classify<'a>(projects: &'a [Project], options: &CheckOptions) -> Vec<(Kind, &'a Project)> {
+    let imported: HashSet<_> = projects.iter().flat_map(Project::modules).map(identity).collect();
+    let kind_of = |project: &Project| match Kind::of(project.entry(), options) {
+        Kind::Program if imported.contains(&identity(project.entry())) => Kind::Module,
+        kind => kind,
+    };
+    let mut entries: Vec<_> = projects.iter().map(|project| (kind_of(project), project)).collect();
+    // The first importer of a file decides its severities, so the strictest goes first.
+    entries.sort_by_key(|&(kind, project)| (kind, imported.contains(&identity(project.entry()))));
+    entries
+}
+
 fn check_one(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let &Subject { project, kind, options, .. } = subject;
     let mut diagnostics = match kind {
@@ -62,6 +72,7 @@ fn check_one(subject: &Subject<'_>) -> Vec<Diagnostic> {
     };
     diagnostics.extend(project.deprecations());
     diagnostics.extend(authority::find(subject));
+    diagnostics.extend(ceiling_widened::find(subject));
     diagnostics.retain(|it| !options.allows(it.rule));
     if kind == Kind::Tool {
         diagnostics.iter_mut().for_each(|it| it.severity = it.rule.in_tool);

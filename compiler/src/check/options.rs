@@ -1,10 +1,12 @@
 //! What the caller of `check` chooses, and what it knows of the machine.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use synsema_bytecode::capability::Anchors;
 
 use crate::Rule;
+use crate::manifest::Permission;
 use crate::project::follow;
 
 /// How to [`check`](crate::check). Start from the default, and set fields.
@@ -20,6 +22,8 @@ pub struct CheckOptions {
     pub working_directory: Option<PathBuf>,
     /// What `~` stands for in a scope.
     pub home: Option<String>,
+    /// The ceilings that were last reviewed, by [name](crate::Project::name). None may have grown.
+    pub baseline: Option<BTreeMap<String, Vec<Permission>>>,
 }
 
 impl CheckOptions {

@@ -17,6 +17,7 @@ static RULES: &[&Rule] = &[
     &authority::steered_effect::STEERED_EFFECT,
     &authority::exfiltration_path::EXFILTRATION_PATH,
     &super::deprecated::DEPRECATED,
+    &super::ceiling_widened::CEILING_WIDENED,
 ];
 
 impl Rule {

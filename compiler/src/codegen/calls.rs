@@ -1,5 +1,6 @@
 //! Calls. One whose callee is certain gets an instruction of its own.
 
+use synsema_bytecode::capability::Capability;
 use synsema_bytecode::catalog::{Builtin, CollectionsBuiltin, MathBuiltin, SystemBuiltin};
 use synsema_bytecode::code::Instruction::*;
 use synsema_bytecode::code::{Effect, Register, Registers};
@@ -7,6 +8,7 @@ use synsema_grammar::ast::{Argument, ExprId, ExprKind, Node, Quoted, StmtKind, T
 
 use super::generator::{Generator, PENDING, Target, each_of};
 use super::unit::push;
+use crate::effects::host;
 use crate::resolve::{Meaning, PROTECTED_NAMES};
 
 const PRINT: Builtin = Builtin::System(SystemBuiltin::Print);
@@ -171,11 +173,17 @@ impl<'a> Generator<'a> {
         let entry = builtin.entry();
         let literal = |parameter: &str| {
             let position = entry.parameters().position(|each| each.name == parameter)?;
-            let argument = arguments.get(position).filter(|argument| argument.name.is_none())?;
+            let by_name =
+                |it: &&Argument| it.name.as_ref().is_some_and(|it| *it.text == *parameter);
+            let by_position = arguments.get(position).filter(|argument| argument.name.is_none());
+            let argument = by_position.or_else(|| arguments.iter().find(by_name))?;
             self.literal_text(argument.value).map(String::from)
         };
-        let uses =
-            entry.effects.iter().map(|it| (it.capability, it.scope.and_then(literal))).collect();
+        let uses = entry.effects.iter().map(|it| {
+            let scope = it.scope.and_then(literal);
+            (it.capability, scope.and_then(|argument| annotated_scope(it.capability, argument)))
+        });
+        let uses = uses.collect();
         let names = self.builder.shape(names.iter().copied());
         push(&mut self.function.effects, Effect { builtin, names, uses })
     }
@@ -196,6 +204,14 @@ impl<'a> Generator<'a> {
     pub(super) fn log(&mut self, value: ExprId) {
         let (value, effect) = (self.operand(value), self.effect(PRINT, &[], &[]));
         self.emit(Log { value, effect });
+    }
+}
+
+/// What a grant must cover, given the argument that decides it: of a URL, that is its host.
+fn annotated_scope(capability: Capability, argument: String) -> Option<String> {
+    match capability {
+        Capability::Net => host(&argument, true),
+        _ => Some(argument),
     }
 }
 

@@ -16,6 +16,7 @@ pub(super) fn file(
     project: &Project,
     index: usize,
     file: &ProjectFile,
+    name: &str,
     builder: &mut UnitBuilder,
 ) -> File {
     let mut top_level = Generator::new(project, index, file, builder);
@@ -32,7 +33,7 @@ pub(super) fn file(
         is_task: names[id].definition.is_some_and(|it| matches!(tree[it].kind, StmtKind::Task(_))),
     };
     let exports = exported.map(export).collect();
-    File { path: file.path().into(), body: top_level.finish(FunctionId::TOP_LEVEL), exports }
+    File { path: name.into(), body: top_level.finish(FunctionId::TOP_LEVEL), exports }
 }
 
 impl Generator<'_> {

@@ -21,11 +21,24 @@ use synsema_bytecode::Program;
 use synsema_bytecode::code::MAX_REGISTERS;
 use synsema_grammar::ast::Span;
 
-use crate::{Diagnostic, Project};
+use crate::{Diagnostic, Project, ProjectFile};
 use unit::UnitBuilder;
 
 /// Compiles a project, or gives the faults that stop it from loading.
 pub fn compile(project: &Project) -> Result<Program, Vec<Diagnostic>> {
+    compile_naming(project, ProjectFile::path)
+}
+
+/// Compiles a project for storing. Its files are named from the entry file's folder, so the result
+/// is the same wherever the project is and however its path was written.
+pub fn compile_portable(project: &Project) -> Result<Program, Vec<Diagnostic>> {
+    compile_naming(project, ProjectFile::portable_path)
+}
+
+fn compile_naming(
+    project: &Project,
+    name: fn(&ProjectFile) -> &str,
+) -> Result<Program, Vec<Diagnostic>> {
     let errors = project.load_errors();
     if !errors.is_empty() {
         return Err(errors);
@@ -33,7 +46,7 @@ pub fn compile(project: &Project) -> Result<Program, Vec<Diagnostic>> {
     let mut builder = UnitBuilder::default();
     builder.unit.ceiling = project.ceiling();
     for (index, file) in project.files().iter().enumerate() {
-        let compiled = definitions::file(project, index, file, &mut builder);
+        let compiled = definitions::file(project, index, file, name(file), &mut builder);
         builder.unit.files.push(compiled);
     }
     if let Some((file, span)) = builder.too_large {

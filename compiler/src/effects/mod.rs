@@ -20,7 +20,7 @@ use crate::Project;
 use crate::resolve::FunctionId;
 pub(crate) use facts::Facts;
 use graph::{Graph, Holder};
-pub(crate) use scope::Scope;
+pub(crate) use scope::{Scope, host};
 use sites::Sites;
 
 /// One capability that one place in the source may use. A place that several callers hand

@@ -51,7 +51,7 @@ impl Scope {
 
 /// The host and port of a URL that starts so, if nothing that follows can change them. Spellings
 /// that a URL parser would rewrite, such as `0x7f.1` or `%61.example`, are left unknown.
-fn host(start: &str, is_whole: bool) -> Option<String> {
+pub(crate) fn host(start: &str, is_whole: bool) -> Option<String> {
     let (scheme, rest) = start.split_once("://")?;
     let closed = rest.split_once(['/', '\\', '?', '#']).map(|(authority, _)| authority);
     let authority = closed.or(is_whole.then_some(rest))?.rsplit('@').next()?.to_ascii_lowercase();

@@ -9,6 +9,7 @@ mod parameters;
 mod symbols;
 
 pub use brief::{Brief, briefs};
+pub(crate) use parameters::schema_of;
 use serde::Serialize;
 use synsema_grammar::ast::{Span, StmtKind};
 

@@ -47,3 +47,8 @@ pub(super) fn input_schema(parameters: &[Parameter<'_>]) -> Value {
         parameters.iter().filter(|each| each.required).map(|each| each.name).collect();
     json!({"type": "object", "properties": properties, "required": required})
 }
+
+/// The schema of a task's arguments.
+pub(crate) fn schema_of(tree: &Tree, task: &ast::Task) -> Value {
+    input_schema(&Vec::from_iter(task.parameters.iter().map(|it| Parameter::new(tree, it))))
+}

@@ -141,8 +141,8 @@ impl Walk<'_> {
         }
 
         let source = self.loader.load(&located).map_err(|error| unreadable(from, path, &error))?;
-        let name = follow(folder_of(Path::new(from.path())), relative);
-        let module = ProjectFile::new(&name, source);
+        let beside = |importer| follow(folder_of(Path::new(importer)), relative);
+        let module = ProjectFile::new(&beside(from.path()), &beside(from.portable_path()), source);
         let file = self.files.len();
         let next = Importer { file, folder: folder_of(&located).to_owned(), uses: uses(&module) };
         self.files[importer.file].imports.insert(statement, file);

@@ -37,7 +37,8 @@ impl Project {
     /// Reads the modules of `entry`. `path` names it in messages and says which folder its modules
     /// are found from; no file need be there. What goes wrong is kept for [`Self::load_errors`].
     pub fn load(path: &Path, entry: Arc<SourceFile>, loader: &dyn Loader) -> Self {
-        let mut files = vec![ProjectFile::new(path, entry)];
+        let name = path.file_name().unwrap_or_default();
+        let mut files = vec![ProjectFile::new(path, Path::new(name), entry)];
         let import_errors = imports::load_modules(path, &mut files, loader);
         Self { files, import_errors, effects: OnceLock::new() }
     }
@@ -65,7 +66,13 @@ impl Project {
         Ok(Digest::of_program(self.entry().source.bytes(), modules))
     }
 
-    pub(crate) fn entry(&self) -> &ProjectFile {
+    /// The entry file's name without its extension, which is also the name of a tool's task.
+    pub fn name(&self) -> &str {
+        Path::new(self.entry().path()).file_stem().and_then(|it| it.to_str()).unwrap_or_default()
+    }
+
+    /// The file that the program starts in.
+    pub fn entry(&self) -> &ProjectFile {
         self.file(0)
     }
 
@@ -109,18 +116,29 @@ impl Project {
 #[derive(Debug)]
 pub struct ProjectFile {
     path: Arc<str>,
+    portable_path: Box<str>,
     source: Arc<SourceFile>,
     imports: HashMap<StmtId, usize>,
 }
 
 impl ProjectFile {
-    fn new(path: &Path, source: Arc<SourceFile>) -> Self {
-        Self { path: path.to_string_lossy().into(), source, imports: HashMap::default() }
+    fn new(path: &Path, portable_path: &Path, source: Arc<SourceFile>) -> Self {
+        Self {
+            path: path.to_string_lossy().into(),
+            portable_path: portable_path.to_string_lossy().into(),
+            source,
+            imports: HashMap::default(),
+        }
     }
 
     /// Its name in messages: the entry's path as given, or the path from there to a module.
     pub fn path(&self) -> &str {
         &self.path
+    }
+
+    /// Its name in stored files: the path from the entry file's folder, wherever that is.
+    pub(crate) fn portable_path(&self) -> &str {
+        &self.portable_path
     }
 
     /// Its content.

@@ -30,12 +30,9 @@ pub(super) struct Line<'a> {
 }
 
 impl<'a> Ceiling<'a> {
-    pub(super) fn of(&Subject { project, kind, options, .. }: &Subject<'a>) -> Self {
-        let anchors = match (kind, &options.working_directory) {
-            (Kind::Tool, _) => options.anchors(&options.folder_of(project.entry().path())),
-            (_, Some(folder)) => options.anchors(folder),
-            (_, None) => Anchors::default(),
-        };
+    pub(super) fn of(subject: &Subject<'a>) -> Self {
+        let &Subject { project, kind, options, .. } = subject;
+        let anchors = subject.anchors();
         let top_level = RequireLine::all(project.entry()).filter(|&(_, is_top_level)| is_top_level);
         let lines = top_level.filter_map(|(written, _)| Line::new(written, &anchors)).collect();
         Self { lines, anchors, kind, options }
