@@ -36,6 +36,7 @@ pub fn is_deceptive(character: char) -> bool {
             true
         }
         '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}' => true,
+        '\u{2061}'..='\u{2064}' | '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' => true,
         '\u{2028}' | '\u{2029}' => true,
         other => other.is_control(),
     }

@@ -10,6 +10,7 @@ use synsema_grammar::LineIndex;
 use synsema_grammar::ast::{Node, Span, Stmt, StmtId, Tree};
 
 use crate::Digest;
+use crate::check::FileLints;
 use crate::effects::Facts;
 use crate::resolve::{Resolution, resolve};
 use crate::survey::Survey;
@@ -26,6 +27,7 @@ pub struct SourceFile {
     survey: OnceLock<Survey>,
     sha256: OnceLock<Digest>,
     effect_facts: OnceLock<Facts>,
+    lints: OnceLock<FileLints>,
 }
 
 /// A reason why the bytes are not a program.
@@ -57,8 +59,19 @@ impl SourceFile {
             None => parse(&text),
         };
         let lines = LineIndex::new(&text);
-        let (resolution, survey, effect_facts, sha256) = Default::default();
-        Self { text, undecodable, tree, faults, lines, resolution, survey, effect_facts, sha256 }
+        let (resolution, survey, effect_facts, lints, sha256) = Default::default();
+        Self {
+            text,
+            undecodable,
+            tree,
+            faults,
+            lines,
+            resolution,
+            survey,
+            effect_facts,
+            lints,
+            sha256,
+        }
     }
 
     /// Stands for a file that cannot be read, so that it is reported like any that does not load.
@@ -105,6 +118,10 @@ impl SourceFile {
 
     pub(crate) fn survey(&self) -> &Survey {
         self.survey.get_or_init(|| Survey::of(&self.tree, self.resolution()))
+    }
+
+    pub(crate) fn lints(&self) -> &FileLints {
+        self.lints.get_or_init(|| FileLints::of(self))
     }
 
     /// The text of a span, as written.

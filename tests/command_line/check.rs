@@ -5,7 +5,7 @@ use synsema_test_support::Result;
 
 use crate::session;
 
-const PING: &str = "intent: \"Pings.\"\ntask ping()\n    require net\n";
+const PING: &str = "intent: \"Pings.\"\ntask ping()\n    require net\nping()\n";
 
 fn check(source: &str) -> Result<String> {
     session("check main.syn", &[("main.syn", source)])
@@ -71,7 +71,8 @@ fn a_require_in_a_module_points_at_its_importers_header() -> Result {
 
 #[test]
 fn terminal_controls_in_the_source_are_shown_escaped() -> Result {
-    assert_snapshot!(check("require secret(\"\u{1b}[2J\") for net(\"*\") -- \u{202e}año\n")?, @r#"
+    let source = "require secret(\"\u{1b}[2J\") for net(\"*\") -- \u{202e}año\n";
+    assert_snapshot!(session("check --allow deceptive-text", &[("main.syn", source)])?, @r#"
     [syntax] Error: a secret cannot be bound to `*`: name a host, or a domain as in `*.shop.example`
        ╭─[ main.syn:1:1 ]
        │
@@ -101,10 +102,10 @@ fn a_search_enters_lampson_and_skips_what_git_ignores() -> Result {
         (".gitignore", "out/\n"),
         ("out/a.syn", "require nett"),
         (".cache/b.syn", "require nett"),
-        (".lampson/tools/c.syn", "require nett"),
+        (".lampson/tools/_c.syn", "require nett"),
     ];
     assert_snapshot!(session("check --format short", &files)?, @r"
-    .lampson/tools/c.syn:1:9: error[unknown-capability]: unknown capability `nett`; did you mean `net`?
+    .lampson/tools/_c.syn:1:9: error[unknown-capability]: unknown capability `nett`; did you mean `net`?
     (status 1)
     ");
     Ok(())

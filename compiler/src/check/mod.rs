@@ -4,8 +4,8 @@
 
 mod authority;
 mod ceiling_widened;
-mod deprecated;
 mod kind;
+mod lints;
 mod options;
 mod rules;
 mod subject;
@@ -16,6 +16,7 @@ use foldhash::HashSet;
 
 use crate::{Diagnostic, Project, ProjectFile, SourceFile};
 pub(crate) use kind::Kind;
+pub(crate) use lints::FileLints;
 pub use options::CheckOptions;
 pub(crate) use subject::Subject;
 
@@ -70,7 +71,7 @@ fn check_one(subject: &Subject<'_>) -> Vec<Diagnostic> {
         Kind::Module => project.load_errors_under_any_root(),
         Kind::Tool | Kind::Program => project.load_errors(),
     };
-    diagnostics.extend(project.deprecations());
+    diagnostics.extend(lints::find(subject));
     diagnostics.extend(authority::find(subject));
     diagnostics.extend(ceiling_widened::find(subject));
     diagnostics.retain(|it| !options.allows(it.rule));

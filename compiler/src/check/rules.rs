@@ -1,6 +1,6 @@
 //! The list of rules, which `explain`, `--allow` and the reference page read.
 
-use super::authority;
+use super::{authority, lints};
 use crate::{Rule, grants, project};
 
 /// In the order of the reference page.
@@ -12,11 +12,21 @@ static RULES: &[&Rule] = &[
     &authority::late_require::LATE_REQUIRE,
     &authority::computed_scope::COMPUTED_SCOPE,
     &authority::missing_grant::MISSING_GRANT,
+    &lints::unknown_name::UNKNOWN_NAME,
+    &lints::wrong_arguments::WRONG_ARGUMENTS,
+    &lints::deceptive_text::DECEPTIVE_TEXT,
+    &lints::unsupported::UNSUPPORTED,
+    &lints::tool_shape::TOOL_SHAPE,
+    &lints::lampson_signature::LAMPSON_SIGNATURE,
     &authority::broad_grant::BROAD_GRANT,
     &authority::unused_grant::UNUSED_GRANT,
     &authority::steered_effect::STEERED_EFFECT,
     &authority::exfiltration_path::EXFILTRATION_PATH,
-    &super::deprecated::DEPRECATED,
+    &lints::deprecated::DEPRECATED,
+    &lints::unused_name::UNUSED_NAME,
+    &lints::unreachable::UNREACHABLE,
+    &lints::lost_write::LOST_WRITE,
+    &lints::implicit_result::IMPLICIT_RESULT,
     &super::ceiling_widened::CEILING_WIDENED,
 ];
 

@@ -15,7 +15,7 @@ use foldhash::HashMap;
 pub(crate) use imports::MODULE;
 pub(crate) use load_errors::SYNTAX;
 pub use loader::Loader;
-pub(crate) use specifier::follow;
+pub(crate) use specifier::{follow, module_path};
 use synsema_bytecode::capability::Requirement;
 use synsema_grammar::LineIndex;
 use synsema_grammar::ast::{Span, StmtId, Task, Tree};

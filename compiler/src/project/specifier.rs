@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 const MAX_PACKAGE_NAME: usize = 64;
 
 /// The relative path of the file that `text` names, or `None` for a package or a host's module.
-pub(super) fn module_path(text: &str) -> Result<Option<&Path>, String> {
+pub(crate) fn module_path(text: &str) -> Result<Option<&Path>, String> {
     if is_package_name(text.strip_prefix("trusted:").unwrap_or(text)) {
         Ok(None)
     } else if text.contains("://") {

@@ -3,7 +3,7 @@
 use synsema_grammar::ast::{ExprId, ExprKind, Name, Node, StmtId, StmtKind, Tree};
 
 /// The name that a statement binds, and whether it exports it.
-pub(super) fn bound_name(statement: &StmtKind) -> Option<(&Name, bool)> {
+pub(crate) fn bound_name(statement: &StmtKind) -> Option<(&Name, bool)> {
     match statement {
         StmtKind::Let { name, exported, .. }
         | StmtKind::Type { name, exported, .. }

@@ -14,6 +14,7 @@ mod statements;
 
 use std::ops::Index;
 
+pub(crate) use declarations::bound_name;
 use foldhash::{HashMap, HashSet};
 use synsema_bytecode::catalog::Builtin;
 use synsema_grammar::ast::{Block, ExprId, Node, Span, StmtId, Tree};
@@ -141,6 +142,11 @@ impl Resolution {
     /// The variable that the name at this span binds.
     pub(crate) fn binding(&self, name: Span) -> Option<VariableId> {
         self.bindings.get(&name.start).copied()
+    }
+
+    /// Every variable of the file.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (VariableId, &Variable)> {
+        (0..).map(VariableId).zip(&self.variables)
     }
 
     /// The variables of the scope that a block opens.

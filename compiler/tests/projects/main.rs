@@ -2,6 +2,7 @@
 
 mod authority;
 mod grants;
+mod lints;
 mod memory;
 mod modules;
 mod snapshot;

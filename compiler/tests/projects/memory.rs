@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use synsema_compiler::{CheckOptions, Diagnostic, Loader, Project, SourceFile};
+use synsema_compiler::{CheckOptions, Diagnostic, Loader, Project, Rule, SourceFile};
 
 const FOLDER: &str = "/shop";
 
@@ -41,9 +41,11 @@ pub(crate) fn check(source: impl Into<Vec<u8>>) -> Vec<String> {
     Memory::default().with("main.syn", source).check(&["main.syn"])
 }
 
-/// The default options, in the working directory.
+/// Options for the working directory. A small example often defines a name that it never uses, so
+/// that rule is left out.
 pub(crate) fn options() -> CheckOptions {
     let mut options = CheckOptions::default();
+    options.allow.extend(Rule::named("unused-name"));
     options.working_directory = Some(FOLDER.into());
     options
 }

@@ -67,7 +67,9 @@ fn a_fault_in_a_shared_module_is_reported_once() {
 
 #[test]
 fn packages_load_and_other_texts_do_not() {
-    assert!(check("use \"left-pad\" as a\nuse \"trusted:mail\" as b").is_empty());
+    let packages =
+        Memory::default().with("a.syn", "use \"left-pad\" as a\nuse \"trusted:mail\" as b");
+    assert!(packages.project("a.syn").load_errors().is_empty());
     for text in ["Left", "", "lib/x", "https://shop.example/x.syn", "C:/x.syn"] {
         let found = check(format!("use \"{text}\" as a"));
         assert!(found[0].starts_with("main.syn:1 module: a module"), "{found:?}");

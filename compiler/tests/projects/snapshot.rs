@@ -29,7 +29,7 @@ pub(crate) fn fixed(source: &str, title: &str) -> String {
     text
 }
 
-fn diagnostics(files: &[(&str, &str)], options: &CheckOptions) -> Vec<Diagnostic> {
+pub(crate) fn diagnostics(files: &[(&str, &str)], options: &CheckOptions) -> Vec<Diagnostic> {
     let memory = files.iter().fold(Memory::default(), |all, (path, text)| all.with(path, *text));
     let projects: Vec<_> = files.iter().map(|(path, _)| memory.project(path)).collect();
     synsema_compiler::check(&projects, options)
