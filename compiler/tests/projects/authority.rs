@@ -189,3 +189,18 @@ fn a_tools_recover_does_not_excuse_an_undeclared_capability() {
     assert!(fires("missing-grant", &tool(load, "load()")));
     assert!(!fires("missing-grant", &tool(&format!("require file(\"a\")\n{load}"), "load()")));
 }
+
+#[test]
+fn a_callers_scope_is_denied_only_if_no_branch_can_turn_it_away() {
+    let is_missing = |branch: &str, url: &str| {
+        let tasks = format!(
+            "task get(url)\n    give http_get({url})\ntask ask(url)\n{branch}    give get(url)"
+        );
+        let header = "require net(\"a.example\")\nlet API be \"https://c.example/\"";
+        fires("missing-grant", &format!("{header}\n{tasks}\nask(\"https://b.example/\")"))
+    };
+    let branch = "    when contains(url, \"b.\")\n        give 0\n";
+    assert!(is_missing("", "url"));
+    assert!(!is_missing(branch, "url"));
+    assert!(is_missing(branch, "API + url"));
+}

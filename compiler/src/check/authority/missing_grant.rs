@@ -1,10 +1,13 @@
 //! Effects that the gate will refuse.
 
+use std::cell::LazyCell;
+
 use synsema_bytecode::capability::{Anchors, Capability};
 use synsema_grammar::ast::StmtKind;
 
 use super::ceiling::Ceiling;
 use super::header::Header;
+use super::screening;
 use crate::check::{Kind, Subject};
 use crate::effects::{Effect, Effects};
 use crate::{Diagnostic, Fix, Project, Safety};
@@ -35,26 +38,31 @@ pub(super) fn find(
     ceiling: &Ceiling<'_>,
     effects: &Effects,
 ) -> Vec<Diagnostic> {
-    let is_denied = |effect: &&Effect| {
-        (effect.is_certain || (kind == Kind::Tool && is_undeclared_call(project, ceiling, effect)))
-            && !ceiling.is_ambient(effect.capability)
+    let may_screen = LazyCell::new(|| project.files().iter().any(screening::may_screen));
+    let is_uncovered = |effect: &&Effect| {
+        !ceiling.is_ambient(effect.capability)
             && !ceiling.lines.iter().any(|line| ceiling.may_serve(line, effect))
-            && !(effect.capability == Capability::Time && is_in_test(project, effect))
     };
-    let denied = effects.reachable().filter(is_denied);
+    let is_mistake = |effect: &&Effect| {
+        if ceiling.lines.iter().any(|line| line.capability().includes(effect.capability)) {
+            effect.is_certain && !(*may_screen && screening::is_handed_down(project, effect))
+        } else if is_in_test(project, effect) {
+            // A tool's tests are not run by its host, so they hold the clock as a program does.
+            effect.is_certain && effect.capability != Capability::Time
+        } else {
+            // A program may provoke a denial to see it caught. In a tool that does not declare
+            // the capability at all, a `recover` only hides the fault.
+            effect.is_certain || (kind == Kind::Tool && is_call(project, effect))
+        }
+    };
+    let denied = effects.reachable().filter(is_uncovered).filter(is_mistake);
     denied.map(|effect| report(project, header, effect)).collect()
 }
 
-/// A program may provoke a denial to see it caught. A tool that calls for a capability which it
-/// does not declare at all is mistaken even so: its `recover` hides the fault from everyone.
-fn is_undeclared_call(project: &Project, ceiling: &Ceiling<'_>, effect: &Effect) -> bool {
-    let is_only_named = project.file(effect.file).source().excerpt(effect.span) == effect.builtin;
-    !is_only_named
-        && !is_in_test(project, effect)
-        && !ceiling.lines.iter().any(|line| line.capability().includes(effect.capability))
+fn is_call(project: &Project, effect: &Effect) -> bool {
+    project.file(effect.file).source().excerpt(effect.span) != effect.builtin
 }
 
-/// A tool's tests are not run by its host, so they hold the clock as a program does.
 fn is_in_test(project: &Project, effect: &Effect) -> bool {
     let source = project.file(effect.file).source();
     source

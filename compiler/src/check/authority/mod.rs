@@ -9,6 +9,7 @@ pub(super) mod hidden_require;
 pub(super) mod late_require;
 pub(super) mod missing_grant;
 mod needs;
+mod screening;
 pub(super) mod steered_effect;
 pub(super) mod unused_grant;
 
