@@ -2,7 +2,9 @@
 
 mod artifacts;
 mod check;
+mod check_flags;
 mod code;
+mod formats;
 mod running;
 
 use synsema_test_support::{Folder, Result};

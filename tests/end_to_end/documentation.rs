@@ -7,6 +7,8 @@
 use synsema_bytecode::catalog::Builtin;
 use synsema_test_support::{Folder, Output, repository_files, repository_path, repository_text};
 
+use crate::reference;
+
 #[test]
 fn the_readme_shows_what_its_first_command_prints() {
     let folder = Folder::new().unwrap();
@@ -18,8 +20,8 @@ fn the_readme_shows_what_its_first_command_prints() {
 #[test]
 fn the_examples_in_the_manual_run_as_shown() {
     let pages = repository_files("docs", ".md").unwrap();
-    let runs =
-        pages.iter().map(|page| run_examples(&page.path, &page.text, &Folder::new().unwrap()));
+    let written = pages.iter().filter(|page| !reference::PAGES.contains(&page.path.as_str()));
+    let runs = written.map(|page| run_examples(&page.path, &page.text, &Folder::new().unwrap()));
     assert_ne!(runs.flatten().count(), 0);
 }
 
@@ -29,6 +31,23 @@ fn the_examples_in_the_help_of_builtins_run() {
         .map(Builtin::entry)
         .map(|entry| run_examples(entry.name, &entry.help(), &Folder::new().unwrap()));
     assert_ne!(runs.flatten().count(), 0);
+}
+
+#[test]
+fn the_bakery_passes_the_commands_for_continuous_integration() {
+    let folder = Folder::new().unwrap();
+    folder.copy_from_repository("examples/bakery", ".").unwrap();
+    let page = repository_text("docs/ci.md").unwrap();
+    let lines = page.lines().map(|line| line.trim().trim_start_matches("run: "));
+    let commands: Vec<_> = lines.filter_map(|line| line.strip_prefix("synsema ")).collect();
+    assert_ne!(commands.len(), 0);
+    for command in commands {
+        // There is no shell here to expand the glob or to redirect the output.
+        let words = command.split(' ').take_while(|&word| word != ">");
+        let arguments: Vec<_> = words.map(|word| word.trim_end_matches("/*.syn")).collect();
+        let output = folder.run(&arguments).unwrap();
+        assert_eq!(output.status, 0, "{command}\n{output:#?}");
+    }
 }
 
 #[test]
@@ -52,8 +71,7 @@ fn run_examples(page: &str, markdown: &str, folder: &Folder) -> Vec<Output> {
     for Block { language, code, shown_output } in blocks(markdown) {
         let output = match language {
             "synsema" => {
-                let comment = code.lines().next().and_then(|line| line.strip_prefix("-- "));
-                let file = comment.filter(|name| name.ends_with(".syn")).unwrap_or("main.syn");
+                let file = file_name(code);
                 folder.write(file, code).unwrap();
                 if code.contains("\ntest \"") {
                     succeed(&["test", file], code);
@@ -72,6 +90,12 @@ fn run_examples(page: &str, markdown: &str, folder: &Folder) -> Vec<Output> {
         outputs.push(output);
     }
     outputs
+}
+
+/// The name that a block's opening comment gives it, or `main.syn`.
+pub(crate) fn file_name(code: &str) -> &str {
+    let comment = code.lines().next().and_then(|line| line.strip_prefix("-- "));
+    comment.filter(|name| name.ends_with(".syn")).unwrap_or("main.syn")
 }
 
 struct Block<'a> {

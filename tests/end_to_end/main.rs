@@ -5,3 +5,5 @@
 mod bakery;
 mod documentation;
 mod no_false_errors;
+mod reference;
+mod rule_examples;

@@ -11,11 +11,18 @@ macro_rules! rule {
         $(#[doc = $explanation:literal])+
         $id:ident = $name:literal, program: $program:ident, tool: $tool:ident
     ) => {
+        rule!(@ $($explanation)+, $id, $name, $program, $tool, false);
+    };
+    ($(#[doc = $explanation:literal])+ $id:ident = $name:literal, tool: $tool:ident) => {
+        rule!(@ $($explanation)+, $id, $name, $tool, $tool, true);
+    };
+    (@ $($explanation:literal)+, $id:ident, $name:literal, $program:ident, $tool:ident, $only:literal) => {
         $(#[doc = $explanation])+
         pub(crate) static $id: $crate::Rule = $crate::Rule {
             name: $name,
             in_program: $crate::Severity::$program,
             in_tool: $crate::Severity::$tool,
+            for_tools_only: $only,
             comment: concat!($($explanation, "\n"),+),
         };
     };
@@ -30,6 +37,8 @@ pub struct Rule {
     pub in_program: Severity,
     /// Its severity in a tool.
     pub in_tool: Severity,
+    /// Whether it judges only tools and their modules.
+    pub for_tools_only: bool,
     pub(crate) comment: &'static str,
 }
 
