@@ -22,8 +22,8 @@ fn a_warning_fails_only_when_it_is_denied_and_not_allowed() -> Result {
     for (flags, status) in [
         ("", 0),
         (" --deny-warnings", 1),
-        (" --deny-warnings --allow unused-name", 1),
-        (" --deny-warnings --allow unused-name,unused-grant", 0),
+        (" --deny-warnings --allow deprecated", 1),
+        (" --deny-warnings --allow deprecated,unused-grant", 0),
         (" --allow unused", 2),
     ] {
         let shown = session(&format!("check --format json{flags}"), &[("main.syn", UNUSED_GRANT)])?;

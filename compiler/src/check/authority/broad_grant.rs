@@ -30,7 +30,7 @@ rule! {
     /// export task main()
     ///     give http_get("https://shop.example/open")["body"]
     /// ```
-    BROAD_GRANT = "broad-grant", program: Warning, tool: Warning
+    BROAD_GRANT = "broad-grant", tool: Warning
 }
 
 /// Commands that run whatever their arguments say, without any version number.

@@ -26,7 +26,7 @@ rule! {
     /// export task main(url)
     ///     give http_post(url, read_file("orders.json"))["status"]
     /// ```
-    EXFILTRATION_PATH = "exfiltration-path", program: Warning, tool: Warning
+    EXFILTRATION_PATH = "exfiltration-path", tool: Warning
 }
 
 pub(super) fn find(ceiling: &Ceiling<'_>) -> Option<Diagnostic> {

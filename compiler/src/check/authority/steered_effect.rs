@@ -25,7 +25,7 @@ rule! {
     /// export task main(branch)
     ///     give http_get(`https://api.shop.example/open/{url_encode(branch)}`)["body"]
     /// ```
-    STEERED_EFFECT = "steered-effect", program: Warning, tool: Warning
+    STEERED_EFFECT = "steered-effect", tool: Warning
 }
 
 pub(super) fn find(project: &Project, ceiling: &Ceiling<'_>, effects: &Effects) -> Vec<Diagnostic> {
