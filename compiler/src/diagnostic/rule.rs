@@ -5,7 +5,7 @@
 /// The comment holds a `synsema,wrong` block on which the rule fires, and a `synsema,right` block on
 /// which it does not. A block is the file `main.syn`, or `NAME.syn` if it opens with `-- NAME.syn`.
 /// A plain `synsema` block that opens so is a further file for both. They are checked with
-/// `--lampson`. List the rule in `check/rules.rs`.
+/// `--lampson`. Leave out `program:` if it judges only tools. List the rule in `check/rules.rs`.
 macro_rules! rule {
     (
         $(#[doc = $explanation:literal])+

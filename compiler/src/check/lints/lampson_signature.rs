@@ -23,7 +23,7 @@ rule! {
     /// export task main(name)
     ///     give "Hello, " + text(name)
     /// ```
-    LAMPSON_SIGNATURE = "lampson-signature", program: Warning, tool: Warning
+    LAMPSON_SIGNATURE = "lampson-signature", tool: Warning
 }
 
 pub(super) fn find(source: &SourceFile, task: &Task) -> Vec<Finding> {

@@ -35,7 +35,7 @@ rule! {
     /// export task main()
     ///     give env("SHOP_NAME")
     /// ```
-    TOOL_SHAPE = "tool-shape", program: Error, tool: Error
+    TOOL_SHAPE = "tool-shape", tool: Error
 }
 
 const MAX_NAME_BYTES: usize = 40;
