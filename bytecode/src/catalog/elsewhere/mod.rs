@@ -5,14 +5,18 @@
 
 mod names;
 
+use std::collections::HashMap;
 use std::fmt;
+use std::sync::LazyLock;
 
 /// The builtin of this name, if it is recognised and does not run.
 ///
 /// Many of the names are ordinary words, so ask only about those that the program has not bound.
 pub fn lookup(name: &str) -> Option<Unsupported> {
-    // Only names that are about to be errors get here, so a scan costs less than an index would.
-    all().find(|builtin| builtin.name == name)
+    // Only names that are about to be errors get here, so a sound program never builds the index.
+    static BY_NAME: LazyLock<HashMap<&str, Unsupported>> =
+        LazyLock::new(|| all().map(|builtin| (builtin.name, builtin)).collect());
+    BY_NAME.get(name).copied()
 }
 
 /// Every builtin that is recognised and does not run.

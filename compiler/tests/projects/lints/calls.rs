@@ -76,6 +76,13 @@ length([])
 }
 
 #[test]
+fn joining_tables_is_unsupported_and_not_a_wrong_call() {
+    let source = "join([], [], \"id\")\njoin([], \",\")\njoin([], [], 1, 2, 3)\n";
+    assert_eq!(lines_with("unsupported", source), [1]);
+    assert_eq!(lines_with("wrong-arguments", source), [3]);
+}
+
+#[test]
 fn only_an_old_name_that_means_the_same_has_a_safe_fix() {
     assert_snapshot!(check("print(fold(\"é\"), capture(\"a\", \"a\"))\n"), @r#"
     warning[deprecated]: `fold` is deprecated; use `fold_text`
