@@ -18,7 +18,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{check, code_check, compile, disasm, explain, manifest, outline, run, sha, test};
+use commands::{
+    caps, check, code_check, compile, disasm, explain, manifest, outline, run, sha, test,
+};
 use failure::Failure;
 
 /// Runs and checks Synsema tools, which can do no more than their `require` lines declare.
@@ -54,6 +56,7 @@ enum Command {
 #[derive(Subcommand)]
 enum Code {
     Outline(outline::Outline),
+    Caps(caps::CodeCaps),
     Sha(sha::Sha),
     Check(code_check::CodeCheck),
 }
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
         Command::Manifest(command) => command.execute(),
         Command::Disasm(command) => command.execute(),
         Command::Code(Code::Outline(command)) => command.execute(),
+        Command::Code(Code::Caps(command)) => command.execute(),
         Command::Code(Code::Sha(command)) => command.execute(),
         Command::Code(Code::Check(command)) => command.execute(),
         Command::Explain(command) => command.execute(),

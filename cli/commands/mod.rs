@@ -1,5 +1,6 @@
 //! One module to a command: its flags, its help, and how its result is printed.
 
+pub(crate) mod caps;
 pub(crate) mod check;
 pub(crate) mod code_check;
 mod code_flags;

@@ -3,6 +3,8 @@
 //! Invariant: a case passes, or it is on the waiting list and fails. So the list can neither hide a
 //! fault in what is built nor outlive the feature that it waits for.
 
+mod prediction;
+
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
@@ -26,7 +28,12 @@ fn main() -> Result<ExitCode> {
 
 fn judge(case: &Case, awaited: Option<String>) -> std::result::Result<Completion, Failed> {
     // A hang or a crash is an error here, so it fails a waiting case too.
-    match (case.faults()?.as_slice(), awaited) {
+    let mut faults = case.faults()?;
+    if awaited.is_none() {
+        let missed = prediction::missed_uses(case)?;
+        faults.extend(missed.iter().map(|it| format!("the analysis did not predict {it}")));
+    }
+    match (faults.as_slice(), awaited) {
         ([], None) => Ok(Completion::Completed),
         ([], Some(_)) => Err(format!("this case passes: take it off {WAITING_LIST}").into()),
         (faults, None) => Err(faults.join("\n").into()),

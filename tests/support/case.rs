@@ -1,13 +1,33 @@
 //! Reading and running `.cases` files. `tests/conformance/README.md` gives the format.
 
 use crate::expectation::Expectation;
-use crate::{Folder, Result, Trap, repository_files, site_port};
+use crate::{Folder, Output, Result, Trap, repository_files, site_port};
 
 /// One small program, and the result that it must give.
 pub struct Case {
     /// Its file and title, such as `language/match: a guard sees the binders`.
     pub name: String,
     sections: Vec<Section>,
+}
+
+/// A case that is set up and has not run.
+pub struct Stage {
+    /// Its files and variables.
+    pub folder: Folder,
+    /// Its command line.
+    pub arguments: Vec<String>,
+    /// Its standard input.
+    pub input: String,
+    status: i32,
+    trap: Trap,
+    sections: Vec<Section>,
+}
+
+impl Stage {
+    /// Runs the command.
+    pub fn run(&self) -> Result<Output> {
+        self.folder.run_with_input(&self.arguments, &self.input)
+    }
 }
 
 struct Section {
@@ -81,8 +101,8 @@ impl Case {
         words.find(|word| is_clean && self.sources().any(|(path, _)| path == *word))
     }
 
-    /// Runs the case, and describes each way in which the result is not the wanted one.
-    pub fn faults(&self) -> Result<Vec<String>> {
+    /// Sets the case up in a folder of its own.
+    pub fn stage(&self) -> Result<Stage> {
         let mut folder = Folder::new()?;
         let trap = Trap::set()?;
         let placeholders = [
@@ -112,7 +132,14 @@ impl Case {
             }
         }
         let arguments = shlex::split(command).ok_or("the command has an open quote")?;
-        let output = folder.run_with_input(&arguments, &input)?;
+        Ok(Stage { folder, arguments, input, status, trap, sections })
+    }
+
+    /// Runs the case, and describes each way in which the result is not the wanted one.
+    pub fn faults(&self) -> Result<Vec<String>> {
+        let stage = self.stage()?;
+        let output = stage.run()?;
+        let Stage { folder, status, trap, sections, .. } = stage;
 
         let mut faults = Vec::new();
         if trap.is_sprung() {

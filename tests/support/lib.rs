@@ -16,7 +16,7 @@ mod repository;
 mod site;
 mod trap;
 
-pub use case::Case;
+pub use case::{Case, Stage};
 pub use folder::{Folder, Output};
 pub use repository::{RepositoryFile, repository_files, repository_path, repository_text};
 pub use site::site_port;

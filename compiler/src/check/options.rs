@@ -40,7 +40,7 @@ impl CheckOptions {
     }
 
     /// What paths mean to a program that runs in `folder`.
-    pub(super) fn anchors(&self, folder: &Path) -> Anchors {
+    pub(crate) fn anchors(&self, folder: &Path) -> Anchors {
         match folder.to_str() {
             Some(text) if folder.has_root() => Anchors::new(text, self.home.as_deref()),
             _ => Anchors::default(),

@@ -6,9 +6,12 @@
 mod facts;
 mod flows;
 mod graph;
+mod needs;
 mod scope;
 mod sites;
 mod steering;
+#[cfg(test)]
+mod tests;
 mod texts;
 mod walk;
 
@@ -20,6 +23,7 @@ use crate::Project;
 use crate::resolve::FunctionId;
 pub(crate) use facts::Facts;
 use graph::{Graph, Holder};
+pub(crate) use needs::needs;
 pub(crate) use scope::{Scope, host};
 use sites::Sites;
 
@@ -33,6 +37,7 @@ pub(crate) struct Effect {
     pub(crate) builtin: &'static str,
     /// An index into the project's files.
     pub(crate) file: usize,
+    function: FunctionId,
     /// The call, or the name of a builtin that is passed as a value.
     pub(crate) span: Span,
     /// It may alter the world.

@@ -40,6 +40,7 @@ impl<'a> Sites<'a> {
                     scope,
                     builtin: site.builtin.entry().name,
                     file,
+                    function: site.context.function,
                     span: site.span,
                     changes,
                     steered_by: if is_open {

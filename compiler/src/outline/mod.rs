@@ -1,14 +1,16 @@
 //! What a file declares, for a host that wants to find a tool without running it.
 //!
-//! Invariant: an outline reads one file's tree and nothing else, and gives names and scopes as they
+//! Invariant: an [`Outline`] reads one file's tree and nothing else, and gives names and scopes as they
 //! are written. Its serialized form is what scripts read, so keys may be added and never changed.
 
 mod brief;
+mod caps;
 mod literal;
 mod parameters;
 mod symbols;
 
 pub use brief::{Brief, briefs};
+pub use caps::{Caps, caps};
 pub(crate) use parameters::schema_of;
 use serde::Serialize;
 use synsema_grammar::ast::{Span, StmtKind};
