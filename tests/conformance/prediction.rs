@@ -21,8 +21,9 @@ pub(crate) fn missed_uses(case: &Case) -> Result<Vec<String>> {
     let mut uses = Vec::new();
     for line in stage.folder.read(AUDIT)?.lines() {
         let entry: Value = serde_json::from_str(line)?;
-        let is_use = text(&entry, "origin") == Some("program")
-            && entry.get("line").is_some_and(Value::is_number);
+        // The stream also holds the grants that are made or dropped at load.
+        let is_use =
+            text(&entry, "origin") == Some("program") && text(&entry, "source") != Some("ceiling");
         let wanted = text(&entry, "capability").filter(|&it| is_use && it != "stdout");
         uses.extend(wanted.map(str::to_owned));
     }
@@ -42,16 +43,18 @@ pub(crate) fn missed_uses(case: &Case) -> Result<Vec<String>> {
     };
     let symbols = list(&report, "files").flat_map(|file| list(file, "needed")).filter(ran);
     let predicted: Vec<_> = symbols.flat_map(|it| list(it, "capabilities")).collect();
-    uses.retain(|wanted| !predicted.iter().any(|it| predicts(it, wanted)));
+    let folder = stage.folder.path();
+    let anchors = Anchors::new(&folder.to_string_lossy(), folder.with_file_name("home").to_str());
+    uses.retain(|wanted| !predicted.iter().any(|it| predicts(it, wanted, &anchors)));
     Ok(uses)
 }
 
 /// `wanted` is spelt as in the audit stream: `file_read("data/a.txt")`.
-fn predicts(prediction: &Value, wanted: &str) -> bool {
+fn predicts(prediction: &Value, wanted: &str, anchors: &Anchors) -> bool {
     let (name, scope) = wanted.split_once("(\"").unwrap_or((wanted, ""));
     let scope = scope.trim_end_matches("\")");
     let Some(capability) = Capability::named(name) else { return false };
-    let grant = |scope| Grant::new(capability, Some(scope), &Anchors::default()).ok();
+    let grant = |scope| Grant::new(capability, Some(scope), anchors).ok();
     text(prediction, "cap") == Some(capability.name())
         && text(prediction, "scope").is_none_or(|predicted| match predicted.strip_suffix('*') {
             Some(folder) => folder == "./" || scope.starts_with(folder),

@@ -49,6 +49,8 @@ pub(crate) struct Effect {
     /// Plain calls lead to it with this scope, and no `try`, `assert_error` or `sandbox` on the way
     /// shows that a denial is expected. Only such an effect can be called a mistake.
     pub(crate) is_certain: bool,
+    /// It depends on what is on the disk, as with the parents that `make_dir` may have to create.
+    pub(crate) is_incidental: bool,
 }
 
 /// The effects of one project.

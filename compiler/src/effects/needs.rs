@@ -17,7 +17,10 @@ pub(crate) fn needs(project: &Project) -> Vec<(&Effect, Vec<FunctionId>)> {
     let mut alike = BTreeMap::new();
     for effect in project.effects().all.iter().filter(|it| it.capability != Capability::Stdout) {
         let key = (effect.capability.name(), effect.scope_text());
-        let (_, holders) = alike.entry(key).or_insert((effect, Vec::new()));
+        let (example, holders) = alike.entry(key).or_insert((effect, Vec::new()));
+        if example.is_incidental {
+            *example = effect;
+        }
         holders.push(Holder::Function(effect.file, effect.function));
     }
     let sources = sources(&Graph::of(project));

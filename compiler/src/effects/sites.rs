@@ -1,6 +1,7 @@
 //! From the builtins that a project names to its effects, by their catalog entries.
 
 use std::cell::OnceCell;
+use std::path::Path;
 
 use synsema_bytecode::capability::Capability;
 use synsema_bytecode::catalog::{self, Builtin, FilesBuiltin, HttpBuiltin};
@@ -20,6 +21,14 @@ pub(super) struct Sites<'a> {
     steering: OnceCell<Steering<'a>>,
 }
 
+/// The surest comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Plain,
+    Doubtful,
+    Incidental,
+}
+
 impl<'a> Sites<'a> {
     pub(super) fn new(graph: &'a Graph<'a>) -> Self {
         Self { graph, texts: Texts::new(graph), steering: OnceCell::new() }
@@ -33,7 +42,7 @@ impl<'a> Sites<'a> {
         for declared in site.builtin.entry().effects {
             let capability = declared.capability;
             let changes = self.changes(file, site, capability);
-            for (scope, is_doubtful) in self.scopes(file, site, declared) {
+            for (scope, need) in self.scopes(file, site, declared) {
                 let is_open = is_reachable && matches!(scope, Scope::Unknown | Scope::Below(_));
                 effects.push(Effect {
                     capability,
@@ -49,29 +58,29 @@ impl<'a> Sites<'a> {
                         vec![]
                     },
                     is_reachable,
-                    is_certain: is_certain && !is_doubtful,
+                    is_certain: is_certain && need == Need::Plain,
+                    is_incidental: need == Need::Incidental,
                 });
             }
         }
         effects
     }
 
-    /// Each scope that the effect may have, and whether it is in doubt.
-    fn scopes(&mut self, file: usize, site: &Site, effect: &catalog::Effect) -> Vec<(Scope, bool)> {
+    /// Each scope that the effect may have, and how sure that is.
+    fn scopes(&mut self, file: usize, site: &Site, effect: &catalog::Effect) -> Vec<(Scope, Need)> {
         let Some(parameter) = effect.scope else {
-            return vec![(Scope::implied(effect.capability), false)];
+            return vec![(Scope::implied(effect.capability), Need::Plain)];
         };
         let texts =
             self.given(file, site, parameter).map_or_else(unknown, |it| self.texts.of(file, it));
-        let walks =
-            matches!(site.builtin, Builtin::Files(FilesBuiltin::Grep | FilesBuiltin::DeleteDir));
+
         let mut scopes = Vec::new();
         for text in texts {
             let scope = Scope::of(effect.capability, &text);
-            if let (Scope::Exact(path), true) = (&scope, walks) {
-                scopes.push((Scope::Below(path.clone()), true));
-            }
-            scopes.push((scope, text.is_doubtful));
+            scopes.extend(
+                on_the_way(site.builtin, &scope).into_iter().map(|it| (it, Need::Incidental)),
+            );
+            scopes.push((scope, if text.is_doubtful { Need::Doubtful } else { Need::Plain }));
         }
         scopes.sort_unstable();
         scopes.dedup_by(|later, kept| later.0 == kept.0);
@@ -131,5 +140,19 @@ impl<'a> Sites<'a> {
         let Role::Callee(call) = site.context.role else { return None };
         let position = site.builtin.entry().parameters().position(|it| it.name == name)?;
         argument(self.graph.arguments(file, call), position, name)
+    }
+}
+
+/// What a builtin may touch beside the path that it is given.
+fn on_the_way(builtin: Builtin, scope: &Scope) -> Vec<Scope> {
+    match (builtin, scope) {
+        (Builtin::Files(FilesBuiltin::Grep | FilesBuiltin::DeleteDir), Scope::Exact(path)) => {
+            vec![Scope::Below(path.clone())]
+        }
+        (Builtin::Files(FilesBuiltin::MakeDir), Scope::Exact(path) | Scope::Below(path)) => {
+            let folders = Path::new(&**path).ancestors().filter(|it| it.file_name().is_some());
+            folders.map(|it| Scope::Exact(it.to_string_lossy().into())).collect()
+        }
+        _ => Vec::new(),
     }
 }

@@ -99,7 +99,8 @@ impl<'a> Caps<'a> {
                 entry.capabilities.push(cap.clone());
                 needed_by.push(entry.symbol.clone());
             }
-            if !needed_by.is_empty() && !grants.iter().any(|it| effect.may_use(it, anchors)) {
+            let is_granted = grants.iter().any(|it| effect.may_use(it, anchors));
+            if !(is_granted || effect.is_incidental || needed_by.is_empty()) {
                 let ambient = Capability::AMBIENT.contains(&effect.capability);
                 missing.push(Missing { cap, needed_by, hint: hint(effect, anchors), ambient });
             }
