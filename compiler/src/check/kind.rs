@@ -1,7 +1,5 @@
 //! Telling tools, modules and programs apart, since each is judged differently.
 
-use std::path::Path;
-
 use synsema_grammar::ast::StmtKind;
 
 use crate::{CheckOptions, ProjectFile};
@@ -20,8 +18,7 @@ pub(crate) enum Kind {
 
 impl Kind {
     pub(crate) fn of(file: &ProjectFile, options: &CheckOptions) -> Self {
-        let path = Path::new(file.path());
-        let name = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+        let name = file.stem();
         let any =
             |test: &dyn Fn(&StmtKind) -> bool| file.source().top_level().any(|it| test(&it.kind));
 

@@ -1,7 +1,5 @@
 //! Following a tool's parameters, which the model writes, to wherever their values go.
 
-use std::path::Path;
-
 use foldhash::{HashMap, HashSet};
 
 use super::facts::{Definition, Role};
@@ -104,8 +102,8 @@ fn is_export(graph: &Graph<'_>, id: VariableId) -> bool {
 /// The parameters of the exported task that is named like the entry file.
 fn tool_parameters(graph: &Graph<'_>) -> Vec<VariableId> {
     let facts = graph.facts(0);
-    let name = Path::new(graph.file(0).path()).file_stem().and_then(|stem| stem.to_str());
-    let definitions = name.and_then(|name| facts.definitions.get(facts.exports.get(name)?));
+    let definitions =
+        facts.exports.get(graph.file(0).stem()).and_then(|task| facts.definitions.get(task));
     let parameters = definitions.into_iter().flatten().flat_map(|definition| match *definition {
         Definition::Function(function) => facts.parameters(function),
         Definition::Module(_) => &[],

@@ -68,7 +68,7 @@ impl Project {
 
     /// The entry file's name without its extension, which is also the name of a tool's task.
     pub fn name(&self) -> &str {
-        Path::new(self.entry().path()).file_stem().and_then(|it| it.to_str()).unwrap_or_default()
+        self.entry().stem()
     }
 
     /// The file that the program starts in.
@@ -134,6 +134,11 @@ impl ProjectFile {
     /// Its name in messages: the entry's path as given, or the path from there to a module.
     pub fn path(&self) -> &str {
         &self.path
+    }
+
+    /// Its name with no folder and no extension.
+    pub(crate) fn stem(&self) -> &str {
+        Path::new(self.path()).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
     }
 
     /// Its name in stored files: the path from the entry file's folder, wherever that is.

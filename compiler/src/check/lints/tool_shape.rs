@@ -1,7 +1,5 @@
 //! What a host asks of a file before it offers it as a tool.
 
-use std::path::Path;
-
 use synsema_bytecode::capability::Capability;
 use synsema_grammar::ast::{ExprKind, Require, Span, StmtKind, Task};
 
@@ -60,12 +58,8 @@ pub(super) fn find(file: &ProjectFile) -> Vec<Finding> {
 
 /// The task that the host calls.
 pub(super) fn entry_task(file: &ProjectFile) -> Option<&Task> {
-    let name = tool_name(file);
+    let name = file.stem();
     tasks(file).filter(|(_, task)| task.exported && *task.name.text == *name).last().map(|it| it.1)
-}
-
-fn tool_name(file: &ProjectFile) -> &str {
-    Path::new(file.path()).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
 fn tasks(file: &ProjectFile) -> impl Iterator<Item = (Span, &Task)> {
@@ -76,7 +70,7 @@ fn tasks(file: &ProjectFile) -> impl Iterator<Item = (Span, &Task)> {
 }
 
 fn bad_name(file: &ProjectFile) -> Option<Finding> {
-    let name = tool_name(file);
+    let name = file.stem();
     let is_well_formed = name.len() <= MAX_NAME_BYTES
         && name.starts_with(|first: char| first.is_ascii_lowercase())
         && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
@@ -113,7 +107,7 @@ fn no_entry(file: &ProjectFile) -> Option<Finding> {
     if entry_task(file).is_some() {
         return None;
     }
-    let name = tool_name(file);
+    let name = file.stem();
     let message = format!("the tool does not export a task called `{name}`");
     if let Some((Span { start, .. }, task)) = tasks(file).find(|(_, it)| *it.name.text == *name) {
         let finding = breach(task.name.span, message).help("write `export` before `task`");
