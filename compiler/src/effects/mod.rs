@@ -46,7 +46,7 @@ pub(crate) struct Effect {
     pub(crate) steered_by: Vec<Box<str>>,
     /// The entry file's top level, tests or exported tasks can lead to it.
     pub(crate) is_reachable: bool,
-    /// Plain calls lead to it with this scope, and no `try`, `assert_error` or `sandbox` on the way
+    /// Plain calls lead to it with this scope, and no `assert_error` or `sandbox` on the way
     /// shows that a denial is expected. Only such an effect can be called a mistake.
     pub(crate) is_certain: bool,
     /// It depends on what is on the disk, as with the parents that `make_dir` may have to create.

@@ -84,10 +84,6 @@ impl Walk<'_> {
                 let function = self.function(node, []);
                 self.facts.tests.extend(function);
             }
-            StmtKind::Try { body, recover, .. } => {
-                self.pending.extend(body.iter().map(|&it| (Node::Stmt(it), context.guarded())));
-                self.pending.extend(recover.iter().map(|&it| (Node::Stmt(it), context)));
-            }
             StmtKind::Sandbox { .. } | StmtKind::Require(_) => {
                 self.children(node, context.guarded());
             }

@@ -184,9 +184,10 @@ fn private_data_beside_any_host_is_a_way_out() {
 }
 
 #[test]
-fn a_tools_recover_does_not_excuse_an_undeclared_capability() {
+fn recover_does_not_excuse_a_missing_grant() {
     let load = "task load()\n    try\n        give read_file(\"a\")\n    recover\n        give 0";
     assert!(fires("missing-grant", &tool(load, "load()")));
+    assert!(fires("missing-grant", &format!("{load}\nload()")));
     assert!(!fires("missing-grant", &tool(&format!("require file(\"a\")\n{load}"), "load()")));
 }
 

@@ -18,8 +18,9 @@ rule! {
     /// No line of the ceiling can cover it, so it fails on the day that it first runs. A program
     /// holds `time` without asking; a tool has to declare it.
     ///
-    /// A denial under `try`, `assert_error` or `sandbox` is taken to be meant, except in a tool that
-    /// does not declare the capability at all.
+    /// `try` does not excuse it, since a `recover` only hides the fault. A denial under
+    /// `assert_error` or `sandbox` is taken to be meant, except in a tool that does not declare the
+    /// capability at all.
     ///
     /// ```synsema,wrong
     /// print(read_file("prices.csv"))
@@ -50,8 +51,7 @@ pub(super) fn find(
             // A tool's tests are not run by its host, so they hold the clock as a program does.
             effect.is_certain && effect.capability != Capability::Time
         } else {
-            // A program may provoke a denial to see it caught. In a tool that does not declare
-            // the capability at all, a `recover` only hides the fault.
+            // A program may provoke a denial to see that it happens. A tool has no such reason.
             effect.is_certain || (kind == Kind::Tool && is_call(project, effect))
         }
     };
