@@ -118,6 +118,25 @@ fn a_manifest_shows_a_url_as_its_host_and_hides_no_text() -> Result {
 }
 
 #[test]
+fn no_warning_in_a_manifest_quotes_the_credentials_of_a_url() -> Result {
+    for (line, quoted) in [
+        (r#"net("https://shop.example/open")"#, r#"net("https://shop.example/open")"#),
+        (r#"net("https://ana:hunter2@shop.example/")"#, r#"net("shop.example")"#),
+        (r#"net("https://shop.example/?key=hunter2")"#, r#"net("shop.example")"#),
+        (r#"net("https://ana:hunter2@shöp.example/")"#, "xn--shp-tna.example"),
+        (r#"net("https://ana:hunter2@" + env("HOST"))"#, "net(…)"),
+        (r#"db("postgres://ana:hunter2@db.example/a")"#, r#"db("postgres://db.example/a")"#),
+        (r#"secret("KEY") for net("ana:hunter2@shop.example")"#, r#"for net("shop.example")"#),
+    ] {
+        let source = format!("require env(\"HOST\")\nprint(1)\nrequire {line}\n");
+        let manifest = manifest(&folder(&[("main.syn", &source)])?, "main.syn")?;
+        assert!(manifest.warnings.iter().any(|it| it.message.contains(quoted)), "{manifest:#?}");
+        assert!(!format!("{manifest:?}").contains("hunter2"), "{manifest:#?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn compiling_from_another_folder_gives_the_same_bytes() -> Result {
     let (near, far) = (folder(&[("stock.syn", STOCK), ("_text.syn", TEXT)])?, folder(SHOP)?);
     assert_eq!(shown(&near, "compile stock.syn -o out")?, "Compiled stock\n(status 0)");

@@ -4,6 +4,8 @@
 
 mod scope;
 
+use std::borrow::Cow;
+
 use synsema_bytecode::capability::{Anchors, Capability, CapabilityError, Requirement};
 use synsema_grammar::ast::{Require, Span, StmtId, StmtKind};
 
@@ -64,9 +66,22 @@ impl<'a> RequireLine<'a> {
         self.file.place(self.span)
     }
 
-    /// What it asks for, as written: `net("shop.example")`.
-    pub(crate) fn text(self) -> &'a str {
-        self.file.source().excerpt(Span { start: self.require.capability.span.start, ..self.span })
+    /// What it asks for, as a message quotes it: `net("shop.example")`. Messages end up in manifests
+    /// and logs, so a URL that may hold a password or a query is reduced to what it grants.
+    pub(crate) fn text(self) -> Cow<'a, str> {
+        let name = &self.require.capability;
+        let written = self.file.source().excerpt(Span { start: name.span.start, ..self.span });
+        let takes_urls = matches!(
+            self.capability(),
+            Some(Capability::Net | Capability::Db | Capability::Secret)
+        );
+        if !takes_urls || !written.contains(['@', '?']) {
+            return written.into();
+        }
+        match self.requirement().and_then(|line| line.constant_grant(&Anchors::default())) {
+            Some(Ok(grant)) => grant.to_string().into(),
+            _ => format!("{}(…)", name.text).into(),
+        }
     }
 
     pub(crate) fn capability(self) -> Option<Capability> {
