@@ -11,6 +11,7 @@ use synsema_bytecode::code::{FormatError, Operand, Registers, Unit};
 use synsema_runtime::{Budgets, Gate, Host, run};
 
 use crate::hostile_sources::for_all;
+use crate::{compiled, outcome};
 
 const SAMPLE: &[u8] = include_bytes!("../stored/till.synb");
 
@@ -73,6 +74,20 @@ fn edited_instructions_are_refused_or_do_no_harm() {
         tally.exercise(Program::verify(unit).ok());
     });
     tally.assert_both_happened();
+}
+
+#[test]
+fn bytecode_that_lies_about_what_it_uses_still_meets_the_gate() {
+    let honest = compiled("require env(\"SHOP\")\nenv(\"SHOP\", \"closed\")");
+    outcome(&honest, Budgets::default()).result.unwrap();
+
+    // The listed effect still names `SHOP`, which the ceiling covers.
+    let mut unit = Unit::clone(&honest);
+    *unit.texts.iter_mut().find(|text| *text == "SHOP").unwrap() = "BANK".into();
+    let forged = Program::verify(unit).unwrap();
+    assert!(forged.listing().to_string().contains(r#"needs env("SHOP")"#));
+    let denial = outcome(&forged, Budgets::default()).result.unwrap_err().to_string();
+    assert!(denial.contains(r#"Capability not granted: env("BANK")"#), "{denial}");
 }
 
 fn overwrite(operand: Operand<'_>, value: u16) {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::{Config, TestRunner};
 use synsema_compiler::{Project, SourceFile, compile};
 use synsema_test_support::Case;
 
@@ -174,13 +174,7 @@ fn indent(blocks: &[(&str, &[&str])], innermost: &str) -> String {
 }
 
 pub(crate) fn for_all<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value)) {
-    let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let outcome = TestRunner::new(config).run(&inputs, |input| {
+    let outcome = TestRunner::new(Config::with_cases(cases)).run(&inputs, |input| {
         property(input);
         Ok(())
     });

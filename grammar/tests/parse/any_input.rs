@@ -2,7 +2,6 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 use synsema_grammar::ast::Node;
 use synsema_grammar::parse;
 
@@ -59,12 +58,6 @@ fn the_sample_is_sound() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn any_run_of_tokens_is_parsed_or_explained(pieces in prop::collection::vec(piece(), 0..40)) {
         check(&pieces.concat())?;

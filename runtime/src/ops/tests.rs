@@ -8,7 +8,6 @@ use bigdecimal::{BigDecimal, RoundingMode};
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, Zero};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::error::{Cause, Limit, Result};
@@ -34,12 +33,6 @@ fn decimals() -> impl Strategy<Value = BigDecimal> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn a_quotient_and_its_remainder_rebuild_the_dividend(
         (a, b) in prop_oneof![

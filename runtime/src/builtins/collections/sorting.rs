@@ -175,7 +175,6 @@ fn merge_sort<T: Copy>(
 mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -193,12 +192,6 @@ mod tests {
     const FLOATS: &[f64] = &[-f64::INFINITY, -1.5, -0.0, 0.0, 1.0, (1u64 << 53) as f64, f64::NAN];
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn numbers_sort_as_they_compare(
             integers in vec(proptest::sample::select(INTEGERS), 0..6),

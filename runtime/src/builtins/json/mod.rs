@@ -74,7 +74,6 @@ fn escape_markup(json: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
     use serde_json::Value as Json;
 
     use super::*;
@@ -99,12 +98,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn a_document_survives_decoding_and_encoding(document in documents()) {
             let written = encode(&Decoder::new(false).decode(&format!("{document:#}")).unwrap());

@@ -92,17 +92,10 @@ fn around(
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn replacing_agrees_with_the_standard_library(text in "[aé🍞]{0,9}", old in "[aé]{0,2}") {
             let replaced = replace(&text.as_str().into(), &old, "<>").unwrap();
