@@ -5,5 +5,6 @@
 mod bakery;
 mod documentation;
 mod no_false_errors;
+mod promises;
 mod reference;
 mod rule_examples;
