@@ -10,5 +10,7 @@ mod value;
 mod vm;
 
 pub use error::{Cause, Error, Limit, Location};
+#[cfg(feature = "fuzzing")]
+pub use gate::net::read_url;
 pub use gate::{Audit, AuditEntry, EnvFile, Gate, Host, Output, Profile, Variables};
 pub use vm::{Budgets, Outcome, run, run_tests};

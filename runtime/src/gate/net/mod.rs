@@ -53,6 +53,14 @@ impl Gate {
     }
 }
 
+/// What the gate would judge for a URL, and the URL that the client would be given. Nothing is sent.
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub fn read_url(url: &str) -> Option<(Endpoint, Option<ureq::http::Uri>)> {
+    let request = Request::new("GET", url).ok()?;
+    Some((request.endpoint(), request.port().and_then(|_| request.head().uri_ref().cloned())))
+}
+
 /// Built at the first request, so that a run which makes none pays nothing.
 pub(super) struct Network {
     lookup: Lookup,
