@@ -3,7 +3,8 @@
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use synsema_bytecode::Program;
-use synsema_bytecode::code::Unit;
+use synsema_bytecode::catalog::Builtin;
+use synsema_bytecode::code::{Instruction, Unit};
 use synsema_bytecode::escape::is_deceptive;
 use synsema_runtime::{Budgets, Gate, Host, run_tests};
 
@@ -22,9 +23,9 @@ fuzz_target!(|bytes: &[u8]| {
     assert!(gate.take_output().is_empty(), "it printed with no grant");
 });
 
-// Instructions are stored by name, so changing bytes hardly ever turns one into another.
+// Instructions and builtins are stored by name, so changing bytes hardly ever turns one into another.
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    let edited = seed.is_multiple_of(2).then(|| copy_instruction(&data[..size], seed / 2));
+    let edited = seed.is_multiple_of(2).then(|| edit_instruction(&data[..size], seed as usize / 2));
     match edited.flatten().filter(|edited| edited.len() <= max_size) {
         Some(edited) => {
             data[..edited.len()].copy_from_slice(&edited);
@@ -34,11 +35,17 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     }
 });
 
-/// Writes one of a program's instructions over another, if the result passes the verifier.
-fn copy_instruction(stored: &[u8], seed: u32) -> Option<Vec<u8>> {
+/// Gives a call another builtin, or writes one instruction over another, if the verifier agrees.
+fn edit_instruction(stored: &[u8], seed: usize) -> Option<Vec<u8>> {
     let mut unit = Unit::clone(&*Program::from_bytes(stored).ok()?);
     let mut code: Vec<_> = unit.functions.iter_mut().flat_map(|it| &mut it.code).collect();
-    let (seed, count) = (seed as usize, code.len());
-    *code[seed % count] = *code[seed / count % count];
+    let (place, choice) = (seed % code.len(), seed / code.len());
+    let other = *code[choice % code.len()];
+    match &mut code[place] {
+        Instruction::CallBuiltin { builtin, .. } => {
+            *builtin = Builtin::all().nth(choice % Builtin::all().count())?;
+        }
+        instruction => **instruction = other,
+    }
     Program::verify(unit).ok()?.to_bytes().ok()
 }
