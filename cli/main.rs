@@ -1,7 +1,7 @@
 //! The `synsema` command: arguments in, rendering out.
 //!
 //! Invariant: standard output carries only a command's result. The status is 0 for success, 1 when
-//! a program or a check fails, and 2 for wrong usage.
+//! a program or a check fails, 2 for wrong usage, and 3 when a program passes a budget.
 #![forbid(unsafe_code)]
 #![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "this is the edge")]
 
@@ -17,11 +17,15 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use synsema_runtime::CountingAllocator;
 
 use commands::{
     caps, check, code_check, compile, disasm, explain, manifest, outline, run, sha, test,
 };
 use failure::Failure;
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 /// Runs and checks Synsema tools, which can do no more than their `require` lines declare.
 #[derive(Parser)]

@@ -1,5 +1,6 @@
 //! One module to a command: its flags, its help, and how its result is printed.
 
+mod budget_flags;
 pub(crate) mod caps;
 pub(crate) mod check;
 pub(crate) mod code_check;
@@ -10,6 +11,7 @@ pub(crate) mod explain;
 mod host_flags;
 pub(crate) mod manifest;
 pub(crate) mod outline;
+mod report;
 pub(crate) mod run;
 pub(crate) mod sha;
 pub(crate) mod test;

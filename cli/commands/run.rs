@@ -3,18 +3,19 @@
 //! A host starts one process for each tool call, so nothing here is freed: the exit does it at once.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
-use serde::Serialize;
 use synsema_bytecode::Program;
 use synsema_compiler::{Diagnostic, Project};
-use synsema_runtime::{AuditEntry, Budgets, Cause, Error, Gate, Output};
+use synsema_runtime::{Budgets, Cause, Error, Gate, Output};
 
+use super::budget_flags::BudgetFlags;
 use super::host_flags::HostFlags;
+use super::report::Record;
 use crate::disk::{Disk, read_source};
 use crate::failure::{Failure, cannot_read};
 use crate::{render, stored};
@@ -43,6 +44,8 @@ pub(crate) struct Run {
     jitless: bool,
     #[arg(long, hide = true)]
     explain: bool,
+    #[command(flatten)]
+    budget: BudgetFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -61,18 +64,6 @@ enum Ending {
     Failed(Error),
 }
 
-#[derive(Serialize)]
-struct Report {
-    ok: bool,
-    output: Vec<String>,
-    errors: Vec<String>,
-    audit: Vec<AuditEntry>,
-    exit: u8,
-    /// Always 0, since no builtin here calls a model.
-    llm_tokens: u64,
-    steps: u64,
-}
-
 impl Run {
     pub(crate) fn execute(self) -> Result<ExitCode, Failure> {
         let mut host = self.host.host()?;
@@ -85,23 +76,23 @@ impl Run {
         }
         if self.format == Format::Json {
             host.output = Output::Captured;
-            audit.keep_entries();
         }
 
         let mut gate = ManuallyDrop::new(Gate::new(host));
-        let (ending, steps) = load_and_run(&self.file, &mut gate);
+        let record = (self.format == Format::Json)
+            .then(|| Record { output: gate.output(), audit: audit.keep_entries() });
+        let watch = self.budget.watch(audit.clone(), record.clone())?;
+        let (ending, steps) = load_and_run(&self.file, &mut gate, self.budget.budgets());
+        let errors = ending.errors();
+        drop(watch);
+
         let exit = ending.status();
-        let printed = match self.format {
-            Format::Human => ending.tell(),
-            Format::Json => print_report(&Report {
-                ok: exit == 0,
-                output: gate.take_output(),
-                errors: ending.errors(),
-                audit: audit.take_entries(),
-                exit,
-                llm_tokens: 0,
-                steps,
-            }),
+        let printed = match (record, &ending) {
+            (Some(record), _) => {
+                record.report(&mut BufWriter::new(io::stdout()), exit, &errors, steps)
+            }
+            (None, Ending::NotLoaded(errors)) => render::load_errors(errors),
+            (None, _) => errors.iter().try_for_each(|line| writeln!(io::stderr(), "{line}")),
         };
         audit.finish(exit).and(printed)?;
         Ok(ExitCode::from(exit))
@@ -125,12 +116,12 @@ fn load(file: &Path) -> Result<Program, Ending> {
     Ok(program)
 }
 
-fn load_and_run(file: &Path, gate: &mut Gate) -> (Ending, u64) {
+fn load_and_run(file: &Path, gate: &mut Gate, budgets: Budgets) -> (Ending, u64) {
     let program = match load(file) {
         Ok(program) => ManuallyDrop::new(program),
         Err(ending) => return (ending, 0),
     };
-    let outcome = synsema_runtime::run(&program, gate, Budgets::default());
+    let outcome = synsema_runtime::run(&program, gate, budgets);
     let ending = match outcome.result {
         Ok(()) => Ending::Status(0),
         Err(error) => match *error.cause() {
@@ -158,17 +149,4 @@ impl Ending {
             Self::Failed(error) => vec![render::runtime_error(error)],
         }
     }
-
-    fn tell(&self) -> io::Result<()> {
-        match self {
-            Self::NotLoaded(errors) => render::load_errors(errors),
-            _ => self.errors().iter().try_for_each(|line| writeln!(io::stderr(), "{line}")),
-        }
-    }
-}
-
-fn print_report(report: &Report) -> io::Result<()> {
-    let mut line = serde_json::to_vec(report)?;
-    line.push(b'\n');
-    io::stdout().write_all(&line)
 }

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 
 use clap::Args;
 use synsema_bytecode::escape::visible;
-use synsema_runtime::{Budgets, Gate, Host, Output};
+use synsema_runtime::{Budgets, Cause, Error, Gate, Host, Limit, Output};
 
+use super::budget_flags::BudgetFlags;
 use super::host_flags::HostFlags;
 use crate::disk::Disk;
 use crate::failure::{Failure, cannot_read};
@@ -26,6 +27,8 @@ pub(crate) struct Test {
     verbose: bool,
     #[command(flatten)]
     host: HostFlags,
+    #[command(flatten)]
+    budget: BudgetFlags,
 }
 
 impl Test {
@@ -38,6 +41,7 @@ impl Test {
         self.host.host()?;
         let audit = self.host.open_audit()?;
 
+        let watch = self.budget.watch(audit.clone(), None)?;
         let disk = Disk::default();
         let mut tally = Tally::default();
         for file in &files {
@@ -47,18 +51,26 @@ impl Test {
             let mut host = self.host.host()?;
             host.audit = audit.clone();
             host.output = if self.verbose { Output::Streamed } else { Output::Hidden };
-            test_file(file, &disk, host, &mut tally)?;
+            test_file(file, &disk, host, self.budget.budgets(), &mut tally)?;
+            if tally.over_budget.is_some() {
+                break;
+            }
         }
+        drop(watch);
 
-        let Tally { passed, failed } = tally;
-        let status = u8::from(failed > 0);
-        writeln!(io::stdout(), "{passed} passed, {failed} failed ({} total)", passed + failed)?;
+        let status = tally.conclude()?;
         audit.finish(status)?;
         Ok(ExitCode::from(status))
     }
 }
 
-fn test_file(file: &Path, disk: &Disk, host: Host, tally: &mut Tally) -> io::Result<()> {
+fn test_file(
+    file: &Path,
+    disk: &Disk,
+    host: Host,
+    budgets: Budgets,
+    tally: &mut Tally,
+) -> io::Result<()> {
     let project = match disk.project(file) {
         Ok(project) => project,
         Err(error) => return tally.fail("<parse>", &cannot_read(file, error)),
@@ -72,7 +84,7 @@ fn test_file(file: &Path, disk: &Disk, host: Host, tally: &mut Tally) -> io::Res
     render::notices(&project.deprecations());
 
     let mut written = Ok(());
-    let mut report = |name: &str, result: Result<(), synsema_runtime::Error>| {
+    let mut report = |name: &str, result: Result<(), Error>| {
         let line = match result {
             Ok(()) => tally.pass(name),
             Err(error) => tally.fail(name, &render::test_failure(&error)),
@@ -82,9 +94,11 @@ fn test_file(file: &Path, disk: &Disk, host: Host, tally: &mut Tally) -> io::Res
         }
     };
     let mut gate = Gate::new(host);
-    let outcome = synsema_runtime::run_tests(&program, &mut gate, Budgets::default(), &mut report);
-    if outcome.result.is_err() {
-        report("<setup>", outcome.result);
+    let outcome = synsema_runtime::run_tests(&program, &mut gate, budgets, &mut report);
+    match outcome.result {
+        Ok(()) => {}
+        Err(error) if matches!(error.cause(), Cause::Limit(_)) => tally.over_budget = Some(error),
+        failed => report("<setup>", failed),
     }
     written
 }
@@ -94,9 +108,21 @@ fn test_file(file: &Path, disk: &Disk, host: Host, tally: &mut Tally) -> io::Res
 struct Tally {
     passed: usize,
     failed: usize,
+    over_budget: Option<Error>,
 }
 
 impl Tally {
+    /// Prints the last line, and gives the status. Tests that were cut short have no total.
+    fn conclude(self) -> io::Result<u8> {
+        let Self { passed, failed, over_budget } = self;
+        if let Some(error) = over_budget {
+            writeln!(io::stderr(), "{}", render::runtime_error(&error))?;
+            return Ok(Limit::STATUS);
+        }
+        writeln!(io::stdout(), "{passed} passed, {failed} failed ({} total)", passed + failed)?;
+        Ok(u8::from(failed > 0))
+    }
+
     fn pass(&mut self, name: &str) -> io::Result<()> {
         self.passed += 1;
         writeln!(io::stdout(), "  ✓ {}", visible(name))

@@ -20,7 +20,7 @@ fuzz_target!(|bytes: &[u8]| {
     let mut gate = Gate::new(host);
     let outcome = run_tests(&program, &mut gate, budgets, &mut |_, _| {});
     assert!(outcome.steps <= FUEL);
-    assert!(gate.take_output().is_empty(), "it printed with no grant");
+    assert!(gate.output().iter().next().is_none(), "it printed with no grant");
 });
 
 // Instructions and builtins are stored by name, so changing bytes hardly ever turns one into another.

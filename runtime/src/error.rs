@@ -56,6 +56,11 @@ pub enum Limit {
     NumberSize,
 }
 
+impl Limit {
+    /// The status of a process that passed a budget.
+    pub const STATUS: u8 = 3;
+}
+
 /// A place in the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
@@ -93,7 +98,7 @@ impl Error {
         match self.0.cause {
             Cause::Raised(_) | Cause::Fatal(_) => 1,
             Cause::Exit(status) => status,
-            Cause::Limit(_) => 3,
+            Cause::Limit(_) => Limit::STATUS,
         }
     }
 

@@ -8,9 +8,11 @@ mod gate;
 mod ops;
 mod value;
 mod vm;
+mod watch;
 
 pub use error::{Cause, Error, Limit, Location};
 #[cfg(feature = "fuzzing")]
 pub use gate::net::read_url;
-pub use gate::{Audit, AuditEntry, EnvFile, Gate, Host, Output, Profile, Variables};
+pub use gate::{Audit, AuditEntry, EnvFile, Gate, Host, Output, Profile, Transcript, Variables};
 pub use vm::{Budgets, Outcome, run, run_tests};
+pub use watch::{CountingAllocator, Watch};

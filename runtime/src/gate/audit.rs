@@ -1,37 +1,53 @@
 //! The audit stream: one line of JSON for each check.
 //!
 //! Invariant: an entry is written before its effect happens, and an effect whose entry cannot be
-//! written does not happen.
+//! written does not happen. A stream that was opened by name can be finished with no lock and no
+//! memory, as a [`Watch`](crate::Watch) needs.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, Write};
-use std::os::fd::{BorrowedFd, RawFd};
+use std::io::{self, Cursor, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use rustix::fs::{OFlags, fcntl_getfl};
 use serde::Serialize;
 use synsema_bytecode::escape::visible;
 
-use super::Gate;
+use super::{Gate, Transcript};
 use crate::error::{Cause, Result};
 
 pub(super) const ABOVE_HOST_CEILING: &str = "above host ceiling (--sandbox/--cap-set)";
 
+/// More than a summary can need.
+const SUMMARY_BYTES: usize = 256;
+
 /// A handle on an audit stream. Its clones share the stream, so several runs can have one summary.
 /// The default records nothing.
 #[derive(Clone, Default)]
-pub struct Audit(Rc<RefCell<Stream>>);
+pub struct Audit(Rc<Stream>);
 
 #[derive(Default)]
 struct Stream {
-    writer: Option<Box<dyn Write>>,
-    kept: Option<Vec<AuditEntry>>,
-    granted: u64,
-    denied: u64,
+    sink: Option<Sink>,
+    kept: OnceCell<Transcript<AuditEntry>>,
+    granted: AtomicU64,
+    denied: AtomicU64,
+}
+
+enum Sink {
+    Descriptor(File),
+    Writer(RefCell<Box<dyn Write>>),
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum LastLine {
+    Summary { granted: u64, denied: u64, exit: u8 },
 }
 
 /// One check. It serialises as its line in the stream.
@@ -59,46 +75,56 @@ pub(super) enum Origin {
 impl Audit {
     /// Opens `json` (standard error), `fd:N`, `unix:PATH`, or else a file, which is emptied.
     pub fn open(target: &str) -> io::Result<Self> {
-        Ok(match target.split_once(':') {
-            None if target == "json" => Self::to(io::stderr()),
-            Some(("fd", number)) => Self::to(duplicate(number)?),
-            Some(("unix", path)) => Self::to(UnixStream::connect(path)?),
-            _ => Self::to(File::create(target)?),
-        })
+        let descriptor: OwnedFd = match target.split_once(':') {
+            None if target == "json" => io::stderr().as_fd().try_clone_to_owned()?,
+            Some(("fd", number)) => duplicate(number)?.into(),
+            Some(("unix", path)) => UnixStream::connect(path)?.into(),
+            _ => File::create(target)?.into(),
+        };
+        Ok(Self::with(Sink::Descriptor(descriptor.into())))
     }
 
     /// A stream that writes its lines here.
     pub fn to(writer: impl Write + 'static) -> Self {
-        Self(Rc::new(RefCell::new(Stream { writer: Some(Box::new(writer)), ..Stream::default() })))
+        Self::with(Sink::Writer(RefCell::new(Box::new(writer))))
     }
 
-    /// Also keeps each later entry for [`take_entries`](Self::take_entries).
-    pub fn keep_entries(&self) {
-        self.0.borrow_mut().kept.get_or_insert_default();
+    fn with(sink: Sink) -> Self {
+        Self(Rc::new(Stream { sink: Some(sink), ..Stream::default() }))
     }
 
-    /// Takes the entries that were kept.
-    pub fn take_entries(&self) -> Vec<AuditEntry> {
-        self.0.borrow_mut().kept.as_mut().map(std::mem::take).unwrap_or_default()
+    /// Also keeps each later entry, in the transcript that this gives.
+    pub fn keep_entries(&self) -> Transcript<AuditEntry> {
+        self.0.kept.get_or_init(Transcript::default).clone()
     }
 
     /// Ends the stream with its summary.
     pub fn finish(&self, exit: u8) -> io::Result<()> {
-        let mut stream = self.0.borrow_mut();
-        let counts =
-            serde_json::json!({"granted": stream.granted, "denied": stream.denied, "exit": exit});
-        stream.write(&serde_json::json!({ "summary": counts }))
+        let Some(sink) = &self.0.sink else { return Ok(()) };
+        let granted = self.0.granted.load(Ordering::Relaxed);
+        let denied = self.0.denied.load(Ordering::Relaxed);
+        sink.write_line(&LastLine::Summary { granted, denied, exit }, [0; SUMMARY_BYTES])
     }
 }
 
-impl Stream {
-    fn write(&mut self, value: &impl Serialize) -> io::Result<()> {
-        let Some(writer) = &mut self.writer else { return Ok(()) };
-        // One write for each line keeps it whole on a stream that others share.
-        let mut line = serde_json::to_vec(value)?;
-        line.push(b'\n');
-        writer.write_all(&line)?;
-        writer.flush()
+impl Sink {
+    /// One write for each line keeps it whole on a stream that others share.
+    fn write_line<B>(&self, value: &impl Serialize, buffer: B) -> io::Result<()>
+    where
+        B: AsRef<[u8]>,
+        Cursor<B>: Write,
+    {
+        let mut cursor = Cursor::new(buffer);
+        serde_json::to_writer(&mut cursor, value)?;
+        writeln!(cursor)?;
+        let (line, _) = cursor.get_ref().as_ref().split_at(cursor.position() as usize);
+        match self {
+            Self::Descriptor(file) => (&*file).write_all(line),
+            Self::Writer(writer) => {
+                let mut writer = writer.borrow_mut();
+                writer.write_all(line).and_then(|()| writer.flush())
+            }
+        }
     }
 }
 
@@ -111,8 +137,8 @@ impl Gate {
         capability: &dyn Display,
         verdict: Result<&dyn Display, &dyn Display>,
     ) -> Result<()> {
-        let mut stream = self.host.audit.0.borrow_mut();
-        if stream.writer.is_none() && stream.kept.is_none() {
+        let stream = &self.host.audit.0;
+        if stream.sink.is_none() && stream.kept.get().is_none() {
             return Ok(());
         }
         let (Ok(reason) | Err(reason)) = verdict;
@@ -128,11 +154,13 @@ impl Gate {
             file: self.site.as_ref().map(|(file, _)| visible(file).into_owned()),
             line: self.site.as_ref().map(|(_, line)| *line),
         };
-        stream
-            .write(&entry)
-            .map_err(|fault| Cause::Fatal(format!("cannot write the audit stream: {fault}")))?;
-        *(if entry.granted { &mut stream.granted } else { &mut stream.denied }) += 1;
-        if let Some(kept) = &mut stream.kept {
+        if let Some(sink) = &stream.sink {
+            sink.write_line(&entry, Vec::new())
+                .map_err(|fault| Cause::Fatal(format!("cannot write the audit stream: {fault}")))?;
+        }
+        let count = if entry.granted { &stream.granted } else { &stream.denied };
+        count.fetch_add(1, Ordering::Relaxed);
+        if let Some(kept) = stream.kept.get() {
             kept.push(entry);
         }
         Ok(())

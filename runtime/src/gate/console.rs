@@ -2,6 +2,7 @@
 //!
 //! Invariant: a line is written whole and at once, so nothing that was printed is lost when a run is
 //! killed. A stream that cannot be written ends the run, since a loop could print into it for ever.
+//! A line that would pass the output budget is not written at all.
 
 use std::io::Write;
 
@@ -9,14 +10,19 @@ use synsema_bytecode::capability::{Capability, Use};
 use synsema_bytecode::escape::visible;
 
 use super::{Gate, Output};
-use crate::error::{Cause, Error, Result};
+use crate::error::{Cause, Error, Limit, Result};
 
 const STDOUT: Use = Use::unscoped(Capability::Stdout);
 
 impl Gate {
+    pub(crate) fn limit_output(&mut self, bytes: Option<usize>) {
+        self.output_left = bytes.unwrap_or(usize::MAX);
+    }
+
     /// Prints a line to standard output.
     pub(crate) fn print(&mut self, line: String) -> Result<()> {
         self.check("print", &STDOUT)?;
+        self.spend_output(line.len() + 1)?;
         match self.host.output {
             Output::Streamed => write(&mut self.host.stdout, &(line + "\n"))?,
             Output::Captured => self.captured.push(line),
@@ -28,6 +34,7 @@ impl Gate {
     /// Prints a line to standard error.
     pub(crate) fn eprint(&mut self, line: String) -> Result<()> {
         self.check("eprint", &STDOUT)?;
+        self.spend_output(line.len() + 1)?;
         match self.host.output {
             Output::Streamed | Output::Captured => write(&mut self.host.stderr, &(line + "\n")),
             Output::Hidden => Ok(()),
@@ -37,9 +44,11 @@ impl Gate {
     /// Runs the `log` statement.
     pub(crate) fn log(&mut self, message: &str) -> Result<()> {
         self.check("log", &STDOUT)?;
+        let line = format!("[LOG] {message}");
+        self.spend_output(line.len() + 1)?;
         match self.host.output {
-            Output::Streamed => write(&mut self.host.stderr, &format!("[LOG] {message}\n"))?,
-            Output::Captured => self.captured.push(format!("[LOG] {message}")),
+            Output::Streamed => write(&mut self.host.stderr, &(line + "\n"))?,
+            Output::Captured => self.captured.push(line),
             Output::Hidden => {}
         }
         Ok(())
@@ -50,6 +59,7 @@ impl Gate {
         if let Some(prompt) = prompt {
             self.check("read_line", &STDOUT)?;
             if self.host.output == Output::Streamed {
+                self.spend_output(prompt.len())?;
                 write(&mut self.host.stdout, prompt)?;
             }
         }
@@ -63,7 +73,13 @@ impl Gate {
     /// Tells whoever runs the program about a fault that does not stop it. This is the runtime
     /// speaking, so it needs no grant, and a warning that cannot be written is lost.
     pub(crate) fn warn(&mut self, message: &str) {
-        let _ = write(&mut self.host.stderr, &format!("warning: {}\n", visible(message)));
+        let line = format!("warning: {}\n", visible(message));
+        _ = self.spend_output(line.len()).and_then(|()| write(&mut self.host.stderr, &line));
+    }
+
+    fn spend_output(&mut self, bytes: usize) -> Result<()> {
+        self.output_left = self.output_left.checked_sub(bytes).ok_or(Limit::Output)?;
+        Ok(())
     }
 }
 

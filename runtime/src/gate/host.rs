@@ -142,7 +142,7 @@ pub enum Profile {
 pub enum Output {
     /// Each line is written as it is printed.
     Streamed,
-    /// `print`, `show` and `log` are kept for [`Gate::take_output`](super::Gate::take_output), and
+    /// `print`, `show` and `log` are kept for [`Gate::output`](super::Gate::output), and
     /// nothing is written to standard output.
     Captured,
     /// Only the runtime's warnings are written.

@@ -22,6 +22,7 @@ mod permit;
 mod random;
 #[cfg(test)]
 mod tests;
+mod transcript;
 mod variables;
 
 use std::cell::OnceCell;
@@ -31,6 +32,7 @@ use synsema_bytecode::capability::Anchors;
 
 pub use audit::{Audit, AuditEntry};
 pub use host::{EnvFile, Host, Output, Profile, Variables};
+pub use transcript::Transcript;
 
 use ceiling::Ceiling;
 use env_file::Entries;
@@ -50,7 +52,9 @@ pub struct Gate {
     /// The file and line of the effect under way.
     site: Option<(Rc<str>, u32)>,
     env_file: Option<Entries>,
-    captured: Vec<String>,
+    captured: Transcript<String>,
+    /// The bytes that may still be printed.
+    output_left: usize,
     random: Pool,
     network: OnceCell<Network>,
 }
@@ -66,16 +70,17 @@ impl Gate {
             layers: Vec::new(),
             site: None,
             env_file: None,
-            captured: Vec::new(),
+            captured: Transcript::default(),
+            output_left: usize::MAX,
             random: Pool::default(),
             network: OnceCell::new(),
         }
     }
 
-    /// Takes what the program has printed under [`Output::Captured`]: one text for each `print`,
-    /// `show` or `log`, without its final newline.
-    pub fn take_output(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.captured)
+    /// What the program prints under [`Output::Captured`]: one text for each `print`, `show` or
+    /// `log`, without its final newline.
+    pub fn output(&self) -> Transcript<String> {
+        self.captured.clone()
     }
 
     pub(crate) fn host(&self) -> &Host {

@@ -18,6 +18,8 @@ pub struct Budgets {
     pub fuel: Option<u64>,
     /// When the run must end. It is looked at between steps, so one long builtin can pass it.
     pub deadline: Option<Instant>,
+    /// Bytes printed to standard output and standard error together, or captured in their place.
+    pub output: Option<usize>,
 }
 
 pub(super) struct Meter {

@@ -76,6 +76,7 @@ fn with_machine(
     budgets: Budgets,
     work: impl FnOnce(&mut Vm) -> Result<()>,
 ) -> Outcome {
+    gate.limit_output(budgets.output);
     let mut steps = 0;
     let result = gate.start(program).and_then(|()| {
         let tables = Tables::load(program)?;

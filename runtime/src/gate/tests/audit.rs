@@ -11,7 +11,7 @@ const EMPTY_SUMMARY: &str = "{\"summary\":{\"granted\":0,\"denied\":0,\"exit\":0
 fn each_check_is_one_line_and_the_summary_counts_them() {
     let tape = Tape::default();
     let audit = Audit::to(tape.clone());
-    audit.keep_entries();
+    let kept = audit.keep_entries();
     let mut host = Host { audit: audit.clone(), ..host() };
     host.limit_to("stdout,env").unwrap();
     let mut gate = start(host, &["env=A*"]);
@@ -22,7 +22,7 @@ fn each_check_is_one_line_and_the_summary_counts_them() {
 
     let timestamp = regex::Regex::new(r#""ts":"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z","#).unwrap();
     assert_eq!(timestamp.replace_all(&tape.text(), ""), include_str!("audit.jsonl"));
-    let kept = audit.take_entries().into_iter().map(|entry| serde_json::to_string(&entry).unwrap());
+    let kept = kept.iter().map(|entry| serde_json::to_string(entry).unwrap());
     assert_eq!(kept.collect::<Vec<_>>(), tape.text().lines().take(4).collect::<Vec<_>>());
 }
 

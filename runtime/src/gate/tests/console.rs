@@ -14,7 +14,7 @@ fn converse(output: Output) -> (String, String, Vec<String>) {
     gate.eprint("c".into()).unwrap();
     gate.log("d").unwrap();
     gate.read_line(Some("e? ")).unwrap();
-    (stdout.text(), stderr.text(), gate.take_output())
+    (stdout.text(), stderr.text(), gate.output().iter().cloned().collect())
 }
 
 #[test]
