@@ -1,11 +1,13 @@
 //! What people and scripts see of each command.
 
 mod artifacts;
+mod budgets;
 mod check;
 mod check_flags;
 mod code;
 mod formats;
 mod running;
+mod starved;
 
 use synsema_test_support::{Folder, Result};
 

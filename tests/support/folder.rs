@@ -6,7 +6,7 @@
 use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::Duration;
 use std::{env, os};
 
@@ -55,30 +55,30 @@ impl Folder {
 
     /// As [`Self::run`], with `input` as standard input.
     pub fn run_with_input(&self, arguments: &[impl AsRef<str>], input: &str) -> Result<Output> {
-        let binary = env::var_os("CARGO_BIN_EXE_synsema").ok_or("run this through `cargo test`")?;
         // Files, unlike pipes, need no threads to keep the child from blocking.
         let (mut stdin, stdout, stderr) = (tempfile()?, tempfile()?, tempfile()?);
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;
-        let mut child = Command::new(binary)
+        let mut command = self.command(arguments)?;
+        command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        let status = status_of(&mut command.spawn()?);
+        let (stdout, stderr) = (written_to(stdout)?, written_to(stderr)?);
+        let status = status.map_err(|fault| format!("{fault}; stderr: {stderr}"))?;
+        Ok(Output { status, stdout, stderr })
+    }
+
+    /// `synsema` as it is run here, for a test that sets up the standard streams itself.
+    pub fn command(&self, arguments: &[impl AsRef<str>]) -> Result<Command> {
+        let binary = env::var_os("CARGO_BIN_EXE_synsema").ok_or("run this through `cargo test`")?;
+        let mut command = Command::new(binary);
+        command
             .args(arguments.iter().map(AsRef::as_ref))
             .current_dir(&self.work)
             .env_clear()
             .envs([("PATH", "/usr/bin:/bin"), ("NO_COLOR", "1")])
             .env("HOME", &self.home)
-            .envs(self.variables.iter().map(|(name, value)| (name, value)))
-            .stdin(stdin)
-            .stdout(stdout.try_clone()?)
-            .stderr(stderr.try_clone()?)
-            .spawn()?;
-        let Some(ending) = child.wait_timeout(TIME_LIMIT)? else {
-            child.kill()?;
-            child.wait()?;
-            return Err(format!("no answer in {TIME_LIMIT:?}").into());
-        };
-        let (stdout, stderr) = (written_to(stdout)?, written_to(stderr)?);
-        let status = ending.code().ok_or_else(|| format!("{ending}; stderr: {stderr}"))?;
-        Ok(Output { status, stdout, stderr })
+            .envs(self.variables.iter().map(|(name, value)| (name, value)));
+        Ok(command)
     }
 
     /// The folder's real, absolute path.
@@ -125,6 +125,18 @@ impl Folder {
         }
         Ok(path)
     }
+}
+
+/// Waits for a process's exit status. A hang or a death by a signal is an error.
+pub fn status_of(child: &mut Child) -> Result<i32> {
+    // Waiting would close the input, which the test may be holding open on purpose.
+    let _input = child.stdin.take();
+    let Some(ending) = child.wait_timeout(TIME_LIMIT)? else {
+        child.kill()?;
+        child.wait()?;
+        return Err(format!("no answer in {TIME_LIMIT:?}").into());
+    };
+    Ok(ending.code().ok_or_else(|| ending.to_string())?)
 }
 
 fn written_to(mut file: File) -> Result<String> {

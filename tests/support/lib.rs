@@ -17,7 +17,7 @@ mod site;
 mod trap;
 
 pub use case::{Case, Stage};
-pub use folder::{Folder, Output};
+pub use folder::{Folder, Output, status_of};
 pub use repository::{RepositoryFile, repository_files, repository_path, repository_text};
 pub use site::site_port;
 pub use trap::Trap;

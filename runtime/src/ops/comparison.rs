@@ -4,11 +4,17 @@
 //! unequal to everything.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
 use std::rc::Rc;
+
+use foldhash::fast::FixedState;
 
 use super::{Number, map_key, mixed_decimal_and_float, unsupported};
 use crate::error::Result;
-use crate::value::{Module, Value};
+use crate::value::Value;
+
+/// A comparison meets this many pairs of containers before it starts to remember them.
+const PAIRS_UNREMEMBERED: usize = 1024;
 
 #[inline]
 pub(crate) fn equals(left: &Value, right: &Value) -> Result<bool> {
@@ -59,8 +65,10 @@ pub(crate) fn is_in(item: &Value, container: &Value) -> Result<bool> {
 struct Equality {
     /// Containers whose items are still to be compared.
     pending: Vec<(Value, Value)>,
-    /// Modules already opened side by side. A module can hold itself, so each pair is opened once.
-    modules: Vec<(*const Module, *const Module)>,
+    pairs_met: usize,
+    /// The addresses of pairs that have been put off. Sharing gives a small value exponentially
+    /// many paths, and a module can hold itself, so such a pair is opened once.
+    remembered: HashSet<(usize, usize), FixedState>,
     /// A decimal met a float. That is an error only if nothing else differs.
     mixed: bool,
 }
@@ -77,19 +85,9 @@ impl Equality {
 
     /// Whether two containers may be equal, going by what they hold directly.
     fn open(&mut self, left: &Value, right: &Value) -> bool {
-        match (left, right) {
-            (Value::List(left), Value::List(right)) => {
-                return left.len() == right.len()
-                    && left.iter().zip(right.iter()).all(|(left, right)| self.meet(left, right));
-            }
-            (Value::Module(left), Value::Module(right)) => {
-                let pair = (Rc::as_ptr(left), Rc::as_ptr(right));
-                if self.modules.contains(&pair) {
-                    return true;
-                }
-                self.modules.push(pair);
-            }
-            _ => {}
+        if let (Value::List(left), Value::List(right)) = (left, right) {
+            return left.len() == right.len()
+                && left.iter().zip(right.iter()).all(|(left, right)| self.meet(left, right));
         }
         let (Some(left), Some(right)) = (left.to_map(), right.to_map()) else { return false };
         left.len() == right.len()
@@ -104,7 +102,7 @@ impl Equality {
             (Value::Text(left), Value::Text(right)) => left == right,
             (Value::Bytes(left), Value::Bytes(right)) => left == right,
             _ if is_container(left) && is_container(right) => {
-                self.pending.push((left.clone(), right.clone()));
+                self.put_off(left, right);
                 true
             }
             _ => match (numeric(left), numeric(right)) {
@@ -117,6 +115,34 @@ impl Equality {
             },
         }
     }
+
+    fn put_off(&mut self, left: &Value, right: &Value) {
+        self.pairs_met += 1;
+        let repeated = self.pairs_met > PAIRS_UNREMEMBERED
+            && (identity(left).zip(identity(right))).is_some_and(|(left, right)| {
+                (left.shared || right.shared)
+                    && !self.remembered.insert((left.address, right.address))
+            });
+        if !repeated {
+            self.pending.push((left.clone(), right.clone()));
+        }
+    }
+}
+
+/// Which container a value is, and whether a second path may lead to it.
+struct Identity {
+    address: usize,
+    shared: bool,
+}
+
+fn identity(value: &Value) -> Option<Identity> {
+    let (address, shared) = match value {
+        Value::List(list) => (list.address(), list.is_shared()),
+        Value::Map(map) => (map.address(), map.is_shared()),
+        Value::Module(module) => (Rc::as_ptr(module).addr(), true),
+        _ => return None,
+    };
+    Some(Identity { address, shared })
 }
 
 fn is_container(value: &Value) -> bool {

@@ -141,6 +141,17 @@ fn lists_nested_very_deep_are_compared_and_displayed() {
 }
 
 #[test]
+fn a_value_with_countless_paths_is_compared_by_its_parts() {
+    let doubled = |leaf: Value| (0..200).fold(leaf, |half, _| vec![half.clone(), half].into());
+    // The last item is opened first, so the first is reached only once pairs are remembered.
+    let pair = |first: Value| Value::from(vec![doubled(first), doubled(Value::Int(0))]);
+    assert!(equals(&pair(Value::Int(1)), &pair(Value::Int(1))).unwrap());
+    assert!(!equals(&pair(Value::Int(1)), &pair(Value::Int(2))).unwrap());
+    let unequal_to_itself = pair(f64::NAN.into());
+    assert!(!equals(&unequal_to_itself, &unequal_to_itself).unwrap());
+}
+
+#[test]
 fn a_module_that_holds_itself_is_compared_and_displayed() {
     let globals: Globals = Rc::new([RefCell::default()]);
     let names = Rc::new([Text::from("me")].into_iter().collect());

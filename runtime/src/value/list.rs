@@ -31,6 +31,10 @@ impl List {
         Rc::strong_count(&self.0) > 1
     }
 
+    pub(crate) fn address(&self) -> usize {
+        Rc::as_ptr(&self.0).addr()
+    }
+
     /// Whether the two are one allocation.
     pub(crate) fn is(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
