@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use clap::{Args, ValueEnum};
 use synsema_bytecode::Program;
 use synsema_compiler::{Diagnostic, Project};
-use synsema_runtime::{Budgets, Cause, Error, Gate, Output};
+use synsema_runtime::{Budgets, Cause, Confinement, Error, Gate, Output};
 
 use super::budget_flags::BudgetFlags;
 use super::host_flags::HostFlags;
@@ -69,6 +69,7 @@ impl Run {
         let mut host = self.host.host()?;
         let audit = self.host.open_audit()?;
         host.audit = audit.clone();
+        host.confinement = Confinement::Ceiling;
         host.args = self.arguments;
         if self.file == Path::new(STANDARD_INPUT) {
             // A terminal would go on giving lines after the end of the source.

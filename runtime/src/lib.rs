@@ -13,6 +13,8 @@ mod watch;
 pub use error::{Cause, Error, Limit, Location};
 #[cfg(feature = "fuzzing")]
 pub use gate::net::read_url;
-pub use gate::{Audit, AuditEntry, EnvFile, Gate, Host, Output, Profile, Transcript, Variables};
+pub use gate::{
+    Audit, AuditEntry, Confinement, EnvFile, Gate, Host, Output, Profile, Transcript, Variables,
+};
 pub use vm::{Budgets, Outcome, run, run_tests};
 pub use watch::{CountingAllocator, Watch};

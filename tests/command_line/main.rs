@@ -5,6 +5,7 @@ mod budgets;
 mod check;
 mod check_flags;
 mod code;
+mod confinement;
 mod formats;
 mod running;
 mod starved;

@@ -60,6 +60,18 @@ impl Grant {
         self.scope.as_ref().map(|scope| &*scope.text)
     }
 
+    /// The absolute path at or below which lies every path that it covers, if it covers any.
+    pub fn fixed_path(&self) -> Option<NormalPath> {
+        use Capability::{Db, File, FileRead, FileWrite};
+        match (self.capability, self.reach()) {
+            (_, Some(Reach::Paths(paths))) => paths.fixed_path(),
+            (Db | File | FileRead | FileWrite, None | Some(Reach::AnyDatabase)) => {
+                Some(NormalPath::real("/"))
+            }
+            _ => None,
+        }
+    }
+
     /// Whether it lets this use go ahead.
     pub fn covers(&self, wanted: &Use) -> bool {
         self.reaches(wanted.capability, wanted.scope.as_ref())

@@ -92,11 +92,16 @@ impl PathPattern {
         &self,
         resolve: impl FnOnce(&NormalPath) -> Option<NormalPath>,
     ) -> Option<Self> {
-        let prefix: Vec<_> = self.segments.iter().map_while(Segment::name).collect();
-        let fixed = self.rooted.then(|| NormalPath::real("/").join(&prefix.join("/")))?;
+        let fixed = self.fixed_path()?;
         let mut pattern = Self::exact(&resolve(&fixed)?, &Anchors::default());
-        pattern.segments.extend(self.segments.iter().skip(prefix.len()).cloned());
+        pattern.segments.extend(self.segments.iter().skip(fixed.segments().count()).cloned());
         Some(pattern)
+    }
+
+    /// The segments before its first wildcard, if they start at the root.
+    pub(super) fn fixed_path(&self) -> Option<NormalPath> {
+        let prefix: Vec<_> = self.segments.iter().map_while(Segment::name).collect();
+        self.rooted.then(|| NormalPath::real("/").join(&prefix.join("/")))
     }
 
     pub(super) fn has_wildcard(&self) -> bool {

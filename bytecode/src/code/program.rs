@@ -29,6 +29,15 @@ pub struct Unit {
     pub globals: Vec<u32>,
 }
 
+impl Unit {
+    /// Whether it can reach a builtin that has an effect, by a direct call or as a value.
+    pub fn names(&self, builtin: Builtin) -> bool {
+        let mut effects = self.functions.iter().flat_map(|function| &function.effects);
+        effects.any(|effect| effect.builtin == builtin)
+            || self.constants.contains(&Constant::Builtin(builtin))
+    }
+}
+
 /// One source file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct File {

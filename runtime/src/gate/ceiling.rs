@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use synsema_bytecode::Program;
 use synsema_bytecode::capability::{Capability, CapabilityError, Grant, Requirement};
+use synsema_bytecode::catalog::{Builtin, FilesBuiltin};
 
 use super::audit::{ABOVE_HOST_CEILING, Origin};
 use super::{EnvFile, Gate};
@@ -30,10 +31,11 @@ impl Ceiling {
 }
 
 impl Gate {
-    /// Fixes the ceiling from the program's top-level `require` lines.
+    /// Fixes the ceiling from the program's top-level `require` lines, and has the kernel hold it.
     pub(crate) fn start(&mut self, program: &Program) -> Result<()> {
         let entry = program.files.first().map_or("", |file| &file.path);
-        self.fix_ceiling(&program.ceiling, &entry.into())
+        self.fix_ceiling(&program.ceiling, &entry.into())?;
+        self.confine(program.names(Builtin::Files(FilesBuiltin::DeleteDir)))
     }
 
     pub(super) fn fix_ceiling(&mut self, lines: &[Requirement], file: &Rc<str>) -> Result<()> {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use synsema_bytecode::capability::{Anchors, CapabilityError, Grant, parse_cap_set};
 
-use super::Audit;
+use super::{Audit, Confinement};
 
 /// The surroundings of a run, and the limits that it sets on the program.
 #[non_exhaustive]
@@ -22,6 +22,8 @@ pub struct Host {
     pub ceiling: Option<Vec<Grant>>,
     /// Whether the program has a file system at all.
     pub profile: Profile,
+    /// What the kernel holds the whole process to, from the start of the run.
+    pub confinement: Confinement,
     /// What `args()` gives.
     pub args: Vec<String>,
     /// What becomes of what the program prints.
@@ -46,6 +48,7 @@ impl Host {
             env_file: EnvFile::Off,
             ceiling: None,
             profile: Profile::Native,
+            confinement: Confinement::Off,
             args: Vec::new(),
             output: Output::Captured,
             stdin: Box::new(io::empty()),

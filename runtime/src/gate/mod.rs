@@ -11,6 +11,7 @@
 mod audit;
 mod ceiling;
 mod clock;
+mod confinement;
 mod console;
 mod denial;
 mod env_file;
@@ -31,6 +32,7 @@ use std::rc::Rc;
 use synsema_bytecode::capability::Anchors;
 
 pub use audit::{Audit, AuditEntry};
+pub use confinement::Confinement;
 pub use host::{EnvFile, Host, Output, Profile, Variables};
 pub use transcript::Transcript;
 

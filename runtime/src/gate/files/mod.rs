@@ -6,6 +6,8 @@
 
 mod change;
 mod fault;
+#[cfg(target_os = "linux")]
+mod lasting;
 mod open;
 mod permit;
 mod place;

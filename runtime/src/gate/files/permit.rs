@@ -71,9 +71,9 @@ impl Files<'_> {
         self.conclude(&wanted, &tree(&as_judged(real)), real)
     }
 
-    /// Whether the program may read a real path. Nothing is recorded.
-    pub(super) fn may_read(&self, real: &Path) -> bool {
-        self.covers(&self.use_of(Access::Read, &as_judged(real)), real)
+    /// Whether the program may so use a real path. Nothing is recorded.
+    pub(super) fn may(&self, access: Access, real: &Path) -> bool {
+        self.covers(&self.use_of(access, &as_judged(real)), real)
     }
 
     pub(crate) fn working_directory(&self) -> Result<String> {

@@ -73,7 +73,8 @@ impl Files<'_> {
 
     fn leads_to_readable_folder(&self, link: &Path) -> bool {
         Place::find(link, LastLink::Target).is_ok_and(|target| {
-            self.may_read(&target.real) && matches!(target.kind(), Ok(Some(FileType::Directory)))
+            self.may(Access::Read, &target.real)
+                && matches!(target.kind(), Ok(Some(FileType::Directory)))
         })
     }
 

@@ -15,10 +15,10 @@ use crate::error::{Cause, Result};
 
 /// A stream whose clones read back what was written.
 #[derive(Clone, Default)]
-struct Tape(Rc<RefCell<Vec<u8>>>);
+pub(super) struct Tape(Rc<RefCell<Vec<u8>>>);
 
 impl Tape {
-    fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         String::from_utf8(self.0.borrow().clone()).unwrap()
     }
 }

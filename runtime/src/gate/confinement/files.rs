@@ -1,0 +1,84 @@
+//! The ceiling as Landlock rules.
+//!
+//! Landlock knows no globs and cannot name what does not exist, so a grant opens whole folders.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    RulesetError, RulesetStatus, Scope, make_bitflags,
+};
+use synsema_bytecode::capability::Capability;
+
+use super::{Confinement, Gate, Wall, system_files};
+use crate::gate::files::Files;
+
+/// What Linux 6.12 offers. An older kernel enforces the part that it knows.
+const VERSION: ABI = ABI::V6;
+
+const READ: Rights = make_bitflags!(AccessFs::{ReadFile | ReadDir});
+/// Deleting a tree lists it first.
+const WRITE: Rights = make_bitflags!(AccessFs::{
+    WriteFile | Truncate | MakeReg | MakeDir | RemoveFile | RemoveDir | ReadDir
+});
+
+type Rights = BitFlags<AccessFs>;
+/// What may be done to each file, or below each folder.
+type Rules = BTreeMap<PathBuf, Rights>;
+
+impl Gate {
+    pub(super) fn file_rules(&self, deletes_folders: bool) -> Rules {
+        let system = system_files::needed(self.is_granted(Capability::Net));
+        let mut rules: Rules = system.into_iter().map(|path| (path, READ)).collect();
+        // The pure profile has no file system.
+        let Ok(files) = Files::new(self, "confinement") else { return rules };
+        for grant in self.ceiling.grants() {
+            let Some(fixed) = grant.fixed_path() else { continue };
+            let rights = self.rights(grant.capability());
+            for folder in files.lasting_folders(Path::new(fixed.as_str()), deletes_folders) {
+                *rules.entry(folder).or_default() |= rights;
+            }
+        }
+        rules
+    }
+
+    fn rights(&self, capability: Capability) -> Rights {
+        let write = match self.host.confinement {
+            // The process must still see what a change would remove.
+            Confinement::CeilingWithoutWrites => AccessFs::ReadDir.into(),
+            Confinement::Off | Confinement::Ceiling => WRITE,
+        };
+        match capability {
+            Capability::FileWrite => write,
+            Capability::File => READ | write,
+            Capability::Db => READ | WRITE,
+            _ => READ,
+        }
+    }
+}
+
+/// Takes from this process every right to files but these, and the right to signal another.
+pub(super) fn restrict(rules: Rules) -> Wall {
+    match enforce(rules) {
+        Ok(RulesetStatus::FullyEnforced) => Wall::Full,
+        Ok(RulesetStatus::PartiallyEnforced) => Wall::Partial,
+        Ok(RulesetStatus::NotEnforced) | Err(_) => Wall::Absent,
+    }
+}
+
+fn enforce(rules: Rules) -> Result<RulesetStatus, RulesetError> {
+    let mut ruleset = Ruleset::default()
+        .handle_access(AccessFs::from_all(VERSION))?
+        .scope(Scope::Signal)?
+        .create()?;
+    for (path, mut rights) in rules {
+        // What cannot be reached needs no rule.
+        let Ok(handle) = PathFd::new(&path) else { continue };
+        if !path.is_dir() {
+            rights &= AccessFs::from_file(VERSION);
+        }
+        ruleset = ruleset.add_rule(PathBeneath::new(handle, rights))?;
+    }
+    Ok(ruleset.restrict_self()?.ruleset)
+}

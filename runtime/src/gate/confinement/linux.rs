@@ -1,0 +1,15 @@
+//! The wall on Linux: Landlock for files, and seccomp for sockets and other processes.
+
+use synsema_bytecode::capability::Capability;
+
+use super::{Gate, Wall, files, system_calls};
+
+impl Gate {
+    pub(super) fn raise_wall(&self, deletes_folders: bool) -> Wall {
+        // The C library finds the end of the main thread's stack in `/proc`, and is asked only once.
+        stacker::remaining_stack();
+        let files = files::restrict(self.file_rules(deletes_folders));
+        let calls = system_calls::restrict(self.is_granted(Capability::Net));
+        if files == calls { files } else { Wall::Partial }
+    }
+}

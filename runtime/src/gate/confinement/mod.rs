@@ -1,0 +1,78 @@
+//! The second wall: the kernel holds the process to its ceiling.
+//!
+//! Invariant: the wall lets through all that the gate would, and no guard depends on it. It goes up
+//! once the ceiling is fixed and before the first instruction, and nothing takes it down.
+
+#[cfg(target_os = "linux")]
+mod files;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "linux")]
+mod system_calls;
+#[cfg(target_os = "linux")]
+mod system_files;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
+
+use synsema_bytecode::capability::Capability;
+
+use super::audit::Origin;
+use super::{Gate, Profile};
+use crate::error::Result;
+
+/// What the kernel is asked to hold the process to, on Linux. It lasts until the process ends, so
+/// it suits only one that serves a single run, and it misses any other thread that has already
+/// started. A program that may start commands is never confined, since they would inherit
+/// rules that they cannot work under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Confinement {
+    /// Nothing.
+    Off,
+    /// The ceiling.
+    Ceiling,
+    /// The ceiling less its right to write files, for a process that has another make its changes.
+    /// The folder of a granted database can still be written.
+    CeilingWithoutWrites,
+}
+
+/// How much of the wall stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Wall {
+    Full,
+    Partial,
+    Absent,
+}
+
+impl Gate {
+    /// Raises the wall that the host asked for, and records how much of it stands. It is wider for
+    /// a program that deletes folders, which may make a granted one anew.
+    pub(super) fn confine(&mut self, deletes_folders: bool) -> Result<()> {
+        if self.host.confinement == Confinement::Off {
+            return Ok(());
+        }
+        // The wall has no door for the env file, so it is read first.
+        if self.is_granted(Capability::Env) || self.is_granted(Capability::Secret) {
+            self.env_file();
+        }
+        let runs_commands =
+            self.host.profile == Profile::Native && self.is_granted(Capability::Exec);
+        let wall = if runs_commands { Wall::Absent } else { self.raise_wall(deletes_folders) };
+        let extent = match wall {
+            Wall::Full => "full",
+            Wall::Partial => "partial",
+            Wall::Absent => "absent",
+        };
+        self.site = None;
+        self.record(Origin::Runtime, "kernel", &"confinement", Ok(&extent))
+    }
+
+    fn is_granted(&self, capability: Capability) -> bool {
+        self.ceiling.grants().iter().any(|grant| grant.capability().includes(capability))
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn raise_wall(&self, _deletes_folders: bool) -> Wall {
+        Wall::Absent
+    }
+}

@@ -1,0 +1,57 @@
+//! The kernel's wall takes nothing from a program that the gate allows.
+
+use synsema_test_support::{Folder, Result};
+
+/// What a program prints in a folder with `store/menu.txt`, and a link `data` to `store`.
+fn printed(program: &str) -> Result<String> {
+    let folder = Folder::new()?;
+    folder.write("store/menu.txt", "bread")?;
+    folder.link("data", "store")?;
+    folder.link("later", "store/later")?;
+    folder.write("main.syn", program)?;
+    let output = folder.run(&["run", "main.syn"])?;
+    Ok(output.stdout + &output.stderr)
+}
+
+/// What a program reads back after it has done `first` and then written to `path`.
+fn read_back(scope: &str, first: &str, path: &str) -> Result<String> {
+    printed(&format!(
+        "require file({scope:?})\n{first}\nwrite_file({path:?}, \"rye\")\nprint(read_file({path:?}))"
+    ))
+}
+
+#[test]
+fn a_scope_may_name_what_does_not_exist_yet() -> Result {
+    assert_eq!(read_back("out/2026/*.txt", "", "out/2026/a.txt")?, "rye\n");
+    assert_eq!(read_back("later/*", "", "later/a.txt")?, "rye\n");
+    Ok(())
+}
+
+#[test]
+fn a_scope_may_start_with_a_link() -> Result {
+    assert_eq!(read_back("data/*", "", "data/menu.txt")?, "rye\n");
+    Ok(())
+}
+
+#[test]
+fn what_a_scope_names_may_be_replaced() -> Result {
+    assert_eq!(read_back("store/menu.txt", "", "store/menu.txt")?, "rye\n");
+    assert_eq!(read_back("data/**", "delete_file(\"data\")", "data/a.txt")?, "rye\n");
+    for remover in ["delete_dir", "let remove be delete_dir\nremove"] {
+        let first = format!("{remover}(\"store\", {{\"recursive\": true}})");
+        assert_eq!(read_back("store/**", &first, "store/a.txt")?, "rye\n");
+    }
+    Ok(())
+}
+
+#[test]
+fn the_audit_stream_says_how_much_of_the_wall_stands() -> Result {
+    let folder = Folder::new()?;
+    for (program, is_confined) in [("", cfg!(target_os = "linux")), ("require exec", false)] {
+        folder.write("main.syn", program)?;
+        let stream = folder.run(&["run", "--audit", "json", "main.syn"])?.stderr;
+        let says = |extent| stream.contains(&format!(r#""source":"kernel","reason":"{extent}""#));
+        assert_eq!((says("full") || says("partial"), says("absent")), (is_confined, !is_confined));
+    }
+    Ok(())
+}
