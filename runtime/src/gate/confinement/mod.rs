@@ -11,7 +11,8 @@ mod linux;
 mod system_calls;
 #[cfg(target_os = "linux")]
 mod system_files;
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
+#[cfg(target_os = "linux")]
 mod tests;
 
 use synsema_bytecode::capability::Capability;
