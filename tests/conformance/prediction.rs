@@ -21,9 +21,10 @@ pub(crate) fn missed_uses(case: &Case) -> Result<Vec<String>> {
     let mut uses = Vec::new();
     for line in stage.folder.read(AUDIT)?.lines() {
         let entry: Value = serde_json::from_str(line)?;
-        // The stream also holds the grants that are made or dropped at load.
-        let is_use =
-            text(&entry, "origin") == Some("program") && text(&entry, "source") != Some("ceiling");
+        // The stream also holds the grants that are made or dropped at load, and the secrets
+        // that a request carried.
+        let is_use = text(&entry, "origin") == Some("program")
+            && !matches!(text(&entry, "source"), Some("ceiling" | "bound-send"));
         let wanted = text(&entry, "capability").filter(|&it| is_use && it != "stdout");
         uses.extend(wanted.map(str::to_owned));
     }

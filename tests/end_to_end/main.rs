@@ -8,3 +8,4 @@ mod no_false_errors;
 mod promises;
 mod reference;
 mod rule_examples;
+mod secrets;

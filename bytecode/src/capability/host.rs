@@ -106,6 +106,13 @@ impl HostPattern {
             || (!self.has_wildcard() && self.covers(&endpoint.0))
     }
 
+    /// What both cover. Two hosts of bindings either nest or share nothing.
+    pub(super) fn common(&self, other: &Self) -> Option<Self> {
+        let port = self.port.or(other.port);
+        let candidates = [self, other].map(|each| Self { hosts: each.hosts.clone(), port });
+        candidates.into_iter().find(|each| self.covers(each) && other.covers(each))
+    }
+
     fn covers_port(&self, other: &Self) -> bool {
         self.port.is_none() || self.port == other.port
     }

@@ -6,6 +6,7 @@
 //! Invariant: nothing here asks the system. Paths are placed by the [`Anchors`] that are handed in.
 
 mod address;
+mod binding;
 mod cap_set;
 mod error;
 mod grant;
@@ -21,6 +22,7 @@ mod tests;
 mod usage;
 
 pub use address::is_private;
+pub use binding::Binding;
 pub use cap_set::parse_cap_set;
 pub use error::CapabilityError;
 pub use grant::Grant;

@@ -11,6 +11,8 @@ builtins! {
         Sha512 = sha512("x"),
         /// The HMAC of `data` under `key`, as bytes. `algo` is `sha256` (the default) or `sha512`.
         ///
+        /// The data and the key may be secrets; the result is not one.
+        ///
         /// ```synsema
         /// assert_eq(length(hmac("order 7", "key", "sha512")), 64)
         /// ```
@@ -30,6 +32,7 @@ builtins! {
         /// ```
         VerifyHmac = verify_hmac("data, signature, key, algo?"),
         /// Compares two texts or two bytes values in a time that depends on their lengths only.
+        /// Either may be a secret.
         ConstantTimeEq = constant_time_eq("a, b"),
     }
 }

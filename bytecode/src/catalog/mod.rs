@@ -20,6 +20,7 @@ mod json;
 mod math;
 mod reductions;
 mod regex;
+mod secrets;
 mod system;
 mod text;
 
@@ -42,6 +43,7 @@ areas! {
     calls: Calls(CallsBuiltin),
     json: Json(JsonBuiltin),
     http: Http(HttpBuiltin),
+    secrets: Secrets(SecretsBuiltin),
 }
 
 impl Builtin {

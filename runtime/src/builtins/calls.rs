@@ -85,11 +85,15 @@ fn checked(function: &Function, parameter: &Parameter, given: &Map) -> Result<Va
         (None, None) => Ok(Value::Nothing),
         (None, Some(_)) => fail!("{task}: missing '{name}'"),
         (Some(Value::Nothing), _) if *default == ParameterDefault::Nothing => Ok(Value::Nothing),
-        (Some(value), Some(declared)) if value.type_name() != declared => {
+        (Some(value), Some(declared)) if !has_type(value, declared) => {
             fail!("{task}: '{name}' must be {declared}, got {}", value.type_name())
         }
         (Some(value), _) => Ok(value.clone()),
     }
+}
+
+fn has_type(value: &Value, declared: &str) -> bool {
+    value.type_name() == declared || matches!((value, declared), (Value::Secret(_), "text"))
 }
 
 fn tool_spec(function: &Function, args: &Args) -> Result<Value> {

@@ -15,9 +15,10 @@ use crate::value::Value;
 
 pub(super) fn call(id: HashesBuiltin, args: &Args) -> Result<Value> {
     let content = |position| content(args, position);
+    let plain = |position| plain_content(args, position);
     Ok(match id {
-        HashesBuiltin::Sha256 => Sha256::digest(content(0)?).to_vec().into(),
-        HashesBuiltin::Sha512 => Sha512::digest(content(0)?).to_vec().into(),
+        HashesBuiltin::Sha256 => Sha256::digest(plain(0)?).to_vec().into(),
+        HashesBuiltin::Sha512 => Sha512::digest(plain(0)?).to_vec().into(),
         HashesBuiltin::Hmac => algorithm(args, 2)?(content(0)?, content(1)?)?.into(),
         HashesBuiltin::HmacSha256 => {
             HEXLOWER.encode(&sign::<Hmac<Sha256>>(content(0)?, content(1)?)?).into()
@@ -72,6 +73,13 @@ fn same(left: &[u8], right: &[u8]) -> bool {
 }
 
 fn content<'a>(args: &'a Args, position: usize) -> Result<&'a [u8]> {
+    match args.get(position) {
+        Value::Secret(secret) => Ok(secret.expose()),
+        _ => plain_content(args, position),
+    }
+}
+
+fn plain_content<'a>(args: &'a Args, position: usize) -> Result<&'a [u8]> {
     match args.get(position) {
         Value::Text(text) => Ok(text.as_bytes()),
         Value::Bytes(bytes) => Ok(bytes),

@@ -17,6 +17,7 @@ mod math;
 mod reductions;
 mod regex;
 mod room;
+mod secrets;
 mod system;
 mod text;
 
@@ -41,6 +42,7 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Bytes(id) => bytes::call(id, args),
         Builtin::Hashes(id) => hashes::call(id, args),
         Builtin::Http(id) => http::call(id, args, vm.gate),
+        Builtin::Secrets(id) => secrets::call(id, args, vm.gate),
         Builtin::Files(id) => files::call(id, args, vm.gate),
         Builtin::Convert(id) => convert::call(id, args),
         Builtin::Math(id) => math::call(id, args),

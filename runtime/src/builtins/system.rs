@@ -57,7 +57,7 @@ fn env(args: &Args, gate: &mut Gate) -> Result<Value> {
         (Some(value), _) => Ok(value.into()),
         (None, Some(Value::Nothing)) => Ok(Value::Nothing),
         (None, Some(default)) => Ok(ops::display(default).into()),
-        (None, None) => Err(Gate::undefined_variable(name)),
+        (None, None) => Err(Gate::undefined_variable("env", name)),
     }
 }
 

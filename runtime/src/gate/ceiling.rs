@@ -7,9 +7,10 @@ use std::rc::Rc;
 
 use synsema_bytecode::Program;
 use synsema_bytecode::capability::{Capability, CapabilityError, Grant, Requirement};
-use synsema_bytecode::catalog::{Builtin, FilesBuiltin};
+use synsema_bytecode::catalog::{Builtin, FilesBuiltin, SecretsBuiltin};
 
 use super::audit::{ABOVE_HOST_CEILING, Origin};
+use super::ledger::Ledger;
 use super::{EnvFile, Gate};
 use crate::error::{Error, Location, Result};
 
@@ -34,6 +35,10 @@ impl Gate {
     /// Fixes the ceiling from the program's top-level `require` lines, and has the kernel hold it.
     pub(crate) fn start(&mut self, program: &Program) -> Result<()> {
         let entry = program.files.first().map_or("", |file| &file.path);
+        // A denied attempt is recorded too, so the code decides this and the grants do not.
+        if program.names(Builtin::Secrets(SecretsBuiltin::Reveal)) {
+            self.reveal_ledger = Some(Ledger::open(&self.host, "reveal", entry));
+        }
         self.fix_ceiling(&program.ceiling, &entry.into())?;
         self.confine(program.names(Builtin::Files(FilesBuiltin::DeleteDir)))
     }
@@ -67,7 +72,7 @@ impl Gate {
         let anchors = self.anchors.clone();
         let grant = requirement.evaluate(&anchors, |name, default| {
             let value = self.variable(name)?.or_else(|| default.map(str::to_owned));
-            value.ok_or_else(|| Self::undefined_variable(name))
+            value.ok_or_else(|| Self::undefined_variable("env", name))
         })?;
         if let (name @ (Capability::Reveal | Capability::Spend), None) =
             (grant.capability(), grant.scope())

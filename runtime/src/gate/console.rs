@@ -70,6 +70,14 @@ impl Gate {
         Ok((count > 0).then(|| text.lines().next().unwrap_or_default().to_owned()))
     }
 
+    /// As [`warn`](Self::warn), unless this run has said the same before.
+    pub(crate) fn warn_once(&mut self, message: String) {
+        if !self.warnings.contains(&message) {
+            self.warn(&message);
+            self.warnings.insert(message);
+        }
+    }
+
     /// Tells whoever runs the program about a fault that does not stop it. This is the runtime
     /// speaking, so it needs no grant, and a warning that cannot be written is lost.
     pub(crate) fn warn(&mut self, message: &str) {

@@ -112,7 +112,7 @@ impl Gate {
                 fail!("{wanted} is outside the ceiling");
             }
             let value = self.look_up(name).or_else(|| default.map(str::to_owned));
-            value.ok_or_else(|| Self::undefined_variable(name))
+            value.ok_or_else(|| Self::undefined_variable("env", name))
         });
         grant.ok()
     }

@@ -18,15 +18,18 @@ mod env_file;
 pub(crate) mod files;
 mod host;
 mod layers;
+mod ledger;
 pub(crate) mod net;
 mod permit;
 mod random;
+mod secrets;
 #[cfg(test)]
 mod tests;
 mod transcript;
 mod variables;
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use synsema_bytecode::capability::Anchors;
@@ -39,6 +42,7 @@ pub use transcript::Transcript;
 use ceiling::Ceiling;
 use env_file::Entries;
 use layers::Layer;
+use ledger::Ledger;
 use net::Network;
 use random::Pool;
 
@@ -57,6 +61,9 @@ pub struct Gate {
     captured: Transcript<String>,
     /// The bytes that may still be printed.
     output_left: usize,
+    warnings: BTreeSet<String>,
+    /// Open if the program names `reveal`.
+    reveal_ledger: Option<Ledger>,
     random: Pool,
     network: OnceCell<Network>,
 }
@@ -74,6 +81,8 @@ impl Gate {
             env_file: None,
             captured: Transcript::default(),
             output_left: usize::MAX,
+            warnings: BTreeSet::new(),
+            reveal_ledger: None,
             random: Pool::default(),
             network: OnceCell::new(),
         }

@@ -19,8 +19,9 @@ impl Gate {
         Ok(self.look_up(name))
     }
 
-    pub(crate) fn undefined_variable(name: &str) -> Error {
-        Error::new(format!("env: '{}' is not defined; set it, or give a default", visible(name)))
+    pub(crate) fn undefined_variable(builtin: &str, name: &str) -> Error {
+        let name = visible(name);
+        Error::new(format!("{builtin}: '{name}' is not defined; set it, or give a default"))
     }
 
     /// The value of a variable that the caller has judged.

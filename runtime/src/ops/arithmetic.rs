@@ -11,7 +11,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed};
 
-use super::{Number, decimal, display, integer, unsupported, write_display};
+use super::{Number, concat, decimal, display, integer, unsupported, write_display};
 use crate::error::{Error, Result};
 use crate::value::Value;
 
@@ -31,6 +31,12 @@ pub(crate) fn add_assign(left: &mut Value, right: &Value) -> Result<()> {
             let mut text = display(start);
             text.push_str(more);
             *left = text.into();
+        }
+        (Value::Secret(_), other) if joins_secret(other) => {
+            *left = concat(&[left.clone(), right.clone()])?;
+        }
+        (other, Value::Secret(_)) if joins_secret(other) => {
+            *left = concat(&[left.clone(), right.clone()])?;
         }
         (Value::Text(_), _) | (_, Value::Text(_)) => {
             let (left, right) = (left.type_name(), right.type_name());
@@ -52,6 +58,10 @@ pub(crate) fn add_assign(left: &mut Value, right: &Value) -> Result<()> {
 /// Whether `+` joins this value's display form to a text.
 pub(crate) fn joins_text(value: &Value) -> bool {
     Number::of(value).is_some() || value.as_bool().is_some()
+}
+
+fn joins_secret(value: &Value) -> bool {
+    matches!(value, Value::Text(_) | Value::Secret(_)) || joins_text(value)
 }
 
 fn sum(left: &Value, right: &Value) -> Result<Value> {

@@ -101,6 +101,7 @@ impl Equality {
             (Value::Nothing, Value::Nothing) => true,
             (Value::Text(left), Value::Text(right)) => left == right,
             (Value::Bytes(left), Value::Bytes(right)) => left == right,
+            (Value::Secret(secret), other) | (other, Value::Secret(secret)) => secret.equals(other),
             _ if is_container(left) && is_container(right) => {
                 self.put_off(left, right);
                 true

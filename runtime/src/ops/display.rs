@@ -6,7 +6,7 @@ use compact_str::CompactString;
 use data_encoding::HEXLOWER;
 
 use crate::error::Result;
-use crate::value::{List, Map, Module, Text, Value};
+use crate::value::{List, Map, Module, Piece, Secret, Text, Value};
 
 /// Longer bytes show only their start.
 const MAX_BYTES_SHOWN: usize = 32;
@@ -14,6 +14,10 @@ const MAX_BYTES_SHOWN: usize = 32;
 /// Somewhere to put text. Unlike [`std::fmt::Write`], it cannot fail.
 pub(crate) trait Sink {
     fn push_str(&mut self, text: &str);
+
+    fn push_secret(&mut self, secret: &Secret) {
+        self.push_str(&secret.to_string());
+    }
 }
 
 macro_rules! sinks {
@@ -53,15 +57,49 @@ pub(crate) fn textual(value: &Value) -> Text {
     }
 }
 
-/// A template: the display forms of its parts, joined.
+/// A template: the display forms of its parts, joined. With a secret among them it is a secret.
 pub(crate) fn concat(parts: &[Value]) -> Result<Value> {
     // Most holes that are not text are short numbers.
     let size = parts.iter().map(|part| part.as_str().map_or(4, str::len)).sum();
-    let mut out = CompactString::with_capacity(size);
+    let mut out = Filling { text: CompactString::with_capacity(size), met_secret: false };
     for part in parts {
         write_display(&mut out, part);
     }
-    Ok(Text::from(out).into())
+    if out.met_secret { concat_secret(parts) } else { Ok(Text::from(out.text).into()) }
+}
+
+#[cold]
+fn concat_secret(parts: &[Value]) -> Result<Value> {
+    let piece = |part: &Value| {
+        if let Value::Secret(secret) = part {
+            return Ok(Piece::Sealed(Rc::clone(secret)));
+        }
+        let mut out = Filling::default();
+        write_display(&mut out, part);
+        if out.met_secret {
+            fail!("a {} that holds a secret cannot fill a text hole", part.type_name());
+        }
+        Ok(Piece::Plain(out.text.into()))
+    };
+    Ok(Secret::join(&parts.iter().map(piece).collect::<Result<Vec<_>>>()?)?.into())
+}
+
+/// A template's text, in which a placeholder would silently stand for the value that was meant.
+#[derive(Default)]
+struct Filling {
+    text: CompactString,
+    met_secret: bool,
+}
+
+impl Sink for Filling {
+    #[inline]
+    fn push_str(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    fn push_secret(&mut self, _: &Secret) {
+        self.met_secret = true;
+    }
 }
 
 #[inline]
@@ -132,6 +170,7 @@ fn write_start(out: &mut impl Sink, value: &Value, modules: &mut Vec<Rc<Module>>
         Value::Decimal(number) => out.push_str(&number.to_plain_string()),
         Value::Text(text) => write_quoted(out, text),
         Value::Bytes(bytes) => write_bytes(out, bytes),
+        Value::Secret(secret) => out.push_secret(secret),
         Value::Closure(task) => out.push_str(&task.to_string()),
         Value::Native(task) => out.push_str(&task.to_string()),
         Value::List(list) => {

@@ -11,6 +11,7 @@ mod cell;
 mod list;
 mod map;
 mod module;
+mod secret;
 mod task;
 mod teardown;
 mod text;
@@ -25,6 +26,7 @@ pub(crate) use cell::Cell;
 pub(crate) use list::List;
 pub(crate) use map::{Keys, Map};
 pub(crate) use module::{Globals, Module};
+pub(crate) use secret::{Part, Piece, Secret, Source, common_hosts};
 pub(crate) use task::{Closure, Constructor, Native};
 pub(crate) use text::Text;
 
@@ -44,6 +46,7 @@ pub(crate) enum Value {
     Decimal(Rc<BigDecimal>),
     Text(Text),
     Bytes(Rc<Vec<u8>>),
+    Secret(Rc<Secret>),
     List(List),
     Map(Map),
     /// A map to programs; see [`Value::to_map`].
@@ -77,6 +80,7 @@ impl Value {
             Self::Decimal(_) => "decimal",
             Self::Text(_) => "text",
             Self::Bytes(_) => "bytes",
+            Self::Secret(_) => "secret",
             Self::List(_) => "list",
             Self::Map(_) | Self::Module(_) => "map",
             Self::Closure(_) | Self::Native(_) => "task",
@@ -101,6 +105,7 @@ impl Value {
             Self::Decimal(number) => !num_traits::Zero::is_zero(&**number),
             Self::Text(text) => !text.is_empty(),
             Self::Bytes(bytes) => !bytes.is_empty(),
+            Self::Secret(secret) => !secret.is_empty(),
             Self::List(list) => !list.is_empty(),
             Self::Map(map) => !map.is_empty(),
             Self::Module(module) => !module.is_empty(),
@@ -190,6 +195,7 @@ conversions! {
     &str => |text| Self::Text(text.into()),
     String => |text| Self::Text(text.into()),
     Vec<u8> => |bytes| Self::Bytes(Rc::new(bytes)),
+    Secret => |secret| Self::Secret(Rc::new(secret)),
     List => |list| Self::List(list),
     Vec<Value> => |items| Self::List(items.into()),
     Map => |map| Self::Map(map),

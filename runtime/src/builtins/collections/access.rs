@@ -21,6 +21,9 @@ pub(crate) fn length(value: &Value) -> Result<Value> {
 /// As `item in container`, except that in a text any item is read as text.
 pub(crate) fn contains(container: &Value, item: &Value) -> Result<Value> {
     Ok(Value::from(match container {
+        Value::Text(_) if matches!(item, Value::Secret(_)) => {
+            fail!("contains: text cannot be searched for a secret")
+        }
         Value::Text(text) => text.contains(ops::textual(item).as_str()),
         Value::Bytes(_) | Value::List(_) | Value::Map(_) | Value::Module(_) => {
             ops::is_in(item, container)?

@@ -44,7 +44,8 @@ enum Tag {
 }
 
 impl Spelling {
-    /// Gives `false` for a value that holds a task, which is equal to no value.
+    /// Gives `false` for a value that holds a task, which is equal to no value, or a secret, whose
+    /// content is never hashed.
     pub(super) fn spell(&mut self, value: &Value) -> bool {
         self.bytes.clear();
         self.forms.clear();
@@ -68,7 +69,7 @@ impl Spelling {
                 }
                 Value::Map(map) => self.map(&map),
                 Value::Module(module) => self.module(module),
-                Value::Closure(_) | Value::Native(_) => return false,
+                Value::Closure(_) | Value::Native(_) | Value::Secret(_) => return false,
             }
         }
         true

@@ -79,9 +79,11 @@ fn content<'a>(args: &'a Args) -> Result<Cow<'a, [u8]>> {
     match args.get(1) {
         Value::Text(text) => Ok(text.as_bytes().into()),
         Value::Bytes(bytes) => Ok(bytes.as_slice().into()),
-        number @ (Value::Int(_) | Value::Big(_) | Value::Float(_) | Value::Decimal(_)) => {
-            Ok(ops::display(number).as_bytes().to_vec().into())
-        }
+        shown @ (Value::Int(_)
+        | Value::Big(_)
+        | Value::Float(_)
+        | Value::Decimal(_)
+        | Value::Secret(_)) => Ok(ops::display(shown).as_bytes().to_vec().into()),
         _ => Err(args.mismatch(1, "text, bytes or a number")),
     }
 }

@@ -1,19 +1,23 @@
 //! The HTTP builtins: arguments become a [`Request`](crate::gate::net::Request), the gate sends
 //! it, and its outcome becomes a map.
 
+mod mask;
 mod parts;
 mod response;
 
 use synsema_bytecode::catalog::HttpBuiltin;
 use synsema_bytecode::escape::visible;
 
+pub(super) use self::parts::form_encode;
+
+use self::mask::Mask;
 use self::parts::Parts;
 use super::Args;
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::value::{Map, Value};
 
-pub(super) fn call(id: HttpBuiltin, args: &mut Args, gate: &Gate) -> Result<Value> {
+pub(super) fn call(id: HttpBuiltin, args: &mut Args, gate: &mut Gate) -> Result<Value> {
     let at = |position| args.get(position);
     let parts = match id {
         HttpBuiltin::Header => return Ok(response::header(&args.map(0)?, args.text(1)?).into()),
@@ -40,11 +44,13 @@ pub(super) fn call(id: HttpBuiltin, args: &mut Args, gate: &Gate) -> Result<Valu
         },
         HttpBuiltin::Fetch => fetch_parts(args)?,
     };
-    let request = parts.request().map_err(|fault| Error::new(format!("{}: {fault}", args.name())));
-    let outcome = gate.send(args.name(), &request?)?;
+    let request =
+        parts.request().map_err(|fault| Error::new(format!("{}: {fault}", args.name())))?;
+    let mask = Mask::of(request.secrets(), gate)?;
+    let outcome = gate.send(args.name(), &request)?;
     Ok(match id {
-        HttpBuiltin::HttpBytes => response::with_bytes(outcome),
-        _ => response::with_text(outcome),
+        HttpBuiltin::HttpBytes => response::with_bytes(outcome, &mask),
+        _ => response::with_text(outcome, &mask),
     }
     .into())
 }

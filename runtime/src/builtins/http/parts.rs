@@ -2,24 +2,28 @@
 //!
 //! Invariant: no message quotes the URL or a value, since either may hold a credential.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use num_traits::ToPrimitive;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use synsema_bytecode::escape::visible;
 
 use crate::builtins::{Args, json};
 use crate::error::{Error, Result};
 use crate::gate::net::Request;
 use crate::ops;
-use crate::value::{Map, Text, Value};
+use crate::value::{Map, Secret, Text, Value};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+/// The secrets whose content has been written into a request.
+type Opened = Vec<Rc<Secret>>;
 
 /// What any of the builtins can say about a request. `nothing` means absent.
 pub(super) struct Parts<'a> {
     pub(super) method: &'a str,
-    pub(super) url: &'a str,
+    pub(super) url: &'a Value,
     pub(super) headers: &'a Value,
     pub(super) query: &'a Value,
     pub(super) body: &'a Value,
@@ -31,9 +35,13 @@ pub(super) struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     pub(super) fn new(method: &'a str, args: &'a Args, url_position: usize) -> Result<Self> {
+        let url = args.get(url_position);
+        if !matches!(url, Value::Secret(_)) {
+            args.text(url_position)?;
+        }
         Ok(Self {
             method,
-            url: args.text(url_position)?,
+            url,
             headers: &Value::Nothing,
             query: &Value::Nothing,
             body: &Value::Nothing,
@@ -44,12 +52,18 @@ impl<'a> Parts<'a> {
     }
 
     pub(super) fn request(&self) -> Result<Request> {
-        let mut request = Request::new(self.method, self.url)?;
+        let (mut in_headers, mut elsewhere) = (Vec::new(), Vec::new());
+        if matches!(self.url, Value::Secret(url) if !closes_host(url.plain_start())) {
+            fail!(
+                "a secret in a URL must come after the host and the `/`, `?` or `#` that ends it"
+            );
+        }
+        let mut request = Request::new(self.method, &opened_text(self.url, &mut elsewhere)?)?;
         let mut timeout = seconds(self.timeout);
         for (name, value) in entries("headers", self.headers)?.iter() {
             if !(self.timeout_in_headers && name.as_str() == "timeout" && seconds(value).is_some())
             {
-                request.add_header(name, &field("headers", name, value)?)?;
+                request.add_header(name, &field("headers", name, value, &mut in_headers)?)?;
             } else if self.timeout.is_nothing() {
                 timeout = seconds(value);
             }
@@ -57,21 +71,34 @@ impl<'a> Parts<'a> {
         if let Some(seconds) = timeout.filter(|&seconds| seconds > 0.0) {
             request.set_timeout(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
         }
-        request.add_query(&url_encoded("query", self.query)?);
-        self.add_body(&mut request)?;
+        request.add_query(&url_encoded("query", self.query, &mut elsewhere)?);
+        self.add_body(&mut request, &mut elsewhere)?;
+        if let Some(unbound) = elsewhere.iter().find(|secret| !secret.is_wholly_bound()) {
+            fail!(
+                "{} holds an unbound secret, which can go only in a header; bind it with \
+                 `require secret(…) for net(…)`",
+                visible(&unbound.to_string())
+            );
+        }
+        request.set_secrets([in_headers, elsewhere].concat());
         Ok(request)
     }
 
-    fn add_body(&self, request: &mut Request) -> Result<()> {
+    fn add_body(&self, request: &mut Request, opened: &mut Opened) -> Result<()> {
         match (self.body, self.form) {
             (Value::Nothing, Value::Nothing) => {}
             (Value::Nothing, form) => {
-                let form = url_encoded("form", form)?;
+                let form = url_encoded("form", form, opened)?;
                 request.set_body(form.into(), Some("application/x-www-form-urlencoded"));
             }
             (Value::Bytes(bytes), Value::Nothing) => request.set_body(bytes.to_vec(), None),
+            (Value::Secret(secret), Value::Nothing) => {
+                opened.push(Rc::clone(secret));
+                request.set_body(secret.expose().to_vec(), None);
+            }
             (body @ (Value::List(_) | Value::Map(_) | Value::Module(_)), Value::Nothing) => {
-                let json = json::encode(body).map_err(|fault| Error::new(fault.to_string()))?;
+                let json = json::encode_opening(body, opened)
+                    .map_err(|fault| Error::new(fault.to_string()))?;
                 request.set_body(json.into(), Some("application/json"));
             }
             (body, Value::Nothing) if is_text_or_number(body) => {
@@ -87,12 +114,23 @@ impl<'a> Parts<'a> {
     }
 }
 
-fn url_encoded(part: &str, fields: &Value) -> Result<String> {
-    let encode = |text: &str| utf8_percent_encode(text, RESERVED).to_string().replace("%20", "+");
+/// Whether nothing that follows this start of a URL can change its scheme or its host.
+fn closes_host(start: &str) -> bool {
+    let after_scheme = start.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//"));
+    after_scheme.is_some_and(|rest| rest.contains(['/', '?', '#']))
+}
+
+/// A key or a value of a query or a form.
+pub(in crate::builtins) fn form_encode(bytes: &[u8]) -> String {
+    percent_encode(bytes, RESERVED).to_string().replace("%20", "+")
+}
+
+fn url_encoded(part: &str, fields: &Value, opened: &mut Opened) -> Result<String> {
+    let encode = |text: &str| form_encode(text.as_bytes());
     let fields = entries(part, fields)?;
-    let pairs = fields
-        .iter()
-        .map(|(key, value)| Ok(format!("{}={}", encode(key), encode(&field(part, key, value)?))));
+    let pairs = fields.iter().map(|(key, value)| {
+        Ok(format!("{}={}", encode(key), encode(&field(part, key, value, opened)?)))
+    });
     Ok(pairs.collect::<Result<Vec<_>>>()?.join("&"))
 }
 
@@ -104,12 +142,23 @@ fn entries(part: &str, value: &Value) -> Result<Map> {
     }
 }
 
-fn field(part: &str, key: &str, value: &Value) -> Result<Text> {
-    if !is_text_or_number(value) && value.as_bool().is_none() {
+fn field(part: &str, key: &str, value: &Value, opened: &mut Opened) -> Result<Text> {
+    if !is_text_or_number(value) && !matches!(value, Value::True | Value::False | Value::Secret(_))
+    {
         let (key, got) = (visible(key), value.type_name());
-        fail!("'{key}' in '{part}' must be text, a number or a bool, got {got}");
+        fail!("'{key}' in '{part}' must be text, a number, a bool or a secret, got {got}");
     }
-    Ok(ops::display(value))
+    opened_text(value, opened)
+}
+
+/// A value's display form, or a secret's content.
+fn opened_text(value: &Value, opened: &mut Opened) -> Result<Text> {
+    let Value::Secret(secret) = value else { return Ok(ops::display(value)) };
+    let Ok(text) = str::from_utf8(secret.expose()) else {
+        fail!("a secret that holds bytes other than UTF-8 can be sent only in the body")
+    };
+    opened.push(Rc::clone(secret));
+    Ok(text.into())
 }
 
 fn is_text_or_number(value: &Value) -> bool {

@@ -34,6 +34,7 @@ fn write(json: &mut String, value: &Value, depth: usize) -> Result<(), Unwritabl
         Value::Decimal(number) => write_number(json, decimal_as_float(number)?)?,
         Value::Text(text) => ops::write_quoted(json, text),
         Value::Bytes(_) => return Err(NotCanonical("a bytes value")),
+        Value::Secret(secret) => return Err(Unwritable::Secret(secret.to_string())),
         Value::Closure(_) | Value::Native(_) => return Err(Unwritable::Task),
         Value::Map(map) => write_map(json, map, depth)?,
         Value::Module(module) => write_map(json, &module.snapshot(), depth)?,

@@ -8,18 +8,31 @@ use data_encoding::{BASE64, HEXLOWER};
 
 use super::Unwritable;
 use crate::ops;
-use crate::value::{List, Map, Module, Value};
+use crate::value::{List, Map, Module, Secret, Value};
 
 pub(in crate::builtins) fn encode(value: &Value) -> Result<String, Unwritable> {
     let mut json = String::new();
-    write(&mut json, value)?;
+    write(&mut json, value, &mut None)?;
     Ok(json)
 }
+
+/// As [`encode`], but each secret is written as its content, and added to `opened`.
+pub(in crate::builtins) fn encode_opening(
+    value: &Value,
+    opened: &mut Vec<Rc<Secret>>,
+) -> Result<String, Unwritable> {
+    let mut json = String::new();
+    write(&mut json, value, &mut Some(opened))?;
+    Ok(json)
+}
+
+/// The secrets that were written; `None` where a secret is refused.
+type Opened<'a> = Option<&'a mut Vec<Rc<Secret>>>;
 
 pub(super) fn encode_lines(items: &[Value]) -> Result<String, Unwritable> {
     let mut json = String::new();
     for item in items {
-        write(&mut json, item)?;
+        write(&mut json, item, &mut None)?;
         json.push('\n');
     }
     Ok(json)
@@ -38,12 +51,12 @@ enum Container {
     Module(Rc<Module>, Map),
 }
 
-fn write(json: &mut String, value: &Value) -> Result<(), Unwritable> {
-    let Some(container) = begin(json, value)? else { return Ok(()) };
+fn write(json: &mut String, value: &Value, opened: &mut Opened) -> Result<(), Unwritable> {
+    let Some(container) = begin(json, value, opened)? else { return Ok(()) };
     let mut current = Open { container, written: 0 };
     let mut outer = Vec::new();
     loop {
-        match current.resume(json)? {
+        match current.resume(json, opened)? {
             Some(container) => {
                 outer.push(std::mem::replace(&mut current, Open { container, written: 0 }));
                 if let Container::Module(module, _) = &current.container
@@ -62,7 +75,11 @@ fn write(json: &mut String, value: &Value) -> Result<(), Unwritable> {
 
 impl Open {
     /// Writes on until an inner container begins, which it gives, or until this one is closed.
-    fn resume(&mut self, json: &mut String) -> Result<Option<Container>, Unwritable> {
+    fn resume(
+        &mut self,
+        json: &mut String,
+        opened: &mut Opened,
+    ) -> Result<Option<Container>, Unwritable> {
         let (keys, values, closer) = match &self.container {
             Container::List(list) => (&[][..], &**list, ']'),
             Container::Map(map) | Container::Module(_, map) => (map.keys(), map.values(), '}'),
@@ -76,7 +93,7 @@ impl Open {
                 json.push_str(": ");
             }
             self.written += 1;
-            if let Some(inner) = begin(json, value)? {
+            if let Some(inner) = begin(json, value, opened)? {
                 return Ok(Some(inner));
             }
         }
@@ -91,7 +108,11 @@ impl Open {
 
 /// Writes a value whole or, if it is a container, writes its opening bracket and gives it.
 #[inline]
-fn begin(json: &mut String, value: &Value) -> Result<Option<Container>, Unwritable> {
+fn begin(
+    json: &mut String,
+    value: &Value,
+    opened: &mut Opened,
+) -> Result<Option<Container>, Unwritable> {
     match value {
         Value::List(list) => {
             json.push('[');
@@ -104,6 +125,11 @@ fn begin(json: &mut String, value: &Value) -> Result<Option<Container>, Unwritab
         Value::Module(module) => {
             json.push('{');
             return Ok(Some(Container::Module(module.clone(), module.snapshot())));
+        }
+        Value::Secret(secret) => {
+            let Some(opened) = opened else { return Err(Unwritable::Secret(secret.to_string())) };
+            opened.push(Rc::clone(secret));
+            return begin(json, &secret.expose_value(), &mut None);
         }
         Value::Closure(_) | Value::Native(_) => return Err(Unwritable::Task),
         Value::Nothing | Value::Unbound | Value::Cell(_) => json.push_str("null"),

@@ -5,9 +5,10 @@ mod decode;
 mod encode;
 
 use synsema_bytecode::catalog::JsonBuiltin;
+use synsema_bytecode::escape::visible;
 
 pub(super) use decode::Decoder;
-pub(super) use encode::encode;
+pub(super) use encode::{encode, encode_opening};
 
 use super::Args;
 use crate::error::{Error, Result};
@@ -33,6 +34,8 @@ pub(super) enum Unwritable {
     Task,
     #[error("a module that contains itself cannot be written as JSON")]
     Cycle,
+    #[error("{} is never written as text", visible(.0))]
+    Secret(String),
     #[error("{0} has no canonical form")]
     NotCanonical(&'static str),
 }
@@ -67,7 +70,7 @@ fn decode_lines(mut decoder: Decoder, text: &str) -> Result<Value, String> {
 }
 
 /// In JSON these characters occur only inside strings, where an escape means the same.
-fn escape_markup(json: &str) -> String {
+pub(super) fn escape_markup(json: &str) -> String {
     json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")
 }
 

@@ -7,6 +7,7 @@ mod client;
 mod head;
 mod request;
 mod resolve;
+mod secrets;
 #[cfg(test)]
 mod tests;
 
@@ -33,7 +34,11 @@ impl Gate {
         request: &Request,
     ) -> Result<Result<Response, Failure>> {
         let endpoint = request.endpoint();
-        self.permit(builtin, &Use::net(&endpoint))?;
+        let wanted = Use::net(&endpoint);
+        self.check(builtin, &wanted)?;
+        request.check_bindings(builtin, &endpoint)?;
+        self.permit(builtin, &wanted)?;
+        self.record_secrets(request, &endpoint)?;
         Ok(self.deliver(request, endpoint))
     }
 
@@ -41,9 +46,12 @@ impl Gate {
         let started = Instant::now();
         let port = request.port().ok_or(Failure::Scheme)?;
         let Network { lookup, client } = self.network.get_or_init(Network::new);
+        let is_named = |address| {
+            self.names_private(&endpoint, address) && request.bindings_name(&endpoint, address)
+        };
         let addresses: Vec<_> = resolve::addresses(request.host(), lookup, request.timeout())?
             .into_iter()
-            .filter(|&address| !is_private(address) || self.names_private(&endpoint, address))
+            .filter(|&address| !is_private(address) || is_named(address))
             .map(|address| SocketAddr::new(address, port))
             .collect();
         if addresses.is_empty() {

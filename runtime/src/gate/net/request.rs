@@ -3,6 +3,7 @@
 //! Invariant: nothing put into a `Request` can end a line, add a header or name a second host. Its
 //! URL is parsed once; the gate judges that result, and the client sends it.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use data_encoding::BASE64;
@@ -14,6 +15,7 @@ use ureq::http::{self, HeaderMap, HeaderName, HeaderValue, Method};
 use url::{Host, ParseError, Position, Url};
 
 use crate::error::{Error, Result};
+use crate::value::Secret;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Long enough to mean "never", and short enough to add to any clock reading.
@@ -28,6 +30,8 @@ pub(crate) struct Request {
     headers: HeaderMap,
     body: Option<(Vec<u8>, Option<&'static str>)>,
     timeout: Duration,
+    /// The secrets whose content is somewhere in it.
+    secrets: Vec<Rc<Secret>>,
 }
 
 impl Request {
@@ -41,7 +45,7 @@ impl Request {
         let host = Host::parse(url.host_str().ok_or_else(no_host)?).map_err(invalid_url)?;
         let written_port = url.port_or_known_default().filter(|_| writes_port);
         let (headers, body, timeout) = (HeaderMap::new(), None, DEFAULT_TIMEOUT);
-        Ok(Self { method, url, host, written_port, headers, body, timeout })
+        Ok(Self { method, url, host, written_port, headers, body, timeout, secrets: Vec::new() })
     }
 
     pub(crate) fn add_header(&mut self, name: &str, value: &str) -> Result<()> {
@@ -77,6 +81,19 @@ impl Request {
 
     pub(crate) fn set_timeout(&mut self, timeout: Duration) {
         self.timeout = timeout.min(MAX_TIMEOUT);
+    }
+
+    /// Declares the secrets that were written into it, for the gate to judge.
+    pub(crate) fn set_secrets(&mut self, secrets: Vec<Rc<Secret>>) {
+        self.secrets = secrets;
+    }
+
+    pub(crate) fn secrets(&self) -> &[Rc<Secret>] {
+        &self.secrets
+    }
+
+    pub(super) fn is_https(&self) -> bool {
+        self.url.scheme() == "https"
     }
 
     /// What a grant must cover.

@@ -1,0 +1,223 @@
+//! Hiding the secrets that a server echoes.
+//!
+//! Invariant: every byte of every echo is hidden, even where two overlap. The host's secrets are
+//! hidden first: a program could otherwise seal a guess at how one starts, and see if it matched.
+
+use std::collections::{BTreeSet, HashSet};
+use std::rc::Rc;
+
+use aho_corasick::AhoCorasick;
+use data_encoding::{BASE64, BASE64URL};
+use url::Url;
+
+use super::form_encode;
+use crate::builtins::json;
+use crate::error::{Error, Result};
+use crate::gate::Gate;
+use crate::ops;
+use crate::value::{Map, Part, Secret, Value};
+
+/// Anything shorter turns up by chance, and hiding it would garble the response.
+const MIN_MASKED_BYTES: usize = 4;
+
+pub(super) struct Mask(Vec<Pass>);
+
+struct Pass {
+    finder: AhoCorasick,
+    /// The secret behind each of the finder's patterns.
+    parts: Vec<Rc<Part>>,
+}
+
+impl Mask {
+    pub(super) fn of(secrets: &[Rc<Secret>], gate: &mut Gate) -> Result<Self> {
+        let mut seen = HashSet::new();
+        let parts = secrets.iter().flat_map(|secret| secret.parts());
+        let (long, short): (Vec<_>, Vec<_>) = parts
+            .filter(|part| seen.insert(Rc::as_ptr(part)))
+            .partition(|part| part.expose().len() >= MIN_MASKED_BYTES);
+        for part in short {
+            let name = &part.name;
+            gate.warn_once(format!(
+                "secret({name}) is under {MIN_MASKED_BYTES} bytes, so an echo of it is not masked"
+            ));
+        }
+        let (variables, others) = long.into_iter().partition(|part| part.source.is_variable);
+        let groups = [variables, others].into_iter().filter(|parts: &Vec<_>| !parts.is_empty());
+        groups.map(Pass::new).collect::<Result<_>>().map(Self)
+    }
+
+    pub(super) fn bytes(&self, bytes: Vec<u8>) -> Vec<u8> {
+        self.0.iter().fold(bytes, |bytes, pass| pass.hide(&bytes))
+    }
+
+    /// Text with U+FFFD for what is not UTF-8.
+    pub(super) fn text(&self, bytes: impl Into<Vec<u8>>) -> String {
+        String::from_utf8(self.bytes(bytes.into()))
+            .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned())
+    }
+
+    /// Decoded JSON, whose depth the decoder has bounded. Masking it after decoding keeps it well
+    /// formed, and finds an echo however it was escaped.
+    pub(super) fn json(&self, value: &Value) -> Value {
+        match value {
+            _ if self.0.is_empty() => value.clone(),
+            Value::List(items) => Value::List(items.iter().map(|item| self.json(item)).collect()),
+            Value::Map(map) => {
+                let entries = map.iter().map(|(key, it)| (self.text(key.as_str()), self.json(it)));
+                entries.collect::<Map>().into()
+            }
+            scalar => {
+                let shown = ops::display(scalar);
+                let masked = self.text(shown.as_str());
+                if masked == shown.as_str() { scalar.clone() } else { masked.into() }
+            }
+        }
+    }
+}
+
+impl Pass {
+    fn new(secrets: Vec<&Rc<Part>>) -> Result<Self> {
+        let (patterns, parts): (Vec<_>, _) = (secrets.into_iter())
+            .flat_map(|part| forms(part.expose()).into_iter().map(|form| (form, Rc::clone(part))))
+            .unzip();
+        let finder = AhoCorasick::new(patterns)
+            .map_err(|_| Error::new("the secrets in this request are too large to mask"))?;
+        Ok(Self { finder, parts })
+    }
+
+    fn hide(&self, bytes: &[u8]) -> Vec<u8> {
+        // Echoes arrive in the order of their ends, so each can swallow only the latest ones.
+        let mut echoes: Vec<(usize, usize, usize)> = Vec::new();
+        for found in self.finder.find_overlapping_iter(bytes) {
+            let (mut start, mut pattern) = (found.start(), found.pattern().as_usize());
+            while let Some((earlier, _, its_pattern)) = echoes.pop_if(|(_, end, _)| *end > start) {
+                if earlier < start {
+                    (start, pattern) = (earlier, its_pattern);
+                }
+            }
+            echoes.push((start, found.end(), pattern));
+        }
+        let (mut hidden, mut copied) = (Vec::with_capacity(bytes.len()), 0);
+        for (start, end, pattern) in echoes {
+            let name = self.parts.get(pattern).map_or("", |part| &part.name);
+            hidden.extend_from_slice(bytes.get(copied..start).unwrap_or_default());
+            hidden.extend_from_slice(format!("[secret {name}]").as_bytes());
+            copied = end;
+        }
+        hidden.extend_from_slice(bytes.get(copied..).unwrap_or_default());
+        hidden
+    }
+}
+
+/// The ways in which a value is commonly written.
+fn forms(value: &[u8]) -> BTreeSet<Vec<u8>> {
+    let in_form = form_encode(value);
+    let mut forms = vec![in_form.replace('+', "%20"), in_form];
+    forms.extend(base64_forms(value));
+    if let Ok(text) = str::from_utf8(value) {
+        // A server drops the blanks around a header's value.
+        forms.extend([text, text.trim()].map(str::to_owned));
+        forms.extend(url_forms(text).into_iter().flatten());
+    }
+    // Twice, because a JSON body often comes back as a string inside JSON.
+    for _ in 0..2 {
+        let distinct: BTreeSet<_> = forms.into_iter().collect();
+        forms = distinct.iter().flat_map(|form| json_forms(form)).collect();
+    }
+    let forms = forms.into_iter().map(String::into_bytes).chain([value.to_vec()]);
+    forms.filter(|form| form.len() >= MIN_MASKED_BYTES).collect()
+}
+
+/// Alone, and at each of the three alignments inside a longer text, less the digits that it shares
+/// with its neighbours there.
+fn base64_forms(value: &[u8]) -> Vec<String> {
+    let mut forms = Vec::new();
+    for alphabet in [&BASE64, &BASE64URL] {
+        let alone = alphabet.encode(value);
+        forms.extend([alone.trim_end_matches('=').to_owned(), alone]);
+        for shift in 0..3 {
+            let digits = alphabet.encode(&[&vec![0; shift], value].concat());
+            let own = (shift * 8).div_ceil(6)..(shift + value.len()) * 8 / 6;
+            forms.extend(digits.get(own).map(str::to_owned));
+        }
+    }
+    forms
+}
+
+/// As it is sent when it is written into a URL's path, and into its query.
+fn url_forms(text: &str) -> Option<[String; 2]> {
+    let in_path = Url::parse(&format!("http://host/{text}")).ok()?;
+    let in_query = Url::parse(&format!("http://host/?{text}")).ok()?;
+    Some([in_path.path().strip_prefix('/')?, in_query.query()?].map(str::to_owned))
+}
+
+/// Unescaped, and as the common encoders write it inside a string.
+fn json_forms(text: &str) -> Vec<String> {
+    let mut minimal = String::new();
+    ops::write_quoted(&mut minimal, text);
+    let mut forms = vec![text.to_owned()];
+    for quoted in [Some(minimal), json::encode(&text.into()).ok()].into_iter().flatten() {
+        let inside = quoted.get(1..quoted.len() - 1).unwrap_or_default();
+        forms.extend([inside.to_owned(), inside.replace('/', "\\/"), json::escape_markup(inside)]);
+    }
+    forms
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gate::Host;
+    use crate::value::Source;
+
+    const KEY: &str = "añ/o \"4471\"?>";
+
+    fn mask(key: &str, guess: &str) -> Mask {
+        let source = Source { is_variable: true, is_bound: false };
+        let key = Secret::new("KEY".into(), key.as_bytes(), source, None);
+        let guess = Secret::seal("guess".into(), guess.as_bytes(), true);
+        Mask::of(&[guess.into(), key.into()], &mut Gate::new(Host::new("/"))).unwrap()
+    }
+
+    #[test]
+    fn each_common_encoding_is_hidden() {
+        let mask = mask(KEY, "");
+        for echo in [
+            KEY,
+            "a%C3%B1%2Fo+%224471%22%3F%3E",
+            "a%C3%B1/o%20%224471%22?%3E",
+            r#"a\u00f1\/o \"4471\"?>"#,
+            r#"añ/o \"4471\"?\u003e"#,
+            r#"a\\u00f1/o \\\"4471\\\"?>"#,
+            &BASE64.encode(KEY.as_bytes()),
+            &BASE64URL.encode(KEY.as_bytes()),
+        ] {
+            assert_eq!(mask.text(format!("<{echo}>")), "<[secret KEY]>", "{echo}");
+        }
+        for before in ["a", "ab", "abc"] {
+            let inside = BASE64.encode(format!("{before}{KEY}!").as_bytes());
+            assert!(mask.text(inside).contains("[secret KEY]"), "{before}");
+        }
+        assert_eq!(mask.text("añ/o 4471"), "añ/o 4471");
+    }
+
+    #[test]
+    fn a_sealed_guess_at_the_start_of_a_key_shows_nothing() {
+        for guess in ["key=t", "key=x"] {
+            assert_eq!(mask("tulip", guess).text("key=tulip"), "key=[secret KEY]");
+        }
+        assert_eq!(mask("tulip", "key=t").text("key=top"), "[secret guess]op");
+    }
+
+    #[test]
+    fn echoes_that_overlap_are_hidden_whole() {
+        assert_eq!(mask("abab", "").text("ababab abababab."), "[secret KEY] [secret KEY].");
+    }
+
+    #[test]
+    fn json_is_masked_in_keys_numbers_and_any_escape() {
+        let document = r#"{"4471": [4471, "\u0034471", 12]}"#;
+        let masked = mask("4471", "").json(&json::Decoder::new(false).decode(document).unwrap());
+        let expected = r#"{[secret KEY]: ["[secret KEY]", "[secret KEY]", 12]}"#;
+        assert_eq!(ops::display(&masked).as_str(), expected);
+    }
+}

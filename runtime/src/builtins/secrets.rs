@@ -1,0 +1,70 @@
+//! Making secrets, and asking the gate to open one.
+
+use std::rc::Rc;
+
+use data_encoding::BASE64;
+use synsema_bytecode::catalog::SecretsBuiltin;
+
+use super::Args;
+use super::http::form_encode;
+use crate::error::Result;
+use crate::gate::Gate;
+use crate::ops;
+use crate::value::{Piece, Secret, Value};
+
+pub(super) fn call(id: SecretsBuiltin, args: &Args, gate: &mut Gate) -> Result<Value> {
+    match id {
+        SecretsBuiltin::Secret => secret(args, gate),
+        SecretsBuiltin::AsSecret => as_secret(args),
+        SecretsBuiltin::Bearer => Ok(prefixed("Bearer ", credential(args, 0)?)?.into()),
+        SecretsBuiltin::Basic if args.text(0)?.contains(':') => {
+            Err(args.invalid(0, "must not hold a `:`"))
+        }
+        SecretsBuiltin::Basic => basic(args.text(0)?, credential(args, 1)?),
+        SecretsBuiltin::OauthBasic => {
+            let id = form_encode(args.text(0)?.as_bytes());
+            basic(&id, credential(args, 1)?.encoded(form_encode).into())
+        }
+        SecretsBuiltin::Reveal => match args.get(0) {
+            Value::Secret(secret) => gate.reveal(secret),
+            other => fail!("reveal expects a secret, got {}", other.type_name()),
+        },
+    }
+}
+
+fn secret(args: &Args, gate: &mut Gate) -> Result<Value> {
+    let (name, default) = (args.text(0)?, args.given(1));
+    let to_seal = default.filter(|it| !matches!(it, Value::Nothing | Value::Secret(_)));
+    match gate.secret(name, to_seal.map(ops::display).as_deref())? {
+        Some(secret) => Ok(secret.into()),
+        None => default.cloned().ok_or_else(|| Gate::undefined_variable("secret", name)),
+    }
+}
+
+fn as_secret(args: &Args) -> Result<Value> {
+    let label = if args.get(1).is_nothing() { "sealed".into() } else { args.text(1)?.clone() };
+    match args.get(0) {
+        secret @ Value::Secret(_) => Ok(secret.clone()),
+        Value::Text(text) => Ok(Secret::seal(label, text.as_bytes(), true).into()),
+        Value::Bytes(bytes) => Ok(Secret::seal(label, bytes, false).into()),
+        _ => Err(args.mismatch(0, "text or bytes")),
+    }
+}
+
+/// Plain text is sealed under the builtin's name.
+fn credential(args: &Args, position: usize) -> Result<Rc<Secret>> {
+    match args.get(position) {
+        Value::Secret(secret) => Ok(Rc::clone(secret)),
+        Value::Text(text) => Ok(Secret::seal(args.name().into(), text.as_bytes(), true).into()),
+        _ => Err(args.mismatch(position, "a secret or text")),
+    }
+}
+
+fn basic(user: &str, password: Rc<Secret>) -> Result<Value> {
+    let pair = prefixed(&format!("{user}:"), password)?.encoded(|pair| BASE64.encode(pair));
+    Ok(prefixed("Basic ", pair.into())?.into())
+}
+
+fn prefixed(prefix: &str, secret: Rc<Secret>) -> Result<Secret> {
+    Secret::join(&[Piece::Plain(prefix.into()), Piece::Sealed(secret)])
+}

@@ -1,0 +1,64 @@
+//! A file that keeps one line for each attempt at a guarded act, across runs.
+//!
+//! Invariant: a line is written before its act, which fails if it cannot be. The file is opened
+//! before the first instruction, so a confined process needs no right to its folder.
+
+use std::borrow::Cow;
+use std::fs::{DirBuilder, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+use std::time::SystemTime;
+
+use synsema_bytecode::escape::visible;
+
+use super::Host;
+use crate::error::{Error, Result};
+
+pub(super) struct Ledger {
+    act: &'static str,
+    program: String,
+    /// A failure to open it matters only once there is a line to write.
+    file: io::Result<File>,
+}
+
+impl Ledger {
+    /// Opens `ACT.log` for the program whose entry file is `entry`.
+    pub(super) fn open(host: &Host, act: &'static str, entry: &str) -> Self {
+        let program = Path::new(entry).file_stem().unwrap_or_default().to_string_lossy().into();
+        Self { act, program, file: open_file(host, act) }
+    }
+
+    pub(super) fn append(&self, is_granted: bool, name: &str, site: &str) -> Result<()> {
+        let Self { act, program, file } = self;
+        let now = humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH));
+        let result = if is_granted { "granted" } else { "denied" };
+        let [name, site, program] = [name, site, program].map(field);
+        let line = format!("{now} {act} result={result} name={name} at={site} program={program}\n");
+        let failed =
+            |fault: &io::Error| Error::new(format!("{act}: cannot write {act}.log: {fault}"));
+        // One write keeps the line whole among those of other runs.
+        file.as_ref().map_err(failed)?.write_all(line.as_bytes()).map_err(|fault| failed(&fault))
+    }
+}
+
+/// The env file has no say in the folder, since a program may be able to write that file.
+fn open_file(host: &Host, act: &str) -> io::Result<File> {
+    let variable = |name| host.variables.get(name).filter(|value| !value.is_empty());
+    let folder = variable("SYNSEMA_AUDIT_DIR")
+        .or_else(|| variable("HOME").map(|home| home + "/.synsema/audit"))
+        .ok_or_else(|| io::Error::other("neither SYNSEMA_AUDIT_DIR nor HOME is set"))?;
+    let folder = host.working_directory.join(folder);
+    DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    File::options().append(true).create(true).mode(0o600).open(folder.join(format!("{act}.log")))
+}
+
+/// Quotes a value that could pass for further fields or another line.
+fn field(value: &str) -> Cow<'_, str> {
+    let is_special = |it: char| it.is_whitespace() || matches!(it, '"' | '=' | '\\');
+    if value.is_empty() || value.contains(is_special) {
+        format!("{value:?}").into()
+    } else {
+        visible(value)
+    }
+}

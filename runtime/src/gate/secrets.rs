@@ -1,0 +1,42 @@
+//! Sealing a variable, and opening a secret.
+
+use synsema_bytecode::capability::{Binding, Capability, Use};
+
+use super::Gate;
+use crate::error::Result;
+use crate::value::{Secret, Source, Text, Value, common_hosts};
+
+impl Gate {
+    /// A variable, or else `default`, sealed and tied to the hosts that its grants name.
+    pub(crate) fn secret(&mut self, name: &Text, default: Option<&str>) -> Result<Option<Secret>> {
+        let wanted = Use::name(Capability::Secret, name);
+        self.permit("secret", &wanted)?;
+        let variable = self.look_up(name);
+        let Some(content) = variable.as_deref().or(default) else { return Ok(None) };
+        // A tool's own line can narrow the hosts. Only the ceiling lets a secret into a URL.
+        let mut binding = Binding::of(self.ceiling.grants(), &wanted);
+        let source = Source { is_variable: variable.is_some(), is_bound: binding.is_some() };
+        for layer in &self.layers {
+            binding = common_hosts(binding, Binding::of(&layer.grants, &wanted))?;
+        }
+        Ok(Some(Secret::new(name.clone(), content.as_bytes(), source, binding)))
+    }
+
+    /// The content of a secret, if the name of every part may be revealed.
+    pub(crate) fn reveal(&self, secret: &Secret) -> Result<Value> {
+        let Some(ledger) = &self.reveal_ledger else { fail!("reveal: the ledger is not open") };
+        let site = self.site.as_ref().map(|(file, line)| format!("{file}:{line}"));
+        let site = site.unwrap_or_default();
+        let wanted = |name| Use::name(Capability::Reveal, name);
+        for name in secret.names() {
+            if let Err(denial) = self.check("reveal", &wanted(name)) {
+                return ledger.append(false, name, &site).and(Err(denial));
+            }
+        }
+        for name in secret.names() {
+            self.permit("reveal", &wanted(name))?;
+            ledger.append(true, name, &site)?;
+        }
+        Ok(secret.expose_value())
+    }
+}
