@@ -1,7 +1,7 @@
 //! `synsema check`
 
 use insta::assert_snapshot;
-use synsema_test_support::Result;
+use synsema_test_support::{Folder, Result};
 
 use crate::session;
 
@@ -117,5 +117,24 @@ fn a_folder_with_no_source_is_wrong_usage() -> Result {
     error: found no `.syn` file to check
     (status 2)
     ");
+    Ok(())
+}
+
+#[test]
+fn deep_source_is_checked_or_refused_without_a_crash() -> Result {
+    let brackets = |depth| format!("print({}1{})", "[".repeat(depth), "]".repeat(depth));
+    let blocks = |depth| {
+        let opening: String = (0..depth).map(|level| " ".repeat(level) + "when args()\n").collect();
+        format!("{opening}{}print(1)", " ".repeat(depth))
+    };
+    let folder = Folder::new()?;
+    for (depth, status) in [(1_000, 0), (1_100, 1)] {
+        for source in [brackets(depth), blocks(depth)] {
+            folder.write("main.syn", source)?;
+            let output = folder.run(&["check", "main.syn"])?;
+            assert_eq!(output.status, status, "{output:#?}");
+            assert_eq!(output.stdout.contains("nests deeper"), status == 1, "{output:#?}");
+        }
+    }
     Ok(())
 }
