@@ -1,0 +1,9 @@
+//! A folder of tools, and what stands between it and a caller.
+//!
+//! Invariant: only the exact bytes that a person approved run.
+#![forbid(unsafe_code)]
+#![expect(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "this crate hosts programs, and its own files and processes are not theirs"
+)]
