@@ -20,7 +20,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use synsema_runtime::CountingAllocator;
 
 use commands::{
-    caps, check, code_check, compile, disasm, explain, manifest, outline, run, sha, test,
+    caps, check, code_check, compile, disasm, explain, manifest, outline, run, sha, test, tools,
 };
 use failure::Failure;
 
@@ -49,6 +49,7 @@ enum Command {
     Compile(compile::Compile),
     Manifest(manifest::Manifest),
     Disasm(disasm::Disasm),
+    Tools(tools::Tools),
     /// Describe source files for scripts, without running them
     #[command(subcommand, after_help = "Example:\n  synsema code outline stock.syn --json")]
     Code(Code),
@@ -77,6 +78,7 @@ fn main() -> ExitCode {
         Command::Code(Code::Caps(command)) => command.execute(),
         Command::Code(Code::Sha(command)) => command.execute(),
         Command::Code(Code::Check(command)) => command.execute(),
+        Command::Tools(command) => command.execute(),
         Command::Explain(command) => command.execute(),
         Command::Version => version(),
     };

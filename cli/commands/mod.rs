@@ -15,3 +15,4 @@ mod report;
 pub(crate) mod run;
 pub(crate) mod sha;
 pub(crate) mod test;
+pub(crate) mod tools;

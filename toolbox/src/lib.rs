@@ -7,3 +7,7 @@
     clippy::disallowed_types,
     reason = "this crate hosts programs, and its own files and processes are not theirs"
 )]
+
+mod folder;
+
+pub use folder::{Obstacle, Snapshot, Tool, Toolbox};

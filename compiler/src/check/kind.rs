@@ -26,7 +26,8 @@ impl Kind {
         let exports_its_name = any(
             &|it| matches!(it, StmtKind::Task(task) if task.exported && *task.name.text == *name),
         );
-        if (Self::is_in_tools_folder(file, options) && !name.starts_with('_'))
+        if options.as_tools
+            || (Self::is_in_tools_folder(file, options) && !name.starts_with('_'))
             || (has_intent && exports_its_name)
         {
             Self::Tool

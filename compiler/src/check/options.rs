@@ -15,6 +15,8 @@ use crate::project::follow;
 pub struct CheckOptions {
     /// Also report what only stock Lampson misreads.
     pub lampson: bool,
+    /// Judge each project as a tool, whatever its folder is called and whatever it lacks.
+    pub as_tools: bool,
     /// Rules to leave out.
     pub allow: Vec<&'static Rule>,
     /// The absolute folder that the projects' paths start from. Without it, a tools folder is known

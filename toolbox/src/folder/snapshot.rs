@@ -1,0 +1,124 @@
+//! The covered files at one moment.
+//!
+//! Invariant: nothing here looks at the disk, so a module that was not hashed cannot be loaded.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use synsema_bytecode::capability::Anchors;
+use synsema_compiler::{Digest, Loader, Project, SourceFile};
+
+use super::walk::Walk;
+use super::{Obstacle, Tool, tool_name};
+
+/// The bytes of a toolbox's covered files. A source is parsed when it is first needed.
+#[derive(Debug)]
+pub struct Snapshot {
+    root: PathBuf,
+    files: BTreeMap<String, CoveredFile>,
+    obstacles: Vec<Obstacle>,
+}
+
+#[derive(Debug)]
+struct CoveredFile {
+    bytes: Vec<u8>,
+    sha256: Digest,
+    source: OnceLock<Arc<SourceFile>>,
+}
+
+impl Snapshot {
+    pub(super) fn new(root: PathBuf, walk: Walk) -> Self {
+        let hashed = |(path, bytes): (String, Vec<u8>)| {
+            (path, CoveredFile { sha256: Digest::of(&bytes), bytes, source: OnceLock::new() })
+        };
+        let files = walk.files.into_iter().map(hashed).collect();
+        Self { root, files, obstacles: walk.obstacles }
+    }
+
+    /// The toolbox's real, absolute path.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// What kept the folder from being read whole. With any, the digest stands for only a part.
+    pub fn obstacles(&self) -> &[Obstacle] {
+        &self.obstacles
+    }
+
+    /// The SHA-256 of what `sha256sum` prints for the covered files, sorted by path.
+    pub fn digest(&self) -> Digest {
+        let listing: String = self.hashes().map(|(path, hash)| checksum_line(path, hash)).collect();
+        Digest::of(listing.as_bytes())
+    }
+
+    /// Each covered file's path from the toolbox and its bytes, sorted by path.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.files.iter().map(|(path, file)| (path.as_str(), file.bytes.as_slice()))
+    }
+
+    /// Each covered file's path from the toolbox and its hash, sorted by path.
+    pub fn hashes(&self) -> impl Iterator<Item = (&str, Digest)> {
+        self.files.iter().map(|(path, file)| (path.as_str(), file.sha256))
+    }
+
+    /// The names of the tools, broken ones included, sorted.
+    pub fn tool_names(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().filter_map(|path| tool_name(path))
+    }
+
+    /// Loads and checks one tool. No other is parsed.
+    pub fn tool(&self, name: &str) -> Option<Tool> {
+        let path = format!("{name}.syn");
+        Some(Tool::check(self.project(&path).filter(|_| tool_name(&path).is_some())?, &self.root))
+    }
+
+    /// Loads and checks every tool.
+    pub fn tools(&self) -> Vec<Tool> {
+        self.tool_names().filter_map(|name| self.tool(name)).collect()
+    }
+
+    /// The covered file at this path from the toolbox, with its modules, unchecked.
+    pub fn project(&self, path: &str) -> Option<Project> {
+        Some(Project::load(Path::new(path), self.files.get(path)?.source(), self))
+    }
+
+    /// What paths mean in a tool's ceiling.
+    pub fn anchors(&self) -> Anchors {
+        Anchors::new(&self.root.to_string_lossy(), std::env::var("HOME").ok().as_deref())
+    }
+
+    fn file_at(&self, located: &Path) -> io::Result<&CoveredFile> {
+        let path = located.strip_prefix(&self.root).ok().and_then(Path::to_str);
+        path.and_then(|path| self.files.get(path)).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+}
+
+impl CoveredFile {
+    fn source(&self) -> Arc<SourceFile> {
+        Arc::clone(self.source.get_or_init(|| Arc::new(SourceFile::new(self.bytes.clone()))))
+    }
+}
+
+impl Loader for Snapshot {
+    fn locate(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(self.root.join(path).components().collect())
+    }
+
+    fn load(&self, located: &Path) -> io::Result<Arc<SourceFile>> {
+        Ok(self.file_at(located)?.source())
+    }
+
+    /// A tool's modules lie in its toolbox, wherever the project's root is.
+    fn root<'a>(&self, folder: &'a Path) -> &'a Path {
+        folder.ancestors().find(|&above| above == self.root).unwrap_or(folder)
+    }
+}
+
+/// `sha256sum` escapes a name that could forge a line, and marks that line with a backslash.
+fn checksum_line(path: &str, hash: Digest) -> String {
+    let escaped = path.replace('\\', r"\\").replace('\n', r"\n").replace('\r', r"\r");
+    let mark = if escaped == path { "" } else { "\\" };
+    format!("{mark}{hash}  {escaped}\n")
+}

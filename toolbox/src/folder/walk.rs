@@ -1,0 +1,147 @@
+//! Reading the covered files of a folder.
+//!
+//! Invariant: no link is followed, nothing is waited for, and the work is bounded by the limits
+//! below, which are those of Lampson.
+
+use std::collections::BTreeMap;
+use std::fs::{self, DirEntry, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use rustix::fs::{Mode, OFlags};
+
+use super::is_covered;
+
+const MAX_FILE_BYTES: usize = 1_000_000;
+const MAX_TOTAL_BYTES: usize = 5_000_000;
+const MAX_SOURCES: usize = 500;
+const MAX_ENTRIES: usize = 5_000;
+
+/// Why a folder can be neither approved nor run. Paths start at the toolbox.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// The folder's own name is a symbolic link.
+    #[error("the toolbox's folder is a link")]
+    LinkedFolder,
+    /// It holds a symbolic link.
+    #[error("`{0}` is a link")]
+    Link(String),
+    /// A covered file or a folder cannot be read.
+    #[error("`{path}` is unreadable: {cause}")]
+    Unreadable {
+        /// Which one.
+        path: String,
+        /// Why not.
+        cause: String,
+    },
+    /// One covered file is too large.
+    #[error("`{0}` is too big: it has over {MAX_FILE_BYTES} bytes")]
+    FileTooBig(String),
+    /// The covered files are too large together.
+    #[error("the toolbox is too big: its covered files have over {MAX_TOTAL_BYTES} bytes")]
+    TooManyBytes,
+    /// There are too many sources.
+    #[error("the toolbox is too big: it has over {MAX_SOURCES} `.syn` files")]
+    TooManySources,
+    /// There are too many entries, data included.
+    #[error("the toolbox is too big: it has over {MAX_ENTRIES} files and folders")]
+    TooManyEntries,
+}
+
+#[derive(Default)]
+pub(super) struct Walk {
+    pub(super) files: BTreeMap<String, Vec<u8>>,
+    pub(super) obstacles: Vec<Obstacle>,
+    bytes: usize,
+    sources: usize,
+    entries: usize,
+}
+
+pub(super) fn read(folder: &Path) -> Walk {
+    let mut walk = Walk::default();
+    if folder.is_symlink() {
+        walk.obstacles.push(Obstacle::LinkedFolder);
+    }
+    if let Err(limit) = walk.tree(folder) {
+        walk.obstacles.push(limit);
+    }
+    walk.obstacles.sort();
+    walk
+}
+
+impl Walk {
+    /// Only a limit on the whole ends the walk early.
+    fn tree(&mut self, root: &Path) -> Result<(), Obstacle> {
+        let mut folders = vec![(root.to_owned(), String::new())];
+        while let Some((folder, prefix)) = folders.pop() {
+            let listing = fs::read_dir(folder).and_then(|entries| {
+                let typed = |entry: DirEntry| Ok((entry.file_type()?, entry));
+                entries.take(MAX_ENTRIES + 1).map(|entry| typed(entry?)).collect()
+            });
+            let entries: Vec<_> = listing.unwrap_or_else(|error| {
+                self.unreadable(if prefix.is_empty() { "." } else { &prefix }, &error);
+                Vec::new()
+            });
+            count(&mut self.entries, entries.len(), MAX_ENTRIES, Obstacle::TooManyEntries)?;
+            for (kind, entry) in entries {
+                let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
+                if kind.is_symlink() {
+                    self.obstacles.push(Obstacle::Link(path));
+                } else if kind.is_dir() {
+                    folders.push((entry.path(), path + "/"));
+                } else if is_covered(&path) {
+                    self.file(&entry.path(), path)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn file(&mut self, place: &Path, path: String) -> Result<(), Obstacle> {
+        let sources = usize::from(path.ends_with(".syn"));
+        count(&mut self.sources, sources, MAX_SOURCES, Obstacle::TooManySources)?;
+        // Two names that are not UTF-8 could stand under one path, and one would go unseen.
+        if !place.ends_with(&path) {
+            self.unreadable(&path, &io::Error::other("its name is not UTF-8"));
+            return Ok(());
+        }
+        match read_file(place) {
+            Ok(bytes) => {
+                count(&mut self.bytes, bytes.len(), MAX_TOTAL_BYTES, Obstacle::TooManyBytes)?;
+                self.files.insert(path, bytes);
+            }
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                self.obstacles.push(Obstacle::FileTooBig(path));
+            }
+            Err(error) => self.unreadable(&path, &error),
+        }
+        Ok(())
+    }
+
+    fn unreadable(&mut self, path: &str, cause: &io::Error) {
+        let (path, cause) = (path.to_owned(), cause.to_string());
+        self.obstacles.push(Obstacle::Unreadable { path, cause });
+    }
+}
+
+fn count(total: &mut usize, more: usize, limit: usize, passed: Obstacle) -> Result<(), Obstacle> {
+    *total += more;
+    if *total > limit { Err(passed) } else { Ok(()) }
+}
+
+fn read_file(place: &Path) -> io::Result<Vec<u8>> {
+    // Opening a named pipe would otherwise wait for a writer.
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(place, flags, Mode::empty())?);
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > MAX_FILE_BYTES as u64 {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
