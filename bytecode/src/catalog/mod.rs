@@ -22,6 +22,7 @@ mod reductions;
 mod regex;
 mod secrets;
 mod system;
+mod testing;
 mod text;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -44,6 +45,7 @@ areas! {
     json: Json(JsonBuiltin),
     http: Http(HttpBuiltin),
     secrets: Secrets(SecretsBuiltin),
+    testing: Testing(TestingBuiltin),
 }
 
 impl Builtin {

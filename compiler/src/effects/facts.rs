@@ -15,6 +15,8 @@ use crate::resolve::{FunctionId, Resolution, VariableId};
 #[derive(Default)]
 pub(crate) struct Facts {
     pub(super) sites: Vec<Site>,
+    /// Where it names a builtin that exists only in a test.
+    pub(super) fixtures: Vec<Site>,
     pub(super) mentions: Vec<Mention>,
     /// Each task or module that a variable is bound to by name.
     pub(super) definitions: HashMap<VariableId, Vec<Definition>>,

@@ -33,25 +33,28 @@ pub(super) struct Graph<'a> {
     pub(super) project: &'a Project,
     pub(super) links: Vec<Link>,
     pub(super) reachable: HashSet<Holder>,
+    /// What is reachable other than through a test.
+    pub(super) outside_tests: HashSet<Holder>,
     certain: HashSet<Holder>,
 }
 
 impl<'a> Graph<'a> {
     pub(super) fn of(project: &'a Project) -> Self {
-        let (links, reachable, certain) = Default::default();
-        let mut graph = Self { project, links, reachable, certain };
+        let (links, reachable, outside_tests, certain) = Default::default();
+        let mut graph = Self { project, links, reachable, outside_tests, certain };
         (0..project.files().len()).for_each(|file| graph.link_file(file));
 
-        let tests = graph.facts(0).tests.iter().chain([&FunctionId::TOP_LEVEL]);
-        let roots: Vec<_> =
-            tests.map(|&it| Holder::Function(0, it)).chain([Holder::Module(0)]).collect();
+        let entries = vec![Holder::Function(0, FunctionId::TOP_LEVEL), Holder::Module(0)];
+        let tests = graph.facts(0).tests.iter().map(|&it| Holder::Function(0, it));
+        let roots: Vec<_> = tests.chain(entries.iter().copied()).collect();
         let mut onward = HashMap::<_, Vec<_>>::default();
         graph.links.iter().for_each(|link| onward.entry(link.from).or_default().push(link));
         let links_from = |from| onward.get(&from).into_iter().flatten();
         let reachable = closure(roots.clone(), |from| links_from(from).map(|it| it.to));
+        let outside_tests = closure(entries, |from| links_from(from).map(|it| it.to));
         let certain =
             closure(roots, |from| links_from(from).filter(|it| it.is_certain).map(|it| it.to));
-        Self { reachable, certain, ..graph }
+        Self { reachable, outside_tests, certain, ..graph }
     }
 
     pub(super) fn file(&self, index: usize) -> &'a ProjectFile {

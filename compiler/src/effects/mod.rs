@@ -17,6 +17,7 @@ mod walk;
 
 use foldhash::HashSet;
 use synsema_bytecode::capability::Capability;
+use synsema_bytecode::catalog::Builtin;
 use synsema_grammar::ast::Span;
 
 use crate::Project;
@@ -58,18 +59,25 @@ pub(crate) struct Effect {
 pub(crate) struct Effects {
     all: Vec<Effect>,
     reached: HashSet<Holder>,
+    /// Each mention of a builtin for tests that a run or a call can reach, with its file.
+    pub(crate) stray_fixtures: Vec<(usize, Builtin, Span)>,
 }
 
 impl Effects {
     pub(crate) fn of(project: &Project) -> Self {
         let graph = Graph::of(project);
         let mut sites = Sites::new(&graph);
-        let mut all = Vec::new();
+        let (mut all, mut stray_fixtures) = (Vec::new(), Vec::new());
         for file in 0..project.files().len() {
             all.extend(graph.facts(file).sites.iter().flat_map(|site| sites.effects(file, site)));
+            for site in &graph.facts(file).fixtures {
+                if graph.outside_tests.contains(&Holder::Function(file, site.context.function)) {
+                    stray_fixtures.push((file, site.builtin, site.span));
+                }
+            }
         }
         all.sort_by_key(|effect| (effect.file, effect.span));
-        Self { all, reached: graph.reachable }
+        Self { all, reached: graph.reachable, stray_fixtures }
     }
 
     /// Whether a run, a test or a call of an exported task can lead to this function of a file.

@@ -130,6 +130,9 @@ impl Walk<'_> {
         let Some(reference) = self.names.reference(id) else { return };
         let mention = |it| Mention { expression: id, target: Target::Variable(it), context };
         self.facts.mentions.extend(reference.variables().map(mention));
+        if let Some(Meaning::Builtin(builtin @ Builtin::Testing(_))) = reference.certain() {
+            self.facts.fixtures.push(Site { builtin, span: self.tree[id].span, context });
+        }
         if let Meaning::Builtin(builtin) = reference.otherwise
             && !builtin.entry().effects.is_empty()
         {

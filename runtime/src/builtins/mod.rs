@@ -19,6 +19,7 @@ mod regex;
 mod room;
 mod secrets;
 mod system;
+mod testing;
 mod text;
 
 use synsema_bytecode::catalog::Builtin;
@@ -48,5 +49,6 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Math(id) => math::call(id, args),
         Builtin::Reductions(id) => reductions::call(id, args),
         Builtin::Calls(id) => calls::call(id, args, vm),
+        Builtin::Testing(id) => testing::call(id, args, vm.gate),
     }
 }

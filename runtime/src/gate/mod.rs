@@ -16,6 +16,7 @@ mod console;
 mod denial;
 mod env_file;
 pub(crate) mod files;
+mod fixtures;
 mod host;
 mod layers;
 mod ledger;
@@ -41,6 +42,7 @@ pub use transcript::Transcript;
 
 use ceiling::Ceiling;
 use env_file::Entries;
+use fixtures::Fixtures;
 use layers::Layer;
 use ledger::Ledger;
 use net::Network;
@@ -66,6 +68,8 @@ pub struct Gate {
     reveal_ledger: Option<Ledger>,
     random: Pool,
     network: OnceCell<Network>,
+    /// Present while a test runs.
+    fixtures: Option<Fixtures>,
 }
 
 impl Gate {
@@ -85,6 +89,7 @@ impl Gate {
             reveal_ledger: None,
             random: Pool::default(),
             network: OnceCell::new(),
+            fixtures: None,
         }
     }
 

@@ -1,4 +1,4 @@
-//! Variables: the host's first, then the env file's.
+//! Variables: a test's first, then the host's, then the env file's.
 //!
 //! Invariant: a name is judged before it is looked up, so a denial does not tell whether it is set.
 
@@ -27,7 +27,7 @@ impl Gate {
     /// The value of a variable that the caller has judged.
     pub(super) fn look_up(&mut self, name: &str) -> Option<String> {
         let from_file = self.env_file().get(name).cloned();
-        self.host.variables.get(name).or(from_file)
+        self.fixed_variable(name).or_else(|| self.host.variables.get(name)).or(from_file)
     }
 
     /// The env file, which is read when it is first needed.

@@ -61,6 +61,7 @@ pub fn run_tests(
         vm.run_top_level()?;
         for &test in &program.tests {
             let test = vm.tables.function(test);
+            vm.gate.begin_test();
             match vm.run_body(test) {
                 Err(error) if error.is_limit() => return Err(error),
                 result => report(test.name.as_deref().unwrap_or_default(), result),

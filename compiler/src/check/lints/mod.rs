@@ -10,6 +10,7 @@ pub(super) mod implicit_result;
 pub(super) mod lampson_signature;
 pub(super) mod lost_write;
 mod members;
+mod outside_test;
 mod silence;
 mod suggest;
 pub(super) mod tool_shape;
@@ -33,6 +34,9 @@ pub(super) fn find(subject: &Subject<'_>) -> Vec<Diagnostic> {
         let lints = file.source().lints();
         found.extend(lints.findings.iter().map(|finding| finding.clone().in_file(file)));
         found.extend(members::across_modules(subject.project, file));
+    }
+    if subject.kind != Kind::Module {
+        found.extend(outside_test::find(subject.project));
     }
     if subject.kind == Kind::Tool {
         let entry = subject.project.entry();

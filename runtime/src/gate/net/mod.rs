@@ -38,6 +38,9 @@ impl Gate {
         self.check(builtin, &wanted)?;
         request.check_bindings(builtin, &endpoint)?;
         self.permit(builtin, &wanted)?;
+        if let Some(response) = self.fixed_response(request) {
+            return Ok(Ok(response));
+        }
         self.record_secrets(request, &endpoint)?;
         Ok(self.deliver(request, endpoint))
     }
@@ -82,7 +85,7 @@ impl Network {
 }
 
 /// What a server answered, whatever its status.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Response {
     pub(crate) status: u16,
     /// In order, with each name once and in the server's letter case.

@@ -120,12 +120,16 @@ impl Request {
         self.body.as_ref().map(|(body, _)| body.as_slice()).or(expects_body.then_some(&[]))
     }
 
-    /// The request line and the headers. Credentials and the fragment leave the URL here, so the
-    /// client's own parser sees an authority with nothing in it but the judged host and port.
-    pub(super) fn head(&self) -> http::request::Builder {
+    /// The URL with no credentials and no fragment, so that the client's own parser sees an
+    /// authority with nothing in it but the judged host and port.
+    pub(in crate::gate) fn uri(&self) -> String {
         let location = &self.url[Position::BeforeHost..Position::AfterQuery];
-        let uri = format!("{}://{location}", self.url.scheme());
-        let mut head = http::Request::builder().method(&self.method).uri(uri);
+        format!("{}://{location}", self.url.scheme())
+    }
+
+    /// The request line and the headers.
+    pub(super) fn head(&self) -> http::request::Builder {
+        let mut head = http::Request::builder().method(&self.method).uri(self.uri());
         let content_type = self.body.as_ref().and_then(|(_, kind)| kind.map(str::to_owned));
         for (name, value) in [(AUTHORIZATION, self.credentials()), (CONTENT_TYPE, content_type)] {
             if let Some(value) = value.filter(|_| !self.headers.contains_key(&name)) {
