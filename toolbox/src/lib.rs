@@ -8,6 +8,10 @@
     reason = "this crate hosts programs, and its own files and processes are not theirs"
 )]
 
+mod error;
 mod folder;
+mod store;
 
+pub use error::Error;
 pub use folder::{Obstacle, Snapshot, Tool, Toolbox};
+pub use store::{AuditFilter, AuditLog, LogEntry, Verdict};

@@ -1,0 +1,64 @@
+//! Why a toolbox cannot be worked on.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A fault of the toolbox or its store, rather than of a tool.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is nowhere to keep a store.
+    #[error("there is no home folder to keep approvals in; set SYNSEMA_STATE_DIR")]
+    NoStateFolder,
+    /// The store would lie where those who write tools could write approvals too.
+    #[error(
+        "approvals cannot be kept in {}, which is inside the toolbox; set SYNSEMA_STATE_DIR to a \
+         folder outside the project",
+        .0.display()
+    )]
+    StateInsideToolbox(PathBuf),
+    /// The store does not hold what was written to it.
+    #[error(
+        "the store {} is damaged ({cause}), so nothing is approved; move it away, then approve again",
+        path.display()
+    )]
+    DamagedStore {
+        /// The store's file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A later toolchain wrote the store.
+    #[error(
+        "the store {} has version {found}, and this toolchain reads up to version {known}; use a \
+         newer toolchain",
+        path.display()
+    )]
+    NewerStore {
+        /// The store's file.
+        path: PathBuf,
+        /// Its version.
+        found: u32,
+        /// The last version that this toolchain knows.
+        known: u32,
+    },
+    /// The system refused something.
+    #[error("cannot {action} {}: {cause}", path.display())]
+    System {
+        /// What was tried, worded to follow "cannot".
+        action: &'static str,
+        /// What it was tried on.
+        path: PathBuf,
+        /// The system's answer.
+        cause: io::Error,
+    },
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// For `map_err`: names what was tried, and on what.
+    pub(crate) fn cannot(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::System { action, path: path.to_owned(), cause }
+    }
+}

@@ -1,0 +1,65 @@
+//! What an entry of the audit log says.
+//!
+//! Invariant: the names here are a stored format, so they are added to and never changed. Whoever
+//! builds an event leaves secret values out of it.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::ApprovedTool;
+
+/// Who an entry is about.
+#[derive(Clone, Debug, Default, Serialize, serde::Deserialize)]
+pub(crate) struct Subject {
+    pub(crate) caller: String,
+    /// The `from` of the call's ctx.
+    pub(crate) from: Option<Value>,
+    pub(crate) tool: Option<String>,
+    pub(crate) tool_hash: Option<String>,
+    /// The number of the [`Event::Call`] that this follows from, since calls interleave.
+    pub(crate) call: Option<i64>,
+}
+
+impl Subject {
+    /// Named by number: anyone can set the variables that hold a user's name.
+    pub(crate) fn system_user() -> Self {
+        Self { caller: format!("uid:{}", rustix::process::getuid().as_raw()), ..Self::default() }
+    }
+}
+
+/// What happened, or is about to.
+#[derive(Debug, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub(crate) enum Event<'a> {
+    Approval {
+        digest: &'a str,
+        tools: &'a BTreeMap<String, ApprovedTool>,
+    },
+    Revocation,
+    /// A call that was not started.
+    Refusal {
+        reason: &'a str,
+    },
+    /// A call that is about to start.
+    Call {
+        arguments: &'a Value,
+    },
+    /// A capability that a call used, the first time that it did.
+    Use {
+        capability: &'a str,
+    },
+    Denial {
+        capability: &'a str,
+    },
+    /// Something that is about to be changed, or an irreversible step that is about to be taken.
+    Change {
+        action: &'a str,
+        target: &'a str,
+    },
+    /// How a call ended.
+    Outcome {
+        status: &'a str,
+    },
+}

@@ -1,0 +1,117 @@
+//! What is remembered about one toolbox: its approval, its audit log and its unfinished writes.
+//!
+//! Invariant: all of it is in one SQLite file outside the toolbox, and each change to that file is
+//! one transaction. What does not read back as it was written is an error, never an empty answer.
+
+mod approval;
+mod audit;
+mod event;
+mod location;
+mod lock;
+mod schema;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+use synsema_compiler::Digest;
+
+pub(crate) use approval::{Approval, ApprovedTool, Sources};
+pub use audit::{AuditFilter, AuditLog, LogEntry, Verdict};
+pub(crate) use event::{Event, Subject};
+pub(crate) use location::state_folder;
+pub(crate) use lock::Lock;
+
+use crate::error::{Error, Result};
+
+/// One thread's connection to a store. Any number may be open at once, in any processes.
+pub(crate) struct Store {
+    path: PathBuf,
+    connection: Connection,
+}
+
+impl Store {
+    /// Opens the store of the toolbox at this real path, or makes an empty one.
+    pub(crate) fn open(toolbox: &Path) -> Result<Self> {
+        Self::open_in(&state_folder()?, toolbox)
+    }
+
+    /// As [`Self::open`], with the state folder given.
+    pub(crate) fn open_in(state: &Path, toolbox: &Path) -> Result<Self> {
+        let path = location::store_file(state, toolbox)?;
+        let connection = schema::connect(&path).map_err(|fault| fault.at(&path))?;
+        Ok(Self { path, connection })
+    }
+
+    fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T> {
+        query(&self.connection).map_err(|fault| fault.at(&self.path))
+    }
+
+    /// The write lock is taken first: SQLite does not wait for it once a transaction has read.
+    fn write<T>(&self, change: impl FnOnce(&Transaction) -> Result<T, Fault>) -> Result<T> {
+        self.read(|connection| {
+            let transaction =
+                Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+            let result = change(&transaction)?;
+            transaction.commit()?;
+            Ok(result)
+        })
+    }
+}
+
+/// What went wrong inside a store, before it is said which store.
+#[derive(Debug)]
+enum Fault {
+    Damaged(String),
+    Newer(u32),
+    System(io::Error),
+}
+
+impl Fault {
+    fn at(self, path: &Path) -> Error {
+        let path = path.to_owned();
+        match self {
+            Self::Damaged(cause) => Error::DamagedStore { path, cause },
+            Self::Newer(found) => Error::NewerStore { path, found, known: schema::VERSION },
+            Self::System(cause) => Error::System { action: "use the store", path, cause },
+        }
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(cause: io::Error) -> Self {
+        Self::System(cause)
+    }
+}
+
+impl From<serde_json::Error> for Fault {
+    fn from(cause: serde_json::Error) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(cause: rusqlite::Error) -> Self {
+        match cause.sqlite_error_code() {
+            // The statements are fixed, so a missing table or a value of another type is damage.
+            None
+            | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
+                Self::Damaged(cause.to_string())
+            }
+            Some(_) => Self::System(io::Error::other(cause)),
+        }
+    }
+}
+
+fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    Digest::of(bytes.as_ref()).to_string()
+}
+
+/// The value in a row's first column, if it still has the hash in the second.
+fn intact(row: &rusqlite::Row, what: &str) -> Result<Vec<u8>, Fault> {
+    let bytes: Vec<u8> = row.get(0)?;
+    if sha256(&bytes) != row.get::<_, String>(1)? {
+        return Err(Fault::Damaged(format!("{what} does not match its hash")));
+    }
+    Ok(bytes)
+}
