@@ -56,6 +56,9 @@ enum Command {
     /// Print this program's version, and that of the language it follows
     #[command(after_help = "Example:\n  synsema version")]
     Version,
+    /// Serve one call for `tools call`, which starts this
+    #[command(name = synsema_toolbox::WORKER_COMMAND, hide = true)]
+    Worker,
 }
 
 #[derive(Subcommand)]
@@ -81,8 +84,14 @@ fn main() -> ExitCode {
         Command::Tools(command) => command.execute(),
         Command::Explain(command) => command.execute(),
         Command::Version => version(),
+        Command::Worker => worker(),
     };
     result.unwrap_or_else(Failure::report)
+}
+
+fn worker() -> Result<ExitCode, Failure> {
+    synsema_toolbox::serve_call()?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn version() -> Result<ExitCode, Failure> {

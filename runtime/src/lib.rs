@@ -14,7 +14,8 @@ pub use error::{Cause, Error, Limit, Location};
 #[cfg(feature = "fuzzing")]
 pub use gate::net::read_url;
 pub use gate::{
-    Audit, AuditEntry, Confinement, EnvFile, Gate, Host, Output, Profile, Transcript, Variables,
+    Audit, AuditEntry, Confinement, EnvFile, Event, FileAction, FileChange, Gate, Host, Judge,
+    Output, Profile, Protection, Reveal, Step, Supervisor, Transcript, Variables,
 };
-pub use vm::{Budgets, Outcome, run, run_tests};
+pub use vm::{Budgets, Outcome, Returned, call, run, run_tests};
 pub use watch::{CountingAllocator, Watch};

@@ -15,3 +15,7 @@ mod store;
 pub use error::Error;
 pub use folder::{Obstacle, Snapshot, Tool, Toolbox};
 pub use store::{AuditFilter, AuditLog, LogEntry, Verdict};
+
+mod worker;
+
+pub use worker::{WORKER_COMMAND, serve_call};

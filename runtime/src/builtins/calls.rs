@@ -56,23 +56,34 @@ fn closure<'a>(args: &'a Args) -> Result<&'a Rc<Closure>> {
 }
 
 fn call_by_name(vm: &mut Vm, args: &Args, as_tool: bool) -> Result<Value> {
-    let function = vm.function_of(closure(args)?);
+    let task = closure(args)?;
     let given = match args.get(1) {
         Value::Nothing => Map::new(),
         other => other.to_map().ok_or_else(|| args.mismatch(1, "a map of named arguments"))?,
     };
+    call_with_names(vm, task, &given, as_tool)
+}
+
+/// Calls a task with arguments that are bound by name, and checked against their declared types.
+pub(crate) fn call_with_names(
+    vm: &mut Vm,
+    task: &Rc<Closure>,
+    given: &Map,
+    as_tool: bool,
+) -> Result<Value> {
+    let function = vm.function_of(task);
     let is_parameter = |name: &str| function.parameters.iter().any(|each| each.name == name);
     if let Some(unknown) = given.keys().iter().find(|name| !is_parameter(name)) {
         fail!("{} got an unknown parameter '{unknown}'", name_of(function));
     }
-    let bound = function.parameters.iter().map(|each| checked(function, each, &given));
+    let bound = function.parameters.iter().map(|each| checked(function, each, given));
     let mut bound = bound.collect::<Result<Vec<_>>>()?;
 
     let outer_layers = vm.gate.depth();
     if as_tool {
         vm.gate.enter_tool(&function.declarations)?;
     }
-    let result = vm.enter(function, args.get(0).clone(), &mut bound);
+    let result = vm.enter(function, Value::Closure(Rc::clone(task)), &mut bound);
     vm.gate.leave_to(outer_layers);
     result
 }

@@ -25,6 +25,8 @@ mod text;
 use synsema_bytecode::catalog::Builtin;
 
 pub(crate) use args::Args;
+pub(crate) use calls::call_with_names;
+pub(crate) use json::{Decoder, encode};
 
 use crate::error::Result;
 use crate::value::Value;

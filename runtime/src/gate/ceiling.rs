@@ -36,7 +36,7 @@ impl Gate {
     pub(crate) fn start(&mut self, program: &Program) -> Result<()> {
         let entry = program.files.first().map_or("", |file| &file.path);
         // A denied attempt is recorded too, so the code decides this and the grants do not.
-        if program.names(Builtin::Secrets(SecretsBuiltin::Reveal)) {
+        if !self.is_supervised() && program.names(Builtin::Secrets(SecretsBuiltin::Reveal)) {
             self.reveal_ledger = Some(Ledger::open(&self.host, "reveal", entry));
         }
         self.fix_ceiling(&program.ceiling, &entry.into())?;
@@ -51,7 +51,9 @@ impl Gate {
             // A file that was asked for is reported missing even if no variable is ever read.
             self.env_file();
         }
-        for &capability in Capability::AMBIENT {
+        let ambient =
+            if self.is_supervised() { &[Capability::Stdout] } else { Capability::AMBIENT };
+        for &capability in ambient {
             self.admit(Grant::unscoped(capability), Origin::Runtime)?;
         }
         // A computed scope may read a variable that a later line grants.

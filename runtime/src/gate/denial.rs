@@ -23,6 +23,8 @@ pub(super) enum Denial {
     Layer(LayerKind),
     /// It is covered as written, but not where it leads.
     Link,
+    /// It is covered, but the supervisor protects it.
+    Protected,
 }
 
 impl Gate {
@@ -48,9 +50,11 @@ impl Gate {
 
 impl Denial {
     /// The error that the program sees: the refusal, then a dash and the advice.
-    pub(super) fn message(self, wanted: &Use) -> String {
+    pub(super) fn message(self, wanted: &Use, gives_advice: bool) -> String {
         let line = wanted.to_grant().require_line();
         let advice = match self {
+            Self::Protected => "the path is protected",
+            _ if !gives_advice => return format!("Capability not granted: {wanted}"),
             Self::Undeclared => &format!("to allow it, add `{line}` at the top of the program"),
             Self::Undeclarable => "the program does not declare it, and its host does not offer it",
             Self::AboveHost => "it is above the host ceiling, which only the host can raise",
@@ -72,6 +76,7 @@ impl Denial {
         match self {
             Self::AboveHost | Self::GrantAboveHost => ABOVE_HOST_CEILING,
             Self::Layer(LayerKind::SandboxUnder) => "above sandbox ceiling (sandbox under)",
+            Self::Protected => "a protected path",
             Self::Link => "resolves outside the grant through a link",
             Self::Undeclared | Self::Undeclarable | Self::Layer(_) => "No matching grant found",
         }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use synsema_bytecode::capability::{Anchors, CapabilityError, Grant, parse_cap_set};
 
-use super::{Audit, Confinement};
+use super::{Audit, Confinement, Supervisor};
 
 /// The surroundings of a run, and the limits that it sets on the program.
 #[non_exhaustive]
@@ -36,6 +36,8 @@ pub struct Host {
     pub stderr: Box<dyn Write>,
     /// Where each check is recorded.
     pub audit: Audit,
+    /// Who hears what the program does, and makes its changes for it.
+    pub supervisor: Option<Box<dyn Supervisor>>,
 }
 
 impl Host {
@@ -55,6 +57,7 @@ impl Host {
             stdout: Box::new(io::sink()),
             stderr: Box::new(io::sink()),
             audit: Audit::default(),
+            supervisor: None,
         }
     }
 

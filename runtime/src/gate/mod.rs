@@ -18,12 +18,14 @@ mod env_file;
 pub(crate) mod files;
 mod fixtures;
 mod host;
+mod judge;
 mod layers;
 mod ledger;
 pub(crate) mod net;
 mod permit;
 mod random;
 mod secrets;
+mod supervisor;
 #[cfg(test)]
 mod tests;
 mod transcript;
@@ -38,15 +40,19 @@ use synsema_bytecode::capability::Anchors;
 pub use audit::{Audit, AuditEntry};
 pub use confinement::Confinement;
 pub use host::{EnvFile, Host, Output, Profile, Variables};
+pub use judge::Judge;
+pub use supervisor::{Event, FileAction, FileChange, Protection, Reveal, Step, Supervisor};
 pub use transcript::Transcript;
 
 use ceiling::Ceiling;
 use env_file::Entries;
+use files::Stage;
 use fixtures::Fixtures;
 use layers::Layer;
 use ledger::Ledger;
 use net::Network;
 use random::Pool;
+use supervisor::Supervision;
 
 /// Stands between one run of a program and its [`Host`].
 pub struct Gate {
@@ -66,6 +72,9 @@ pub struct Gate {
     warnings: BTreeSet<String>,
     /// Open if the program names `reveal`.
     reveal_ledger: Option<Ledger>,
+    supervision: Supervision,
+    /// Empty unless there is a supervisor.
+    stage: Stage,
     random: Pool,
     network: OnceCell<Network>,
     /// Present while a test runs.
@@ -87,6 +96,8 @@ impl Gate {
             output_left: usize::MAX,
             warnings: BTreeSet::new(),
             reveal_ledger: None,
+            supervision: Supervision::default(),
+            stage: Stage::default(),
             random: Pool::default(),
             network: OnceCell::new(),
             fixtures: None,

@@ -21,7 +21,8 @@ impl Gate {
             Some(grant) => write!(f, "Granted by {grant}"),
             None => Ok(()),
         });
-        self.record(Origin::Program, source(builtin), wanted, Ok(&reason))
+        self.record(Origin::Program, source(builtin), wanted, Ok(&reason))?;
+        self.tell_verdict(wanted, true)
     }
 
     /// As [`permit`](Self::permit), but only a denial is recorded. It serves a use that has a
@@ -61,6 +62,11 @@ impl Gate {
         self.deny(builtin, written, Denial::Link)
     }
 
+    /// Records and gives the denial of a path that the supervisor protects.
+    pub(crate) fn deny_protected(&self, builtin: &str, written: &Use) -> Error {
+        self.deny(builtin, written, Denial::Protected)
+    }
+
     /// Whether every layer names a private address that an endpoint resolved to.
     pub(crate) fn names_private(&self, endpoint: &Endpoint, resolved: IpAddr) -> bool {
         self.every_layer(Capability::Net)
@@ -86,7 +92,8 @@ impl Gate {
     #[cold]
     fn deny(&self, builtin: &str, wanted: &Use, denial: Denial) -> Error {
         let recorded = self.record(Origin::Program, source(builtin), wanted, Err(&denial.reason()));
-        recorded.err().unwrap_or_else(|| Error::new(denial.message(wanted)))
+        let told = recorded.and_then(|()| self.tell_verdict(wanted, false));
+        told.err().unwrap_or_else(|| Error::new(denial.message(wanted, !self.is_supervised())))
     }
 }
 

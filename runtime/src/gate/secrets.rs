@@ -2,7 +2,7 @@
 
 use synsema_bytecode::capability::{Binding, Capability, Use};
 
-use super::Gate;
+use super::{Event, Gate, Reveal};
 use crate::error::Result;
 use crate::value::{Secret, Source, Text, Value, common_hosts};
 
@@ -24,19 +24,31 @@ impl Gate {
 
     /// The content of a secret, if the name of every part may be revealed.
     pub(crate) fn reveal(&self, secret: &Secret) -> Result<Value> {
-        let Some(ledger) = &self.reveal_ledger else { fail!("reveal: the ledger is not open") };
         let site = self.site.as_ref().map(|(file, line)| format!("{file}:{line}"));
         let site = site.unwrap_or_default();
         let wanted = |name| Use::name(Capability::Reveal, name);
         for name in secret.names() {
             if let Err(denial) = self.check("reveal", &wanted(name)) {
-                return ledger.append(false, name, &site).and(Err(denial));
+                return self.record_reveal(false, name, &site).and(Err(denial));
             }
         }
         for name in secret.names() {
             self.permit("reveal", &wanted(name))?;
-            ledger.append(true, name, &site)?;
+            self.record_reveal(true, name, &site)?;
         }
         Ok(secret.expose_value())
+    }
+
+    /// A supervised run cannot write the ledger, so it hands the line over.
+    pub(super) fn record_reveal(&self, is_granted: bool, name: &str, site: &str) -> Result<()> {
+        match &self.reveal_ledger {
+            Some(ledger) => ledger.append(is_granted, name, site),
+            None if self.is_supervised() => self.tell(Event::Reveal(Reveal {
+                name: name.into(),
+                is_granted,
+                site: site.into(),
+            })),
+            None => fail!("reveal: the ledger is not open"),
+        }
     }
 }

@@ -16,6 +16,7 @@ mod numbers;
 mod patterns;
 mod rare;
 mod tables;
+mod tool;
 mod unwind;
 mod update;
 mod window;
@@ -25,6 +26,7 @@ use synsema_bytecode::code::{Function, Register};
 
 pub use meter::Budgets;
 pub(crate) use tables::name_of;
+pub use tool::{Returned, call};
 
 use crate::error::{Error, Result};
 use crate::gate::Gate;

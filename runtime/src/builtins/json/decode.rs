@@ -17,7 +17,7 @@ const MAX_SHAPE_KEYS: usize = 256;
 const KEY_END: u8 = 0xff;
 
 /// Reads documents. Objects with the same keys share one [`Keys`], across documents too.
-pub(in crate::builtins) struct Decoder {
+pub(crate) struct Decoder {
     allow_nan: bool,
     /// The values of every open container, innermost last, so that each is allocated at its size.
     values: Vec<Value>,
@@ -27,11 +27,11 @@ pub(in crate::builtins) struct Decoder {
 }
 
 impl Decoder {
-    pub(in crate::builtins) fn new(allow_nan: bool) -> Self {
+    pub(crate) fn new(allow_nan: bool) -> Self {
         Self { allow_nan, values: Vec::new(), spelling: Vec::new(), shapes: HashMap::default() }
     }
 
-    pub(in crate::builtins) fn decode(&mut self, text: &str) -> Result<Value, Fault> {
+    pub(crate) fn decode(&mut self, text: &str) -> Result<Value, Fault> {
         let mut reader = Jiter::new(without_byte_order_mark(text).as_bytes());
         if self.allow_nan {
             reader = reader.with_allow_inf_nan();
@@ -127,7 +127,7 @@ pub(super) fn without_byte_order_mark(text: &str) -> &str {
 
 /// What is wrong with a document, and at which byte. Boxed, so that results stay small.
 #[derive(Debug)]
-pub(in crate::builtins) struct Fault(Box<(Reason, usize)>);
+pub(crate) struct Fault(Box<(Reason, usize)>);
 
 #[derive(Debug, thiserror::Error)]
 enum Reason {
@@ -146,7 +146,7 @@ impl Fault {
     }
 
     /// The reason and its place in `text`, whose first line has the number given.
-    pub(super) fn describe(&self, text: &str, first_line: usize) -> String {
+    pub(crate) fn describe(&self, text: &str, first_line: usize) -> String {
         let (reason, offset) = &*self.0;
         let text = without_byte_order_mark(text);
         let (before, _) = text.split_at(text.floor_char_boundary(*offset));

@@ -10,7 +10,7 @@ use super::Unwritable;
 use crate::ops;
 use crate::value::{List, Map, Module, Secret, Value};
 
-pub(in crate::builtins) fn encode(value: &Value) -> Result<String, Unwritable> {
+pub(crate) fn encode(value: &Value) -> Result<String, Unwritable> {
     let mut json = String::new();
     write(&mut json, value, &mut None)?;
     Ok(json)

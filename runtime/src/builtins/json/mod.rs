@@ -7,8 +7,9 @@ mod encode;
 use synsema_bytecode::catalog::JsonBuiltin;
 use synsema_bytecode::escape::visible;
 
-pub(super) use decode::Decoder;
-pub(super) use encode::{encode, encode_opening};
+pub(crate) use decode::Decoder;
+pub(crate) use encode::encode;
+pub(super) use encode::encode_opening;
 
 use super::Args;
 use crate::error::{Error, Result};
@@ -29,7 +30,7 @@ pub(super) fn call(id: JsonBuiltin, args: &mut Args) -> Result<Value> {
 
 /// Why a value cannot be written.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Unwritable {
+pub(crate) enum Unwritable {
     #[error("a task is not data, and cannot be written as JSON")]
     Task,
     #[error("a module that contains itself cannot be written as JSON")]

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use super::Files;
 use super::permit::Access;
-use super::place::{LastLink, Place};
+use super::place::LastLink;
 
 impl Files<'_> {
     /// Folders that exist, and below which lies whatever the absolute path `fixed` leads to, now
     /// and after any change that the program may make.
     pub(crate) fn lasting_folders(&self, fixed: &Path, deletes_folders: bool) -> Vec<PathBuf> {
-        let real = |path: &Path, last_link| Some(Place::find(path, last_link).ok()?.real);
+        let real = |path: &Path, last_link| Some(self.find(path, last_link).ok()?.real);
         let target = real(fixed, LastLink::Target);
         let nearest = target.iter().flat_map(|it| it.ancestors()).find(|it| it.is_dir());
         let above_replaceable = (fixed.ancestors())

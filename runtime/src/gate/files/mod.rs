@@ -11,16 +11,23 @@ mod lasting;
 mod open;
 mod permit;
 mod place;
+mod protection;
 mod read;
 mod refusals;
+mod stage;
 #[cfg(test)]
 mod tests;
 mod walk;
 mod write;
 
+use std::io;
+use std::path::Path;
+
 pub(crate) use open::OpenFile;
 pub(crate) use read::Info;
+pub(super) use stage::Stage;
 
+use self::place::{LastLink, Place};
 use super::Gate;
 use crate::error::Result;
 
@@ -36,5 +43,9 @@ impl<'a> Files<'a> {
     pub(crate) fn new(gate: &'a Gate, builtin: &'static str) -> Result<Self> {
         gate.require_native(builtin)?;
         Ok(Self { gate, builtin })
+    }
+
+    fn find(&self, path: &Path, last_link: LastLink) -> io::Result<Place<'a>> {
+        Place::find(path, last_link, &self.gate.stage)
     }
 }

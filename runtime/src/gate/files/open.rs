@@ -3,8 +3,9 @@
 //! Invariant: it is a regular file, and its handle never leaves this module.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use super::fault;
 use super::permit::Permit;
@@ -12,12 +13,20 @@ use crate::error::{Error, Result};
 
 pub(crate) struct OpenFile {
     path: String,
-    file: File,
+    content: Content,
 }
 
+pub(super) enum Content {
+    Disk(File),
+    Staged(Rc<Vec<u8>>),
+}
+
+trait Source: Read + Seek {}
+impl<T: Read + Seek> Source for T {}
+
 impl OpenFile {
-    pub(super) fn new(path: String, file: File) -> Self {
-        Self { path, file }
+    pub(super) fn new(path: String, content: Content) -> Self {
+        Self { path, content }
     }
 
     pub(super) fn at(permit: &Permit) -> Result<Self> {
@@ -43,18 +52,18 @@ impl OpenFile {
 
     pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        (&self.file).read_to_end(&mut bytes).map_err(|cause| self.failed(&cause))?;
+        self.source().read_to_end(&mut bytes).map_err(|cause| self.failed(&cause))?;
         Ok(bytes)
     }
 
     /// The bytes of a range that lie within the file.
     pub(crate) fn range(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
-        let (mut file, mut bytes) = (&self.file, Vec::new());
+        let (mut file, mut bytes) = (self.source(), Vec::new());
         let mut read = || {
             // Systems refuse to seek far past the end.
-            let size = file.metadata()?.len();
+            let size = file.seek(SeekFrom::End(0))?;
             file.seek(SeekFrom::Start(offset.min(size)))?;
-            file.take(length).read_to_end(&mut bytes)
+            (&mut file).take(length).read_to_end(&mut bytes)
         };
         read().map_err(|cause| self.failed(&cause))?;
         Ok(bytes)
@@ -62,7 +71,7 @@ impl OpenFile {
 
     /// Visits each line, with its number from 1 and its line end. Invalid UTF-8 becomes U+FFFD.
     pub(crate) fn lines(&self, mut visit: impl FnMut(u64, &str) -> ControlFlow<()>) -> Result<()> {
-        let (mut reader, mut line) = (BufReader::new(&self.file), Vec::new());
+        let (mut reader, mut line) = (BufReader::new(self.source()), Vec::new());
         for number in 1.. {
             line.clear();
             let length = reader.read_until(b'\n', &mut line).map_err(|it| self.failed(&it))?;
@@ -71,6 +80,13 @@ impl OpenFile {
             }
         }
         Ok(())
+    }
+
+    fn source(&self) -> Box<dyn Source + '_> {
+        match &self.content {
+            Content::Disk(file) => Box::new(file),
+            Content::Staged(bytes) => Box::new(Cursor::new(bytes.as_slice())),
+        }
     }
 
     fn failed(&self, cause: &io::Error) -> Error {

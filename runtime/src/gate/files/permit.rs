@@ -6,14 +6,15 @@
 use std::io;
 use std::path::Path;
 
-use rustix::fs::{FileType, Stat};
+use rustix::fs::FileType;
 use synsema_bytecode::capability::{Capability, NormalPath, Use};
 
 use super::change::{self, Change};
-use super::place::{self, LastLink, Place};
+use super::place::{LastLink, Place, Status};
 use super::refusals::{is_system_path, malformed};
 use super::{Files, fault};
 use crate::error::{Error, Result};
+use crate::gate::Gate;
 
 #[derive(Clone, Copy)]
 pub(super) enum Access {
@@ -22,14 +23,20 @@ pub(super) enum Access {
 }
 
 /// A place that the program may use.
-pub(super) struct Permit {
+pub(super) struct Permit<'a> {
+    gate: &'a Gate,
     written: NormalPath,
-    place: Place,
+    place: Place<'a>,
 }
 
-impl Files<'_> {
-    pub(super) fn permit(&self, access: Access, path: &str, last_link: LastLink) -> Result<Permit> {
-        if let Some(fault) = malformed(path) {
+impl<'a> Files<'a> {
+    pub(super) fn permit(
+        &self,
+        access: Access,
+        path: &str,
+        last_link: LastLink,
+    ) -> Result<Permit<'a>> {
+        if let Some(fault) = malformed(path, self.gate.is_supervised()) {
             fail!("{}: {fault}", self.builtin);
         }
         let written = NormalPath::new(path, self.gate.anchors());
@@ -40,11 +47,15 @@ impl Files<'_> {
         if is_system_path(Path::new(as_judged(&absolute).as_str())) {
             return Err(fault::error("Refused, since no grant opens /proc, /sys or /dev", path));
         }
-        let Ok(place) = Place::find(&absolute, last_link) else {
+        // A link may give a protected name to a file that is kept elsewhere.
+        if self.is_protected(access, Path::new(as_judged(&absolute).as_str())) {
+            return Err(self.gate.deny_protected(self.builtin, &wanted));
+        }
+        let Ok(place) = self.find(&absolute, last_link) else {
             return Err(self.gate.deny_link(self.builtin, &wanted));
         };
-        self.conclude(&wanted, &self.use_of(access, &as_judged(&place.real)), &place.real)?;
-        Ok(Permit { written, place })
+        self.conclude(access, &wanted, &self.use_of(access, &as_judged(&place.real)), &place.real)?;
+        Ok(Permit { gate: self.gate, written, place })
     }
 
     /// Judges the same place for a second kind of access.
@@ -68,12 +79,13 @@ impl Files<'_> {
         let tree = |path| Use::tree(Capability::FileRead, path, self.gate.anchors());
         let (wanted, real) = (tree(&folder.written), &folder.place.real);
         self.gate.check(self.builtin, &wanted)?;
-        self.conclude(&wanted, &tree(&as_judged(real)), real)
+        self.conclude(Access::Read, &wanted, &tree(&as_judged(real)), real)
     }
 
     /// Whether the program may so use a real path. Nothing is recorded.
     pub(super) fn may(&self, access: Access, real: &Path) -> bool {
         self.covers(&self.use_of(access, &as_judged(real)), real)
+            && !self.is_protected(access, real)
     }
 
     pub(crate) fn working_directory(&self) -> Result<String> {
@@ -84,21 +96,23 @@ impl Files<'_> {
     fn judge(&self, access: Access, written: &NormalPath, real: &Path) -> Result<()> {
         let wanted = self.use_of(access, written);
         self.gate.check(self.builtin, &wanted)?;
-        self.conclude(&wanted, &self.use_of(access, &as_judged(real)), real)
+        self.conclude(access, &wanted, &self.use_of(access, &as_judged(real)), real)
     }
 
     /// Judges where a use that is covered as written leads, and records the one verdict on both.
-    fn conclude(&self, wanted: &Use, destination: &Use, real: &Path) -> Result<()> {
-        if self.covers(destination, real) {
-            self.gate.permit(self.builtin, wanted)
-        } else {
+    fn conclude(&self, access: Access, wanted: &Use, destination: &Use, real: &Path) -> Result<()> {
+        if !self.covers(destination, real) {
             Err(self.gate.deny_link(self.builtin, wanted))
+        } else if self.is_protected(access, real) {
+            Err(self.gate.deny_protected(self.builtin, wanted))
+        } else {
+            self.gate.permit(self.builtin, wanted)
         }
     }
 
     fn covers(&self, destination: &Use, real: &Path) -> bool {
         let resolve = |prefix: &NormalPath| {
-            let find = |last_link| Place::find(Path::new(prefix.as_str()), last_link).ok();
+            let find = |last_link| self.find(Path::new(prefix.as_str()), last_link).ok();
             // A scope that names a link covers the link itself as well as its target.
             let itself = find(LastLink::Itself).filter(|place| place.real == real);
             Some(as_judged(&itself.or_else(|| find(LastLink::Target))?.real))
@@ -120,11 +134,17 @@ fn as_judged(path: &Path) -> NormalPath {
     NormalPath::real(&path.to_string_lossy())
 }
 
-impl Permit {
-    /// Makes a change. Every write of every builtin passes here.
+impl<'a> Permit<'a> {
+    /// Makes a change, or stages it. Every write of every builtin passes here.
     pub(super) fn apply(self, change: Change) -> Result<()> {
         let action = change.action();
-        change::apply(&self.place, change).map_err(|cause| self.cannot(action, &cause))
+        let failed = |cause| self.cannot(action, &cause);
+        if self.gate.is_supervised() {
+            self.gate.stage.hold(&self.place, change).map_err(failed)?;
+            self.gate.settle_write()
+        } else {
+            change::apply(&self.place, change).map_err(failed)
+        }
     }
 
     /// The path as the program wrote it, normalised.
@@ -136,17 +156,17 @@ impl Permit {
         self.written.join(&below.to_string_lossy())
     }
 
-    pub(super) fn place(&self) -> &Place {
+    pub(super) fn place(&self) -> &Place<'a> {
         &self.place
     }
 
     /// What is there, if anything.
-    pub(super) fn status(&self) -> Result<Option<Stat>> {
+    pub(super) fn status(&self) -> Result<Option<Status>> {
         self.place.status().map_err(|cause| self.cannot("examine", &cause))
     }
 
     pub(super) fn kind(&self) -> Result<Option<FileType>> {
-        Ok(self.status()?.as_ref().map(place::kind))
+        Ok(self.status()?.map(|status| status.kind))
     }
 
     pub(super) fn error(&self, what: &str) -> Error {

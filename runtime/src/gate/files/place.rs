@@ -7,7 +7,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
@@ -15,7 +15,9 @@ use std::path::{Component, Path, PathBuf};
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, Stat};
 use rustix::io::Errno;
 
+use super::open::Content;
 use super::refusals::is_system_path;
+use super::stage::{Stage, State};
 
 /// The most links that one path may pass through, as on Linux. A loop ends here.
 const MAX_LINKS: usize = 40;
@@ -27,7 +29,7 @@ const PASS_THROUGH: OFlags = OFlags::PATH;
 const PASS_THROUGH: OFlags = OFlags::RDONLY;
 
 /// A name in an open folder. Nothing of that name need exist.
-pub(super) struct Place {
+pub(super) struct Place<'a> {
     /// The absolute path, with no link in it.
     pub(super) real: PathBuf,
     /// The deepest folder on the way that exists.
@@ -37,6 +39,39 @@ pub(super) struct Place {
     pub(super) name: OsString,
     /// Whether the last name of the path that led here is a link.
     pub(super) named_by_link: bool,
+    /// What lies over the disk. The handles above know nothing of it.
+    pub(super) stage: &'a Stage,
+}
+
+/// What is in a place. A link is described itself.
+#[derive(Clone, Copy)]
+pub(super) struct Status {
+    pub(super) kind: FileType,
+    pub(super) size: i64,
+    /// In Unix seconds.
+    pub(super) modified: i64,
+    /// What is only staged has none yet.
+    pub(super) permissions: Option<Mode>,
+}
+
+impl Status {
+    /// The rights to run as the file's owner or group are left out, so new content never gets them.
+    fn of(status: &Stat) -> Self {
+        Self {
+            kind: FileType::from_raw_mode(status.st_mode),
+            size: status.st_size,
+            modified: status.st_mtime,
+            permissions: Some(Mode::from_raw_mode(status.st_mode & 0o777)),
+        }
+    }
+
+    pub(super) fn require_regular(&self) -> io::Result<()> {
+        match self.kind {
+            FileType::RegularFile => Ok(()),
+            FileType::Directory => Err(Errno::ISDIR.into()),
+            _ => Err(io::Error::other("it is not a regular file")),
+        }
+    }
 }
 
 /// What a link at the very end of a path stands for.
@@ -46,10 +81,10 @@ pub(super) enum LastLink {
     Itself,
 }
 
-impl Place {
+impl<'a> Place<'a> {
     /// Follows an absolute path. What is missing is followed as text, so that the result says
     /// nothing about what exists until it has been judged.
-    pub(super) fn find(path: &Path, last_link: LastLink) -> io::Result<Self> {
+    pub(super) fn find(path: &Path, last_link: LastLink, stage: &'a Stage) -> io::Result<Self> {
         let mut trail = Trail::from_root()?;
         let mut ahead: Vec<OsString> = steps(path).rev().collect();
         let (mut links, mut named_by_link) = (0, false);
@@ -59,7 +94,7 @@ impl Place {
                 trail.keep(trail.names.len().saturating_sub(1));
             } else if is_last && last_link == LastLink::Itself {
                 trail.names.push(name);
-            } else if let Some(target) = trail.advance(name, is_last)? {
+            } else if let Some(target) = trail.advance(name, is_last, stage)? {
                 links += 1;
                 if links > MAX_LINKS {
                     return Err(Errno::LOOP.into());
@@ -76,7 +111,7 @@ impl Place {
                 return Err(Errno::ACCESS.into());
             }
         }
-        Ok(trail.into_place(named_by_link))
+        Ok(trail.into_place(named_by_link, stage))
     }
 
     /// The folder that holds the name.
@@ -84,17 +119,49 @@ impl Place {
         if self.missing.is_empty() { Ok(self.folder.as_fd()) } else { Err(Errno::NOENT.into()) }
     }
 
+    /// How many of the folders above it would have to be made.
+    pub(super) fn absent_folders(&self) -> usize {
+        let is_absent = |(level, folder): &(usize, &Path)| match self.stage.status(folder) {
+            Some(staged) => staged.is_none(),
+            None => *level < self.missing.len(),
+        };
+        self.real.ancestors().skip(1).enumerate().take_while(is_absent).count()
+    }
+
     /// What is there, if anything.
-    pub(super) fn status(&self) -> io::Result<Option<Stat>> {
-        self.parent().map_or(Ok(None), |parent| status(parent, &self.name))
+    pub(super) fn status(&self) -> io::Result<Option<Status>> {
+        match self.stage.status(&self.real) {
+            Some(staged) => Ok(staged),
+            None => self.parent().map_or(Ok(None), |parent| status(parent, &self.name)),
+        }
     }
 
     pub(super) fn kind(&self) -> io::Result<Option<FileType>> {
-        Ok(self.status()?.as_ref().map(kind))
+        Ok(self.status()?.map(|status| status.kind))
     }
 
-    pub(super) fn open_file(&self) -> io::Result<File> {
-        open_file(self.parent()?, &self.name, OFlags::RDONLY)
+    pub(super) fn open_file(&self) -> io::Result<Content> {
+        read(self.parent().ok(), &self.name, self.stage.state(&self.real))
+    }
+}
+
+/// Opens a file as the program sees it, given its folder on the disk and its state on the stage.
+pub(super) fn read(
+    parent: Option<BorrowedFd>,
+    name: &OsStr,
+    staged: Option<State>,
+) -> io::Result<Content> {
+    let from_disk = || open_file(parent.ok_or(Errno::NOENT)?, name, OFlags::RDONLY);
+    match staged {
+        None => from_disk().map(Content::Disk),
+        Some(State::Removed) => Err(Errno::NOENT.into()),
+        Some(State::Folder) => Err(Errno::ISDIR.into()),
+        Some(State::File { follows: None, content }) => Ok(Content::Staged(content)),
+        Some(State::File { content, .. }) => {
+            let mut whole = Vec::new();
+            from_disk()?.chain(content.as_slice()).read_to_end(&mut whole)?;
+            Ok(Content::Staged(whole.into()))
+        }
     }
 }
 
@@ -118,13 +185,20 @@ impl Trail {
     }
 
     /// Steps to a name, unless it is a link: then it gives the target.
-    fn advance(&mut self, name: OsString, is_last: bool) -> io::Result<Option<PathBuf>> {
+    fn advance(
+        &mut self,
+        name: OsString,
+        is_last: bool,
+        stage: &Stage,
+    ) -> io::Result<Option<PathBuf>> {
         if self.folders.len() == self.names.len() {
             let here = self.folders.last().unwrap_or(&self.root).as_fd();
             let entered = if is_last { Err(Errno::NOTDIR) } else { pass_into(here, &name) };
             match entered {
                 Ok(folder) => self.folders.push(folder),
                 Err(Errno::NOENT | Errno::NAMETOOLONG) => {}
+                // A link that the stage has removed or replaced leads nowhere.
+                Err(_) if !stage.is_empty() && stage.state(&self.real().join(&name)).is_some() => {}
                 // Systems differ in which of these a link gives.
                 Err(Errno::NOTDIR | Errno::LOOP | Errno::MLINK) => {
                     match fs::readlinkat(here, &name, Vec::new()) {
@@ -140,14 +214,19 @@ impl Trail {
         Ok(None)
     }
 
-    fn into_place(mut self, named_by_link: bool) -> Place {
+    fn real(&self) -> PathBuf {
         let mut real = PathBuf::from("/");
         real.extend(&self.names);
+        real
+    }
+
+    fn into_place(mut self, named_by_link: bool, stage: &Stage) -> Place<'_> {
+        let real = self.real();
         let name = self.names.pop().unwrap_or_else(|| ".".into());
         self.folders.truncate(self.names.len());
         let missing = self.names.split_off(self.folders.len());
         let folder = self.folders.pop().unwrap_or(self.root);
-        Place { real, folder, missing, name, named_by_link }
+        Place { real, folder, missing, name, named_by_link, stage }
     }
 }
 
@@ -168,27 +247,15 @@ pub(super) fn pass_into(parent: impl AsFd, name: &OsStr) -> rustix::io::Result<O
 pub(super) fn open_file(parent: impl AsFd, name: &OsStr, access: OFlags) -> io::Result<File> {
     let flags = access | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
     let handle = fs::openat(parent, name, flags, Mode::from_raw_mode(0o666))?;
-    require_regular(&fs::fstat(&handle)?)?;
+    Status::of(&fs::fstat(&handle)?).require_regular()?;
     Ok(handle.into())
 }
 
-pub(super) fn require_regular(status: &Stat) -> io::Result<()> {
-    match kind(status) {
-        FileType::RegularFile => Ok(()),
-        FileType::Directory => Err(Errno::ISDIR.into()),
-        _ => Err(io::Error::other("it is not a regular file")),
-    }
-}
-
 /// What a folder holds under a name, if anything. A link is described itself.
-pub(super) fn status(parent: impl AsFd, name: &OsStr) -> io::Result<Option<Stat>> {
+pub(super) fn status(parent: impl AsFd, name: &OsStr) -> io::Result<Option<Status>> {
     match fs::statat(parent, name, AtFlags::SYMLINK_NOFOLLOW) {
-        Ok(status) => Ok(Some(status)),
+        Ok(status) => Ok(Some(Status::of(&status))),
         Err(Errno::NOENT | Errno::NAMETOOLONG) => Ok(None),
         Err(other) => Err(other.into()),
     }
-}
-
-pub(super) fn kind(status: &Stat) -> FileType {
-    FileType::from_raw_mode(status.st_mode)
 }

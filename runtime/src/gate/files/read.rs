@@ -7,10 +7,11 @@ use std::io::{self, ErrorKind};
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use rustix::fs::{FileType, OFlags};
+use rustix::fs::FileType;
 
+use super::open::Content;
 use super::permit::{Access, Permit};
-use super::place::{self, LastLink, Place};
+use super::place::{LastLink, Status};
 use super::refusals::is_system_path;
 use super::walk::{self, Visit, Walk};
 use super::{Files, OpenFile, fault};
@@ -28,13 +29,13 @@ pub(crate) struct Info {
 }
 
 impl Info {
-    fn of(status: &rustix::fs::Stat) -> Self {
-        let kind = place::kind(status);
+    fn of(status: &Status) -> Self {
+        let kind = status.kind;
         Self {
             is_folder: kind.is_dir(),
             is_link: kind.is_symlink(),
-            size: if kind.is_file() { status.st_size } else { 0 },
-            modified: status.st_mtime,
+            size: if kind.is_file() { status.size } else { 0 },
+            modified: status.modified,
         }
     }
 }
@@ -58,8 +59,8 @@ impl Files<'_> {
             return Err(permit.error("Not a directory"));
         }
         let place = permit.place();
-        let listed = place.parent().and_then(|parent| walk::list(parent, &place.name));
-        let (_, mut entries) = listed.map_err(|cause| permit.cannot("list directory", &cause))?;
+        let mut entries =
+            walk::list(place).map_err(|cause| permit.cannot("list directory", &cause))?;
         entries.sort_unstable_by(|left, right| left.name.cmp(&right.name));
         let described = entries.into_iter().map(|entry| {
             let mut info = Info::of(&entry.status);
@@ -72,7 +73,7 @@ impl Files<'_> {
     }
 
     fn leads_to_readable_folder(&self, link: &Path) -> bool {
-        Place::find(link, LastLink::Target).is_ok_and(|target| {
+        self.find(link, LastLink::Target).is_ok_and(|target| {
             self.may(Access::Read, &target.real)
                 && matches!(target.kind(), Ok(Some(FileType::Directory)))
         })
@@ -99,14 +100,19 @@ impl Files<'_> {
         let mut walk = Walk::below(permit.place()).map_err(|it| permit.cannot("search", &it))?;
         while let Some(found) = walk.advance() {
             let path = permit.path_below(&found.path).to_string();
+            let real = permit.place().real.join(&found.path);
+            // A private folder is entered, since a grant may name a file in it.
+            if !found.entry.is_folder() && self.is_protected(Access::Read, &real) {
+                continue;
+            }
             let opened = if found.entry.is_folder() {
                 let folder = found.path;
-                if is_system_path(&permit.place().real.join(&folder)) {
+                if is_system_path(&real) {
                     continue;
                 }
                 walk.enter(&folder).map(|()| None)
             } else if wanted(&found.entry.name) {
-                open_within(&permit, &found)
+                self.open_within(&permit, &found)
             } else {
                 continue;
             };
@@ -124,24 +130,23 @@ impl Files<'_> {
         }
         Ok(())
     }
-}
 
-/// Opens what a walk found, if it is a regular file or a link to one in the same tree.
-fn open_within(tree: &Permit, found: &Visit) -> io::Result<Option<std::fs::File>> {
-    let root = &tree.place().real;
-    match place::kind(&found.entry.status) {
-        FileType::RegularFile => {
-            place::open_file(found.parent, &found.entry.name, OFlags::RDONLY).map(Some)
-        }
-        FileType::Symlink => match Place::find(&root.join(&found.path), LastLink::Target) {
-            Ok(target)
-                if target.real.starts_with(root)
-                    && target.kind()? == Some(FileType::RegularFile) =>
-            {
-                target.open_file().map(Some)
-            }
+    /// Opens what a walk found, if it is a regular file or a link to one in the same tree.
+    fn open_within(&self, tree: &Permit, found: &Visit) -> io::Result<Option<Content>> {
+        let root = &tree.place().real;
+        match found.entry.status.kind {
+            FileType::RegularFile => found.open_file().map(Some),
+            FileType::Symlink => match self.find(&root.join(&found.path), LastLink::Target) {
+                Ok(target)
+                    if target.real.starts_with(root)
+                        && !self.is_protected(Access::Read, &target.real)
+                        && target.kind()? == Some(FileType::RegularFile) =>
+                {
+                    target.open_file().map(Some)
+                }
+                _ => Ok(None),
+            },
             _ => Ok(None),
-        },
-        _ => Ok(None),
+        }
     }
 }

@@ -8,14 +8,14 @@ use std::path::{Component, Path};
 pub(super) const MAX_PATH_BYTES: usize = 4096;
 
 /// Why a path, as the program wrote it, cannot be used.
-pub(super) fn malformed(path: &str) -> Option<String> {
+pub(super) fn malformed(path: &str, refuses_aliases: bool) -> Option<String> {
     if path.is_empty() {
         Some("the path is empty".into())
     } else if path.len() > MAX_PATH_BYTES {
         Some(format!("the path is longer than {MAX_PATH_BYTES} bytes"))
     } else if path.contains('\0') {
         Some("the path holds a NUL character".into())
-    } else if cfg!(windows) && is_windows_alias(path) {
+    } else if (refuses_aliases || cfg!(windows)) && is_windows_alias(path) {
         Some("Windows reads the path as another name or as a device".into())
     } else {
         None
@@ -101,7 +101,9 @@ mod tests {
 
     #[test]
     fn a_path_may_reach_the_limit_and_not_pass_it() {
-        assert_eq!(malformed(&"a".repeat(MAX_PATH_BYTES)), None);
-        assert!(malformed(&"a".repeat(MAX_PATH_BYTES + 1)).unwrap().contains("longer than 4096"));
+        assert_eq!(malformed(&"a".repeat(MAX_PATH_BYTES), false), None);
+        assert!(
+            malformed(&"a".repeat(MAX_PATH_BYTES + 1), false).unwrap().contains("longer than 4096")
+        );
     }
 }

@@ -9,7 +9,7 @@ use rustix::fs::{FileType, Mode};
 
 use super::change::{Change, Removal};
 use super::permit::{Access, Permit};
-use super::place::{self, LastLink};
+use super::place::LastLink;
 use super::walk::Walk;
 use super::{Files, OpenFile};
 use crate::error::Result;
@@ -50,7 +50,7 @@ impl Files<'_> {
             Some(_) => return Err(permit.cannot("create directory", &is_a("file"))),
             None => {}
         }
-        for levels in (1..=permit.place().missing.len()).rev() {
+        for levels in (1..=permit.place().absent_folders()).rev() {
             self.judge_above(&permit, levels)?;
         }
         permit.apply(Change::MakeFolder)
@@ -96,12 +96,11 @@ impl Files<'_> {
     }
 }
 
-/// The permissions of the file about to be replaced, if there is one. New content does not inherit
-/// the right to run as the file's owner or group.
+/// The permissions of the file about to be replaced, if there is one.
 fn kept_permissions(permit: &Permit) -> Result<Option<Mode>> {
     let Some(status) = permit.status()? else { return Ok(None) };
-    place::require_regular(&status).map_err(|cause| permit.cannot("write file", &cause))?;
-    Ok(Some(Mode::from_raw_mode(status.st_mode & 0o777)))
+    status.require_regular().map_err(|cause| permit.cannot("write file", &cause))?;
+    Ok(status.permissions)
 }
 
 fn is_a(kind: &str) -> io::Error {

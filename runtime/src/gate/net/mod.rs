@@ -41,6 +41,9 @@ impl Gate {
         if let Some(response) = self.fixed_response(request) {
             return Ok(Ok(response));
         }
+        if let Some(step) = request.irreversible_step() {
+            self.ask_to_take(step)?;
+        }
         self.record_secrets(request, &endpoint)?;
         Ok(self.deliver(request, endpoint))
     }

@@ -15,6 +15,7 @@ use ureq::http::{self, HeaderMap, HeaderName, HeaderValue, Method};
 use url::{Host, ParseError, Position, Url};
 
 use crate::error::{Error, Result};
+use crate::gate::Step;
 use crate::value::Secret;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -99,6 +100,15 @@ impl Request {
     /// What a grant must cover.
     pub(super) fn endpoint(&self) -> Endpoint {
         Endpoint::new(&self.host.to_string(), self.written_port)
+    }
+
+    /// Only GET and HEAD are taken to change nothing.
+    pub(super) fn irreversible_step(&self) -> Option<Step> {
+        (![Method::GET, Method::HEAD].contains(&self.method)).then(|| Step::Request {
+            method: self.method.to_string(),
+            host: self.host.to_string(),
+            port: self.written_port,
+        })
     }
 
     pub(super) fn host(&self) -> &Host {

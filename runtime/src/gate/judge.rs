@@ -1,0 +1,45 @@
+//! A second opinion on what a supervised run asks for, in the process that will act on it.
+//!
+//! Invariant: it answers with the gate's own code, and runs none of the program.
+
+use std::path::Path;
+
+use synsema_bytecode::Program;
+use synsema_bytecode::capability::{Capability, Endpoint, Use};
+
+use super::files::Files;
+use super::{Gate, Host, Reveal, Step};
+use crate::error::Result;
+
+/// A program's ceiling, for a host that does not trust the process in which the program runs.
+pub struct Judge(Gate);
+
+impl Judge {
+    /// Fixes the ceiling as a run on this host would. The host's supervisor and confinement play no
+    /// part. Its variables choose the ledger's folder.
+    pub fn new(program: &Program, host: Host) -> Result<Self> {
+        let host = Host { supervisor: None, confinement: super::Confinement::Off, ..host };
+        let mut gate = Gate::new(host);
+        gate.start(program)?;
+        Ok(Self(gate))
+    }
+
+    /// Whether the ceiling covers a write to this absolute path, with no link among its folders.
+    pub fn allows_write(&self, path: &Path) -> bool {
+        Files::new(&self.0, "judge").is_ok_and(|files| files.may_write_exactly(path))
+    }
+
+    /// Whether the ceiling covers this step.
+    pub fn allows_step(&self, step: &Step) -> bool {
+        let Step::Request { host, port, .. } = step;
+        self.0.allows(&Use::net(&Endpoint::new(host, *port)))
+    }
+
+    /// Writes a line to the ledger. It fails if the line claims a grant that the ceiling lacks.
+    pub fn record_reveal(&self, line: &Reveal) -> Result<()> {
+        if line.is_granted {
+            self.0.check("reveal", &Use::name(Capability::Reveal, &line.name))?;
+        }
+        self.0.record_reveal(line.is_granted, &line.name, &line.site)
+    }
+}

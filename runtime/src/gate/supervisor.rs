@@ -1,0 +1,155 @@
+//! The host's say in a run, for a host that calls tools on a model's behalf.
+//!
+//! Invariant: a supervised run changes no file itself, and takes no irreversible step until the
+//! supervisor has allowed it. A supervisor can only narrow what the ceiling allows.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use synsema_bytecode::capability::Use;
+
+use super::Gate;
+use super::files::Files;
+use crate::error::{Cause, Result};
+
+/// Hears what a run does, and makes its changes.
+///
+/// Under one, `stdout` is the only ambient grant, a denial gives no advice, Windows aliases are
+/// refused, and file writes are staged: the program reads them back, and the disk is untouched.
+pub trait Supervisor {
+    /// What no grant may do to an absolute path.
+    fn protection(&self, path: &Path) -> Protection;
+
+    /// Takes an event before it has any effect. An error ends the run, and `try` cannot catch it.
+    fn hear(&self, event: Event) -> Result<(), String>;
+}
+
+/// How far a path is out of a program's reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Protection {
+    /// The grants decide.
+    Open,
+    /// It cannot be written.
+    ReadOnly,
+    /// It cannot be written, and only a grant that names it exactly lets it be read.
+    Private,
+}
+
+/// What a [`Supervisor`] hears.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Event {
+    /// The first use of something, spelt as `net("shop.example")`.
+    Used(String),
+    /// The first denial of something, spelt likewise.
+    Denied(String),
+    /// An attempt to reveal a secret, which belongs in the ledger.
+    Reveal(Reveal),
+    /// A step that cannot be undone, with the writes staged so far, which must be made first.
+    Step(Step, Vec<FileChange>),
+    /// A write that follows such a step, and must be made now.
+    Changes(Vec<FileChange>),
+}
+
+/// A line of the ledger of `reveal`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reveal {
+    /// The secret's name.
+    pub name: String,
+    /// Whether the program may see it.
+    pub is_granted: bool,
+    /// `FILE:LINE`.
+    pub site: String,
+}
+
+/// Something that cannot be undone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Step {
+    /// A request other than GET or HEAD. The rest of its URL is left out, as it may hold a secret.
+    Request {
+        /// In capitals.
+        method: String,
+        /// As it was judged.
+        host: String,
+        /// If the URL writes one.
+        port: Option<u16>,
+    },
+}
+
+/// One change to the disk. In a list, removals come first, innermost first, and then the rest,
+/// outermost first. A path is there twice only if a file becomes a folder, or the reverse.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileChange {
+    /// Absolute, with no link among its folders. A link at its end stands for itself.
+    pub path: PathBuf,
+    /// What becomes of it.
+    pub action: FileAction,
+}
+
+/// What a [`FileChange`] does. Whatever creates something also creates the folders above it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FileAction {
+    /// Puts a file with this content in the place. One that it replaces hands on its permissions.
+    Write(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// Adds to the end of a file that exists, which the program may have no right to read.
+    Append(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// Makes a folder.
+    MakeFolder,
+    /// Removes a file or a link.
+    RemoveFile,
+    /// Removes a folder that the changes before it have emptied.
+    RemoveFolder,
+}
+
+/// What the gate remembers of its dealings with the supervisor.
+#[derive(Default)]
+pub(super) struct Supervision {
+    told: RefCell<HashSet<(bool, String)>>,
+    is_past_return: Cell<bool>,
+}
+
+impl Gate {
+    pub(super) fn is_supervised(&self) -> bool {
+        self.host.supervisor.is_some()
+    }
+
+    pub(super) fn protection(&self, path: &Path) -> Protection {
+        self.host.supervisor.as_ref().map_or(Protection::Open, |it| it.protection(path))
+    }
+
+    pub(super) fn tell(&self, event: Event) -> Result<()> {
+        let Some(supervisor) = &self.host.supervisor else { return Ok(()) };
+        supervisor.hear(event).map_err(|refusal| Cause::Fatal(refusal).into())
+    }
+
+    /// Tells each verdict once, so that a loop cannot flood the supervisor's record.
+    pub(super) fn tell_verdict(&self, wanted: &Use, is_granted: bool) -> Result<()> {
+        if !self.is_supervised()
+            || !self.supervision.told.borrow_mut().insert((is_granted, wanted.to_string()))
+        {
+            return Ok(());
+        }
+        let event = if is_granted { Event::Used } else { Event::Denied };
+        self.tell(event(wanted.to_string()))
+    }
+
+    /// Asks leave for a step, after which writes are no longer held back.
+    pub(super) fn ask_to_take(&self, step: Step) -> Result<()> {
+        self.supervision.is_past_return.set(true);
+        self.tell(Event::Step(step, self.take_staged()))
+    }
+
+    /// Hands over a write that has just been staged, unless it can wait for the end of the call.
+    pub(super) fn settle_write(&self) -> Result<()> {
+        if self.supervision.is_past_return.get() {
+            self.tell(Event::Changes(self.take_staged()))?;
+        }
+        Ok(())
+    }
+
+    /// Empties the stage, and gives what it would take to make the disk look as the stage did.
+    pub(crate) fn take_staged(&self) -> Vec<FileChange> {
+        Files::new(self, "stage").map(|files| files.take_staged()).unwrap_or_default()
+    }
+}
