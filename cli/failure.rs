@@ -13,6 +13,8 @@ pub(crate) enum Failure {
     Usage(String),
     /// A file cannot be read.
     Unreadable(String),
+    /// What was asked for is not allowed, or the toolbox cannot be worked on.
+    Refused(String),
     /// The result cannot be written.
     Output(io::Error),
 }
@@ -26,7 +28,7 @@ impl Failure {
     pub(crate) fn report(self) -> ExitCode {
         let (status, message) = match self {
             Self::Usage(message) => (2, message),
-            Self::Unreadable(message) => (1, message),
+            Self::Unreadable(message) | Self::Refused(message) => (1, message),
             // The reader has all that it wanted, as with `| head`.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::FAILURE;
@@ -42,6 +44,12 @@ impl Failure {
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::Output(error)
+    }
+}
+
+impl From<synsema_toolbox::Error> for Failure {
+    fn from(error: synsema_toolbox::Error) -> Self {
+        Self::Refused(error.to_string())
     }
 }
 

@@ -7,11 +7,12 @@ use std::path::Path;
 
 use synsema_bytecode::Program;
 use synsema_compiler::manifest::{Manifest, Permission};
+use synsema_toolbox::Snapshot;
 
 use crate::failure::{Failure, cannot_read};
+use crate::render;
 
 const BYTECODE_EXTENSION: &str = "synb";
-const MANIFEST_SUFFIX: &str = ".manifest.json";
 
 /// Only its name makes a file bytecode. What was reviewed as source never runs as anything else.
 pub(crate) fn is_bytecode(path: &Path) -> bool {
@@ -31,7 +32,7 @@ pub(crate) fn read_baseline(folder: &Path) -> Result<BTreeMap<String, Vec<Permis
     let mut ceilings = BTreeMap::new();
     for entry in fs::read_dir(folder).map_err(unlisted)? {
         let path = entry.map_err(unlisted)?.path();
-        if !path.to_string_lossy().ends_with(MANIFEST_SUFFIX) {
+        if !path.to_string_lossy().ends_with(Manifest::FILE_SUFFIX) {
             continue;
         }
         let Manifest { name, ceiling, .. } =
@@ -58,7 +59,15 @@ pub(crate) fn write(folder: &Path, program: &Program, manifest: &Manifest) -> io
     let name = &manifest.name;
     fs::create_dir_all(folder)?;
     replace(folder, &format!("{name}.{BYTECODE_EXTENSION}"), &bytecode)?;
-    replace(folder, &format!("{name}{MANIFEST_SUFFIX}"), json.as_bytes())
+    replace(folder, &format!("{name}{}", Manifest::FILE_SUFFIX), json.as_bytes())
+}
+
+/// Writes `toolbox.json`, making the folder if need be.
+pub(crate) fn write_index(folder: &Path, snapshot: &Snapshot) -> io::Result<()> {
+    let mut json = Vec::new();
+    render::json(&mut json, &snapshot.index())?;
+    fs::create_dir_all(folder)?;
+    replace(folder, Snapshot::INDEX_FILE, &json)
 }
 
 /// A reader finds the old content or the new, never a part, and a link of that name is not followed.

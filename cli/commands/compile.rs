@@ -1,6 +1,6 @@
 //! `synsema compile`
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -9,7 +9,8 @@ use std::sync::Arc;
 use clap::Args;
 use synsema_bytecode::escape::visible;
 use synsema_compiler::manifest::Manifest;
-use synsema_compiler::{CheckOptions, Project, compile_portable, entry_points};
+use synsema_compiler::{Diagnostic, Project, ProjectFile, compile_portable, entry_points};
+use synsema_toolbox::{Snapshot, Tool, Toolbox};
 
 use super::manifest::{check_alone, options, tell_errors};
 use crate::failure::Failure;
@@ -25,42 +26,77 @@ pub(crate) struct Compile {
     /// Files, and folders to search for `.syn` files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// The folder for `NAME.synb` and `NAME.manifest.json`
+    /// The folder for `NAME.synb`, `NAME.manifest.json` and a toolbox's `toolbox.json`
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
 }
 
 impl Compile {
     pub(crate) fn execute(self) -> Result<ExitCode, Failure> {
-        let (projects, options) = (Survey::of(&self.paths, Skip::Ignored)?.projects(), options());
         let mut all_written = true;
-        for (name, project) in by_name(entry_points(&projects, &options))? {
-            if self.write(project, &options)? {
-                writeln!(io::stdout(), "Compiled {}", defused(&visible(name)))?;
-            } else {
-                writeln!(io::stderr(), "Skipped {}, which has errors", defused(&visible(name)))?;
-                all_written = false;
+        if let Some((snapshot, tools)) = self.toolbox() {
+            for tool in &tools {
+                all_written &= self.write(&tool.project, &tool.errors, tool.manifest.as_ref())?;
+            }
+            if let Some(obstacle) = snapshot.obstacles().first() {
+                let index = Snapshot::INDEX_FILE;
+                return Err(Failure::Unreadable(format!("{index} was not written: {obstacle}")));
+            }
+            stored::write_index(&self.output, &snapshot).map_err(|it| self.unwritable(&it))?;
+        } else {
+            let projects = Survey::of(&self.paths, Skip::Ignored)?.projects();
+            let options = options();
+            for project in by_name(entry_points(&projects, &options))?.into_values() {
+                let findings = check_alone(project, &options);
+                let manifest = Manifest::new(project, &findings).ok();
+                all_written &= self.write(project, &findings, manifest.as_ref())?;
             }
         }
         Ok(ExitCode::from(u8::from(!all_written)))
     }
 
+    /// One folder is a toolbox if it has a toolbox's name, or if all that it holds is working
+    /// tools and the modules that they use.
+    fn toolbox(&self) -> Option<(Snapshot, Vec<Tool>)> {
+        let [folder] = self.paths.as_slice() else { return None };
+        let snapshot = Toolbox::open(folder).ok()?.snapshot();
+        let tools = snapshot.tools();
+        let used: BTreeSet<_> =
+            tools.iter().flat_map(|tool| tool.project.files()).map(ProjectFile::path).collect();
+        let is_other = |path: &str| path.ends_with(".syn") && !used.contains(path);
+        let holds_only_tools = !tools.is_empty()
+            && !tools.iter().any(Tool::is_broken)
+            && snapshot.obstacles().is_empty()
+            && !snapshot.files().any(|(path, _)| is_other(path));
+        let is_toolbox = holds_only_tools || snapshot.root().ends_with(Toolbox::FOLDER);
+        is_toolbox.then_some((snapshot, tools))
+    }
+
     /// Whether the project was free of errors, and so was written.
-    fn write(&self, project: &Project, options: &CheckOptions) -> Result<bool, Failure> {
-        let findings = check_alone(project, options);
-        if tell_errors(&findings)? {
-            return Ok(false);
-        }
-        match compile_portable(project).and_then(|it| Ok((it, Manifest::new(project, &findings)?)))
-        {
-            Ok((program, manifest)) => {
-                stored::write(&self.output, &program, &manifest).map_err(|error| {
-                    io::Error::other(format!("{}: {error}", self.output.display()))
-                })?;
-                Ok(true)
+    fn write(
+        &self,
+        project: &Project,
+        findings: &[Diagnostic],
+        manifest: Option<&Manifest>,
+    ) -> Result<bool, Failure> {
+        let name = visible(project.name());
+        if let (false, Some(manifest)) = (tell_errors(findings)?, manifest) {
+            match compile_portable(project) {
+                Ok(program) => {
+                    stored::write(&self.output, &program, manifest)
+                        .map_err(|error| self.unwritable(&error))?;
+                    writeln!(io::stdout(), "Compiled {}", defused(&name))?;
+                    return Ok(true);
+                }
+                Err(errors) => _ = tell_errors(&errors)?,
             }
-            Err(errors) => Ok(tell_errors(&errors).map(|_| false)?),
         }
+        writeln!(io::stderr(), "Skipped {}, which has errors", defused(&name))?;
+        Ok(false)
+    }
+
+    fn unwritable(&self, cause: &io::Error) -> io::Error {
+        io::Error::other(format!("{}: {cause}", self.output.display()))
     }
 }
 

@@ -8,10 +8,12 @@
     reason = "this crate hosts programs, and its own files and processes are not theirs"
 )]
 
+mod approval;
 mod error;
 mod folder;
 mod store;
 
+pub use approval::{Candidate, Notice, Refusal, State, Status, ToolStatus, describe_ceiling};
 pub use error::Error;
 pub use folder::{Obstacle, Snapshot, Tool, Toolbox};
 pub use store::{AuditFilter, AuditLog, LogEntry, Verdict};

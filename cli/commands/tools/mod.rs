@@ -2,6 +2,8 @@
 //!
 //! Invariant: these commands parse and render. What may run is decided in the toolbox crate.
 
+mod approve;
+mod revoke;
 mod status;
 
 use std::env;
@@ -26,11 +28,15 @@ pub(crate) struct Tools {
 #[derive(Subcommand)]
 enum Command {
     Status(status::Status),
+    Approve(approve::Approve),
+    Revoke(revoke::Revoke),
 }
 
 impl Tools {
     pub(crate) fn execute(self) -> Result<ExitCode, Failure> {
         match self.command {
+            Command::Approve(command) => command.execute(&self.flags),
+            Command::Revoke(command) => command.execute(&self.flags),
             Command::Status(command) => command.execute(&self.flags),
         }
     }

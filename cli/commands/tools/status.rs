@@ -4,9 +4,12 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Args;
+use synsema_bytecode::escape::visible;
+use synsema_toolbox::{State, describe_ceiling};
 
 use super::ToolsFlags;
 use crate::failure::Failure;
+use crate::render::{self, defused};
 
 /// Show each tool's state, hash and ceiling, and whether the toolbox can run
 #[derive(Args)]
@@ -15,7 +18,35 @@ pub(super) struct Status {}
 
 impl Status {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        writeln!(io::stdout(), "digest {}", flags.toolbox()?.snapshot().digest())?;
-        Ok(ExitCode::FAILURE)
+        let status = flags.toolbox()?.snapshot().status()?;
+        let mut out = io::stdout().lock();
+        if flags.json {
+            render::json(&mut out, &status)?;
+        } else {
+            lines(&status).iter().try_for_each(|it| writeln!(out, "{}", defused(&visible(it))))?;
+        }
+        Ok(ExitCode::from(u8::from(!status.ready)))
     }
+}
+
+fn lines(status: &synsema_toolbox::Status) -> Vec<String> {
+    let mut lines = Vec::new();
+    for tool in &status.tools {
+        let (state, hash) = (<&str>::from(tool.state), tool.hash.as_deref().unwrap_or("-"));
+        lines.push(format!("{state:8}  {hash:12.12}  {}", tool.name));
+        if tool.hash.is_some() {
+            lines.push(format!("{:10}it can touch: {}", "", describe_ceiling(&tool.ceiling)));
+        }
+        if tool.state == State::Changed && !tool.widened.is_empty() {
+            lines.push(format!("{:10}WIDENED: {}", "", describe_ceiling(&tool.widened)));
+        }
+    }
+    lines.extend([String::new(), format!("digest {}", status.digest)]);
+    let Some(notice) = &status.notice else {
+        lines.push("The toolbox is approved, and can run.".to_owned());
+        return lines;
+    };
+    lines.push("Every tool is stopped until a person runs `synsema tools approve`:".to_owned());
+    lines.extend(notice.reasons().iter().map(|reason| format!("  {reason}")));
+    lines
 }

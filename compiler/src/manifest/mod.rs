@@ -97,6 +97,9 @@ impl Manifest {
     /// The version of the format that is written and read.
     pub const VERSION: u64 = 1;
 
+    /// What follows the name of the tool or program in the name of a stored manifest.
+    pub const FILE_SUFFIX: &str = ".manifest.json";
+
     /// Reads a stored manifest. Nothing shows that it is true of any source.
     pub fn from_json(json: &[u8]) -> Result<Self, ManifestError> {
         #[derive(Deserialize)]

@@ -89,6 +89,11 @@ impl Snapshot {
         Anchors::new(&self.root.to_string_lossy(), std::env::var("HOME").ok().as_deref())
     }
 
+    /// Whether a covered file is surely gone, rather than there and not read.
+    pub(crate) fn lacks(&self, path: &str) -> bool {
+        !self.files.contains_key(path) && !self.obstacles.iter().any(|it| it.may_hide(path))
+    }
+
     fn file_at(&self, located: &Path) -> io::Result<&CoveredFile> {
         let path = located.strip_prefix(&self.root).ok().and_then(Path::to_str);
         path.and_then(|path| self.files.get(path)).ok_or_else(|| io::ErrorKind::NotFound.into())

@@ -39,6 +39,11 @@ impl Tool {
         !self.errors.is_empty()
     }
 
+    /// Its approval hash, if it loads.
+    pub fn hash(&self) -> Option<&str> {
+        self.manifest.as_ref().map(|manifest| manifest.hash.as_str())
+    }
+
     /// Its `require` lines. One that does not load has none.
     pub fn ceiling(&self) -> &[Permission] {
         self.manifest.as_ref().map_or(&[], |manifest| &manifest.ceiling)

@@ -49,6 +49,18 @@ pub enum Obstacle {
     TooManyEntries,
 }
 
+impl Obstacle {
+    pub(super) fn may_hide(&self, file: &str) -> bool {
+        match self {
+            Self::LinkedFolder => false,
+            Self::Link(path) | Self::Unreadable { path, .. } | Self::FileTooBig(path) => {
+                path == "." || Path::new(file).starts_with(path)
+            }
+            Self::TooManyBytes | Self::TooManySources | Self::TooManyEntries => true,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Walk {
     pub(super) files: BTreeMap<String, Vec<u8>>,

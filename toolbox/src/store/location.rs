@@ -31,5 +31,9 @@ pub(super) fn store_file(state: &Path, toolbox: &Path) -> Result<PathBuf> {
     if state.starts_with(toolbox) {
         return Err(Error::StateInsideToolbox(state));
     }
-    Ok(state.join(sha256(toolbox.as_os_str().as_bytes())).with_extension("sqlite"))
+    Ok(state.join(store_name(toolbox)))
+}
+
+pub(super) fn store_name(toolbox: &Path) -> String {
+    format!("{}.sqlite", sha256(toolbox.as_os_str().as_bytes()))
 }

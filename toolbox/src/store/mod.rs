@@ -36,6 +36,14 @@ impl Store {
         Self::open_in(&state_folder()?, toolbox)
     }
 
+    /// As [`Self::open`], for a reader: where there is no store, nothing is made.
+    pub(crate) fn open_existing(toolbox: &Path) -> Result<Option<Self>> {
+        let state = state_folder()?;
+        let file = state.join(location::store_name(toolbox));
+        let exists = file.try_exists().map_err(Error::cannot("use the store", &file))?;
+        exists.then(|| Self::open_in(&state, toolbox)).transpose()
+    }
+
     /// As [`Self::open`], with the state folder given.
     pub(crate) fn open_in(state: &Path, toolbox: &Path) -> Result<Self> {
         let path = location::store_file(state, toolbox)?;

@@ -1,0 +1,104 @@
+//! `synsema tools approve`
+
+use std::fmt::Display;
+use std::io::{self, BufRead, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use synsema_bytecode::escape::visible;
+use synsema_toolbox::{Candidate, Refusal, State, Status};
+
+use super::ToolsFlags;
+use crate::failure::Failure;
+use crate::render::{self, defused};
+
+/// Review what changed in the toolbox, and approve exactly those bytes
+#[derive(Args)]
+#[command(after_help = "Example:\n  synsema tools approve")]
+pub(super) struct Approve {
+    /// Approve without asking, if the toolbox has this digest
+    #[arg(long, value_name = "DIGEST")]
+    expect: Option<String>,
+    /// Approve without asking, if `synsema compile` wrote this folder from the same files
+    #[arg(long, value_name = "DIR")]
+    manifest: Option<PathBuf>,
+    /// Also write stock Lampson's record, so that the tools run there
+    #[arg(long)]
+    lampson: bool,
+}
+
+impl Approve {
+    pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
+        let toolbox = flags.toolbox()?;
+        let must_ask = self.expect.is_none() && self.manifest.is_none();
+        // JSON keeps standard output to itself.
+        let is_seen =
+            if flags.json { io::stderr().is_terminal() } else { io::stdout().is_terminal() };
+        if must_ask && !(io::stdin().is_terminal() && is_seen) {
+            return Err(not_approved(
+                "there is no terminal to ask on; say what is being approved, with \
+                 `--expect DIGEST` or `--manifest DIR`",
+            ));
+        }
+        let candidate = toolbox.candidate().and_then(|it| self.judge(it)).map_err(not_approved)?;
+        if must_ask && flags.json {
+            ask(&mut io::stderr(), &candidate)?;
+        } else if must_ask {
+            ask(&mut io::stdout(), &candidate)?;
+        }
+        let status = candidate.approve().map_err(|it| Failure::Refused(it.to_string()))?;
+        let now = toolbox.snapshot();
+        if flags.json {
+            render::json(&mut io::stdout(), &now.status()?)?;
+        } else {
+            self.confirm(&status)?;
+        }
+        if now.digest().to_string() != status.digest || !now.obstacles().is_empty() {
+            writeln!(
+                io::stderr(),
+                "warning: the toolbox has changed since it was read. That change is not approved, \
+                 so every tool is stopped; `synsema tools status` names it"
+            )?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn judge(&self, mut candidate: Candidate) -> Result<Candidate, Refusal> {
+        self.expect.iter().try_for_each(|digest| candidate.expect(digest))?;
+        self.manifest.iter().try_for_each(|folder| candidate.expect_manifests(folder))?;
+        if self.lampson {
+            candidate.include_lampson()?;
+        }
+        Ok(candidate)
+    }
+
+    fn confirm(&self, status: &Status) -> io::Result<()> {
+        let mut out = io::stdout().lock();
+        let (broken, working): (Vec<_>, Vec<_>) =
+            status.tools.iter().partition(|tool| tool.state == State::Broken);
+        let (count, plural) = (working.len(), if working.len() == 1 { "" } else { "s" });
+        let place = if self.lampson { ", here and in Lampson" } else { "" };
+        writeln!(out, "Approved {count} tool{plural}{place}.\ndigest {}", status.digest)?;
+        broken.iter().try_for_each(|tool| {
+            writeln!(out, "`{}` is broken, and will not run.", defused(&visible(&tool.name)))
+        })
+    }
+}
+
+/// Shows the review, and fails unless the answer is yes.
+fn ask(terminal: &mut (impl Write + IsTerminal), candidate: &Candidate) -> Result<(), Failure> {
+    _ = candidate;
+    write!(terminal, "Approve? [y/N] ")?;
+    terminal.flush()?;
+    let mut answer = Vec::new();
+    io::stdin().lock().read_until(b'\n', &mut answer).map_err(not_approved)?;
+    match answer.to_ascii_lowercase().strip_suffix(b"\n").map(<[u8]>::trim_ascii) {
+        Some(b"y" | b"yes") => Ok(()),
+        _ => Err(not_approved("the answer was not `y`")),
+    }
+}
+
+fn not_approved(cause: impl Display) -> Failure {
+    Failure::Refused(format!("nothing was approved: {cause}"))
+}

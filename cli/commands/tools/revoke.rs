@@ -1,0 +1,38 @@
+//! `synsema tools revoke`
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Args;
+use serde_json::json;
+
+use super::ToolsFlags;
+use crate::failure::Failure;
+use crate::render;
+
+/// Withdraw the approval, which stops every tool
+#[derive(Args)]
+#[command(after_help = "Example:\n  synsema tools revoke")]
+pub(super) struct Revoke {
+    /// Also empty stock Lampson's record, so that the tools stop there
+    #[arg(long)]
+    lampson: bool,
+}
+
+impl Revoke {
+    pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
+        let toolbox = flags.toolbox()?;
+        // A fault of either record must not leave the other in force.
+        let in_lampson = if self.lampson { toolbox.revoke_in_lampson() } else { Ok(()) };
+        let revoked = toolbox.revoke()?;
+        if flags.json {
+            render::json(&mut io::stdout(), &json!({"revoked": revoked}))?;
+        } else if revoked {
+            writeln!(io::stdout(), "The approval is withdrawn, and every tool is stopped.")?;
+        } else {
+            writeln!(io::stdout(), "The toolbox had no approval.")?;
+        }
+        in_lampson.map_err(|refusal| Failure::Refused(refusal.to_string()))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,59 @@
+//! Why an approval was not recorded or withdrawn.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::{Error, Obstacle};
+
+/// What kept an approval from changing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The folder cannot be read whole.
+    #[error("{}", .0.iter().map(Obstacle::to_string).collect::<Vec<_>>().join("; "))]
+    Obstacles(Vec<Obstacle>),
+    /// The files are not those that were expected.
+    #[error("the toolbox has the digest {found}, not {expected}")]
+    OtherDigest {
+        /// The digest that was given.
+        expected: String,
+        /// The one that the files have.
+        found: String,
+    },
+    /// A compiled file is not what a fresh compile gives.
+    #[error("{} {cause}; compile the toolbox into an empty folder", file.display())]
+    Compiled {
+        /// Which one.
+        file: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// Lampson would be given a tool that has check errors.
+    #[error("`{0}` is broken, and Lampson would offer it; `synsema check` shows its errors")]
+    BrokenForLampson(String),
+    /// Lampson would not look for tools in this folder.
+    #[error(
+        "Lampson has no workspace for {}, which is not a project's `.lampson/tools` or \
+         LAMPSON_TOOLS_DIR",
+        .0.display()
+    )]
+    NoProject(PathBuf),
+    /// Lampson has never opened the project.
+    #[error(
+        "Lampson has no workspace for this project at {}; start Lampson in the project once, or \
+         set LAMPSON_HOME",
+        .0.display()
+    )]
+    NoWorkspace(PathBuf),
+    /// Lampson's record cannot be written.
+    #[error("cannot write Lampson's record {}: {cause}", place.display())]
+    LampsonRecord {
+        /// The record's file.
+        place: PathBuf,
+        /// The system's answer.
+        cause: io::Error,
+    },
+    /// The store cannot be used.
+    #[error(transparent)]
+    Store(#[from] Error),
+}

@@ -1,0 +1,148 @@
+//! How each tool stands against the approval in force.
+//!
+//! Invariant: asking changes nothing, and makes no store.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use synsema_compiler::manifest::{CeilingChange, Permission};
+
+use super::Notice;
+use crate::store::{Approval, ApprovedTool, Store};
+use crate::{Error, Snapshot, Tool};
+
+/// A toolbox against its approval.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Status {
+    /// Whether its tools may run.
+    pub ready: bool,
+    /// The digest of its covered files.
+    pub digest: String,
+    /// The tools that it has or had when it was approved, by name.
+    pub tools: Vec<ToolStatus>,
+    /// Why it is not ready.
+    #[serde(rename = "reasons", skip_serializing_if = "Option::is_none")]
+    pub notice: Option<Notice>,
+}
+
+/// A tool against its approval.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ToolStatus {
+    /// The name that it is called by.
+    pub name: String,
+    /// How it compares.
+    pub state: State,
+    /// Its approval hash, if it is there and loads.
+    pub hash: Option<String>,
+    /// Its `require` lines.
+    pub ceiling: Vec<Permission>,
+    /// Those of them that allow more than was approved.
+    pub widened: Vec<Permission>,
+    /// The hash that it was approved with. A tool that was recorded as broken has none.
+    #[serde(skip)]
+    pub approved_hash: Option<String>,
+    /// The ceiling that it was approved with.
+    #[serde(skip)]
+    pub approved_ceiling: Vec<Permission>,
+}
+
+/// What became of a tool since the approval. Even an approved one runs only in a ready toolbox.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
+pub enum State {
+    /// It and its modules have the bytes that were approved.
+    Approved,
+    /// The approval does not have it.
+    New,
+    /// It or one of its modules has other bytes.
+    Changed,
+    /// Its file is gone.
+    Removed,
+    /// It has check errors, or cannot be read.
+    Broken,
+}
+
+impl From<State> for &'static str {
+    fn from(state: State) -> Self {
+        match state {
+            State::Approved => "approved",
+            State::New => "new",
+            State::Changed => "changed",
+            State::Removed => "removed",
+            State::Broken => "broken",
+        }
+    }
+}
+
+impl Snapshot {
+    /// Checks every tool, and compares the files with the approval in force.
+    pub fn status(&self) -> Result<Status, Error> {
+        Ok(Status::of(self, &self.tools(), self.approval()?.as_ref()))
+    }
+
+    /// The status of one tool, for which no other is parsed.
+    pub fn tool_status(&self, name: &str) -> Result<Option<ToolStatus>, Error> {
+        let approval = self.approval()?;
+        let recorded = approval.as_ref().and_then(|approval| approval.tools.get(name));
+        Ok(ToolStatus::of(self, name, self.tool(name).as_ref(), recorded))
+    }
+
+    fn approval(&self) -> Result<Option<Approval>, Error> {
+        Store::open_existing(self.root())?.map_or(Ok(None), |store| store.approval())
+    }
+}
+
+impl Status {
+    pub(super) fn of(snapshot: &Snapshot, tools: &[Tool], approval: Option<&Approval>) -> Self {
+        let recorded_names = approval.iter().flat_map(|it| it.tools.keys()).map(String::as_str);
+        let names: BTreeSet<_> = snapshot.tool_names().chain(recorded_names).collect();
+        let status_of = |name| {
+            let tool = tools.iter().find(|tool| tool.name() == name);
+            ToolStatus::of(snapshot, name, tool, approval.and_then(|it| it.tools.get(name)))
+        };
+        let notice = Notice::of(snapshot, approval);
+        Self {
+            ready: notice.is_none(),
+            digest: snapshot.digest().to_string(),
+            tools: names.into_iter().filter_map(status_of).collect(),
+            notice,
+        }
+    }
+}
+
+impl ToolStatus {
+    fn of(
+        snapshot: &Snapshot,
+        name: &str,
+        tool: Option<&Tool>,
+        recorded: Option<&ApprovedTool>,
+    ) -> Option<Self> {
+        let hash = tool.and_then(Tool::hash).map(str::to_owned);
+        let state = match (tool, recorded) {
+            (None, None) => return None,
+            (None, Some(_)) if snapshot.lacks(&format!("{name}.syn")) => State::Removed,
+            (None, Some(_)) => State::Broken,
+            (Some(tool), _) if tool.is_broken() => State::Broken,
+            (Some(_), None) => State::New,
+            (Some(_), Some(recorded)) if recorded.hash != hash => State::Changed,
+            (Some(_), Some(recorded)) if recorded.broken => State::Broken,
+            (Some(_), Some(_)) => State::Approved,
+        };
+        // A broken tool was never allowed to run, so all that it asks for once mended is new.
+        let approved = recorded.filter(|recorded| !recorded.broken);
+        let approved_ceiling = approved.map(|it| it.ceiling.clone()).unwrap_or_default();
+        let ceiling = tool.map(Tool::ceiling).unwrap_or_default();
+        let change = CeilingChange::between(&approved_ceiling, ceiling, &snapshot.anchors());
+        Some(Self {
+            name: name.to_owned(),
+            state,
+            hash,
+            ceiling: ceiling.to_vec(),
+            widened: change.widened.into_iter().cloned().collect(),
+            approved_hash: approved.and_then(|it| it.hash.clone()),
+            approved_ceiling,
+        })
+    }
+}
