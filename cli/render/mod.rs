@@ -8,6 +8,7 @@ mod excerpt;
 mod github;
 mod json;
 mod lines;
+mod review;
 mod sarif;
 
 use std::env;
@@ -18,6 +19,7 @@ pub(crate) use excerpt::sentence;
 pub(crate) use github::{annotation, defused};
 pub(crate) use json::{findings, json};
 pub(crate) use lines::{command_error, load_error, located, runtime_error, short, test_failure};
+pub(crate) use review::review;
 pub(crate) use sarif::sarif;
 use synsema_compiler::Diagnostic;
 

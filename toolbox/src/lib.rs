@@ -11,11 +11,13 @@
 mod approval;
 mod error;
 mod folder;
+mod review;
 mod store;
 
 pub use approval::{Candidate, Notice, Refusal, State, Status, ToolStatus, describe_ceiling};
 pub use error::Error;
 pub use folder::{Obstacle, Snapshot, Tool, Toolbox};
+pub use review::{Change, DiffLine, FileReview, Review, ToolReview};
 pub use store::{AuditFilter, AuditLog, LogEntry, Verdict};
 
 mod worker;

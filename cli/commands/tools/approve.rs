@@ -88,7 +88,8 @@ impl Approve {
 
 /// Shows the review, and fails unless the answer is yes.
 fn ask(terminal: &mut (impl Write + IsTerminal), candidate: &Candidate) -> Result<(), Failure> {
-    _ = candidate;
+    let colour = render::wants_colour(terminal);
+    render::review(terminal, &candidate.review().map_err(not_approved)?, colour)?;
     write!(terminal, "Approve? [y/N] ")?;
     terminal.flush()?;
     let mut answer = Vec::new();

@@ -1,0 +1,62 @@
+//! How a file differs from an earlier version, line by line.
+//!
+//! Invariant: every line that is new is listed whole. Only unchanged lines are left out.
+
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, ChangeTag, capture_diff_slices_deadline, group_diff_ops};
+
+/// Unchanged lines on each side of a change.
+const CONTEXT_LINES: usize = 3;
+
+/// After this the search for the shortest diff gives up, and a longer one is shown.
+const SEARCH_TIME: Duration = Duration::from_millis(200);
+
+/// One line of a diff.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DiffLine {
+    /// `+` for a new line, `-` for one that is gone, and a blank for one that stays.
+    pub sign: char,
+    /// Its place in the new file, or in the old one if it is gone, from 1.
+    pub number: usize,
+    /// Its text, without the line end. A byte that is not UTF-8 is written as `\xff`.
+    pub text: String,
+}
+
+/// The stretches that differ. There are none if only line ends or a byte order mark do.
+pub(super) fn hunks(old: &[u8], new: &[u8]) -> Vec<Vec<DiffLine>> {
+    let (old, new) = (lines(old), lines(new));
+    if old.iter().map(|line| bare(line)).eq(new.iter().map(|line| bare(line))) {
+        return Vec::new();
+    }
+    let deadline = Instant::now() + SEARCH_TIME;
+    let steps = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
+    let hunk = |steps: Vec<similar::DiffOp>| {
+        let changes = steps.iter().flat_map(|step| step.iter_changes(&old, &new));
+        Vec::from_iter(changes.map(|change| DiffLine {
+            sign: match change.tag() {
+                ChangeTag::Equal => ' ',
+                ChangeTag::Delete => '-',
+                ChangeTag::Insert => '+',
+            },
+            number: change.new_index().or(change.old_index()).unwrap_or_default() + 1,
+            text: decoded(bare(change.value())),
+        }))
+    };
+    group_diff_ops(steps, CONTEXT_LINES).into_iter().map(hunk).collect()
+}
+
+/// A lone carriage return ends no line, so it stays in the text and is shown.
+fn lines(file: &[u8]) -> Vec<&[u8]> {
+    let body = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
+    body.split_inclusive(|&byte| byte == b'\n').collect()
+}
+
+fn bare(line: &[u8]) -> &[u8] {
+    line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line)
+}
+
+fn decoded(line: &[u8]) -> String {
+    line.utf8_chunks().map(|it| format!("{}{}", it.valid(), it.invalid().escape_ascii())).collect()
+}
