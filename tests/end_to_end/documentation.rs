@@ -98,13 +98,13 @@ pub(crate) fn file_name(code: &str) -> &str {
     comment.filter(|name| name.ends_with(".syn")).unwrap_or("main.syn")
 }
 
-struct Block<'a> {
-    language: &'a str,
-    code: &'a str,
-    shown_output: Option<&'a str>,
+pub(crate) struct Block<'a> {
+    pub(crate) language: &'a str,
+    pub(crate) code: &'a str,
+    pub(crate) shown_output: Option<&'a str>,
 }
 
-fn blocks(markdown: &str) -> Vec<Block<'_>> {
+pub(crate) fn blocks(markdown: &str) -> Vec<Block<'_>> {
     // Cut at the fences, the pieces alternate between prose and code.
     let pieces: Vec<_> = markdown.split("```").collect();
     let block = |at: usize| {

@@ -4,6 +4,7 @@
 
 mod bakery;
 mod documentation;
+mod lampson_wrapper;
 mod no_false_errors;
 mod promises;
 mod reference;

@@ -55,11 +55,25 @@ impl Folder {
 
     /// As [`Self::run`], with `input` as standard input.
     pub fn run_with_input(&self, arguments: &[impl AsRef<str>], input: &str) -> Result<Output> {
+        Self::finish(self.command(arguments)?, input)
+    }
+
+    /// Runs a shell script here, in which `synsema` is the binary under test.
+    pub fn shell(&self, script: &str) -> Result<Output> {
+        let synsema = self.command(&[""; 0])?;
+        let binaries = Path::new(synsema.get_program()).parent().ok_or("it is in no folder")?;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-ec", script]).current_dir(&self.work).env_clear();
+        shell.envs(synsema.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        shell.env("PATH", format!("{}:/usr/bin:/bin", binaries.display()));
+        Self::finish(shell, "")
+    }
+
+    fn finish(mut command: Command, input: &str) -> Result<Output> {
         // Files, unlike pipes, need no threads to keep the child from blocking.
         let (mut stdin, stdout, stderr) = (tempfile()?, tempfile()?, tempfile()?);
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;
-        let mut command = self.command(arguments)?;
         command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let status = status_of(&mut command.spawn()?);
         let (stdout, stderr) = (written_to(stdout)?, written_to(stderr)?);
