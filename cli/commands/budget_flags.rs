@@ -29,6 +29,13 @@ pub(super) struct BudgetFlags {
 }
 
 impl BudgetFlags {
+    /// With a call's time and memory where no flag gives them.
+    pub(super) fn or_those_of_a_call(self) -> Self {
+        let timeout = self.timeout.or(Some(Duration::from_secs(60)));
+        let max_memory = self.max_memory.or(Some(256 << 20));
+        Self { timeout, max_memory, ..self }
+    }
+
     /// The budgets that the machine keeps by itself.
     pub(super) fn budgets(&self) -> Budgets {
         let mut budgets = Budgets::default();

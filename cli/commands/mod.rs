@@ -14,5 +14,6 @@ pub(crate) mod outline;
 mod report;
 pub(crate) mod run;
 pub(crate) mod sha;
+mod tally;
 pub(crate) mod test;
 pub(crate) mod tools;

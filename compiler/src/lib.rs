@@ -21,7 +21,7 @@ mod source;
 mod survey;
 
 pub use check::{CheckOptions, check, entry_points};
-pub use codegen::{compile, compile_portable};
+pub use codegen::{compile, compile_module, compile_portable};
 pub use diagnostic::{
     Diagnostic, Edit, Fix, Label, Place, Repair, Rule, Safety, Severity, repairs,
 };

@@ -1,6 +1,7 @@
 //! What people and scripts see of each command.
 
 mod artifacts;
+mod authoring;
 mod budgets;
 mod check;
 mod check_flags;

@@ -8,7 +8,7 @@ fn the_tools_pass_check_and_their_own_tests() {
     let tools = tools();
     let checked = tools.run(&["check", "."]).unwrap();
     assert_eq!(checked.status, 0, "{checked:#?}");
-    let tested = tools.run(&["test", "."]).unwrap();
+    let tested = tools.run(&["tools", "test", "--dir", "."]).unwrap();
     assert_eq!(tested.status, 0, "{tested:#?}");
     for tool in ["order_status", "refund", "search_products", "track_parcel"] {
         assert!(tested.stdout.contains(&format!("{tool}.syn:\n  ✓")), "{tested:#?}");

@@ -13,12 +13,14 @@ mod error;
 mod folder;
 mod review;
 mod store;
+mod suite;
 
 pub use approval::{Candidate, Notice, Refusal, State, Status, ToolStatus, describe_ceiling};
 pub use error::Error;
-pub use folder::{Obstacle, Snapshot, Tool, Toolbox};
+pub use folder::{NewToolError, Obstacle, Snapshot, Tool, Toolbox};
 pub use review::{Change, DiffLine, FileReview, Review, ToolReview};
 pub use store::{AuditFilter, AuditLog, LogEntry, Verdict};
+pub use suite::{Suite, UnknownSuite};
 
 mod worker;
 

@@ -3,8 +3,10 @@
 //! Invariant: these commands parse and render. What may run is decided in the toolbox crate.
 
 mod approve;
+mod new;
 mod revoke;
 mod status;
+mod test;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -27,6 +29,8 @@ pub(crate) struct Tools {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::New),
+    Test(test::Test),
     Status(status::Status),
     Approve(approve::Approve),
     Revoke(revoke::Revoke),
@@ -37,6 +41,8 @@ impl Tools {
         match self.command {
             Command::Approve(command) => command.execute(&self.flags),
             Command::Revoke(command) => command.execute(&self.flags),
+            Command::New(command) => command.execute(&self.flags),
+            Command::Test(command) => command.execute(&self.flags),
             Command::Status(command) => command.execute(&self.flags),
         }
     }

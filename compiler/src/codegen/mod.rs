@@ -18,6 +18,7 @@ mod unit;
 mod variables;
 
 use synsema_bytecode::Program;
+use synsema_bytecode::capability::Requirement;
 use synsema_bytecode::code::MAX_REGISTERS;
 use synsema_grammar::ast::Span;
 
@@ -26,17 +27,25 @@ use unit::UnitBuilder;
 
 /// Compiles a project, or gives the faults that stop it from loading.
 pub fn compile(project: &Project) -> Result<Program, Vec<Diagnostic>> {
-    compile_naming(project, ProjectFile::path)
+    compile_naming(project, project.ceiling(), ProjectFile::path)
 }
 
 /// Compiles a project for storing. Its files are named from the entry file's folder, so the result
 /// is the same wherever the project is and however its path was written.
 pub fn compile_portable(project: &Project) -> Result<Program, Vec<Diagnostic>> {
-    compile_naming(project, ProjectFile::portable_path)
+    compile_naming(project, project.ceiling(), ProjectFile::portable_path)
+}
+
+/// Compiles a module so that its own tests can run. It has no ceiling, so it borrows the grants of
+/// all the programs that use it.
+pub fn compile_module(module: &Project, users: &[&Project]) -> Result<Program, Vec<Diagnostic>> {
+    let ceiling = users.iter().flat_map(|user| user.ceiling()).collect();
+    compile_naming(module, ceiling, ProjectFile::path)
 }
 
 fn compile_naming(
     project: &Project,
+    ceiling: Vec<Requirement>,
     name: fn(&ProjectFile) -> &str,
 ) -> Result<Program, Vec<Diagnostic>> {
     let errors = project.load_errors();
@@ -44,7 +53,7 @@ fn compile_naming(
         return Err(errors);
     }
     let mut builder = UnitBuilder::default();
-    builder.unit.ceiling = project.ceiling();
+    builder.unit.ceiling = ceiling;
     for (index, file) in project.files().iter().enumerate() {
         let compiled = definitions::file(project, index, file, name(file), &mut builder);
         builder.unit.files.push(compiled);

@@ -5,12 +5,16 @@
 use std::collections::HashMap;
 
 use super::Gate;
+use super::files::Stage;
 use super::net::{Request, Response};
+use crate::error::{Cause, Result};
 
 #[derive(Default)]
 pub(crate) struct Fixtures {
     variables: HashMap<String, String>,
     responses: HashMap<String, Response>,
+    /// The writes of the top level, which every test starts from.
+    set_up: Stage,
 }
 
 impl Fixtures {
@@ -24,9 +28,11 @@ impl Fixtures {
 }
 
 impl Gate {
-    /// Starts a test, which inherits no fixture from the one before.
+    /// Starts a test, which inherits no fixture and no staged write from the one before.
     pub(crate) fn begin_test(&mut self) {
-        self.fixtures = Some(Fixtures::default());
+        let set_up = self.fixtures.take().map_or_else(|| self.stage.clone(), |it| it.set_up);
+        self.stage = set_up.clone();
+        self.fixtures = Some(Fixtures { set_up, ..Fixtures::default() });
     }
 
     /// The running test's fixtures, if a test is running.
@@ -38,7 +44,18 @@ impl Gate {
         self.fixtures.as_ref()?.variables.get(name).cloned()
     }
 
-    pub(super) fn fixed_response(&self, request: &Request) -> Option<Response> {
-        self.fixtures.as_ref()?.responses.get(&request.uri()).cloned()
+    /// The test's answer to a request. A rehearsal has no other, and must not be able to hide that.
+    pub(super) fn fixed_response(
+        &self,
+        builtin: &str,
+        request: &Request,
+    ) -> Result<Option<Response>> {
+        let response = self.fixtures.as_ref().and_then(|it| it.responses.get(&request.uri()));
+        if response.is_none() && self.is_rehearsal() {
+            let uri = request.uri();
+            let message = format!("{builtin}: no `test_response` answers {uri}");
+            return Err(Cause::Fatal(message).into());
+        }
+        Ok(response.cloned())
     }
 }

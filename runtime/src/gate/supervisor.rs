@@ -24,6 +24,12 @@ pub trait Supervisor {
 
     /// Takes an event before it has any effect. An error ends the run, and `try` cannot catch it.
     fn hear(&self, event: Event) -> Result<(), String>;
+
+    /// Whether the run only tries out code that nobody has approved. It then reads nothing outside
+    /// its working directory and nothing private, and sends no request.
+    fn is_rehearsal(&self) -> bool {
+        false
+    }
 }
 
 /// How far a path is out of a program's reach.
@@ -112,6 +118,10 @@ pub(super) struct Supervision {
 impl Gate {
     pub(super) fn is_supervised(&self) -> bool {
         self.host.supervisor.is_some()
+    }
+
+    pub(super) fn is_rehearsal(&self) -> bool {
+        self.host.supervisor.as_ref().is_some_and(|it| it.is_rehearsal())
     }
 
     pub(super) fn protection(&self, path: &Path) -> Protection {

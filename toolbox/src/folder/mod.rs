@@ -3,6 +3,7 @@
 //! Invariant: a covered file is read once, into a [`Snapshot`]. Its hash, its review and its
 //! bytecode all come from those bytes.
 
+mod new_tool;
 mod snapshot;
 mod tool;
 mod walk;
@@ -10,6 +11,7 @@ mod walk;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+pub use new_tool::NewToolError;
 pub use snapshot::Snapshot;
 pub use tool::Tool;
 pub use walk::Obstacle;

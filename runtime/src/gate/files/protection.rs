@@ -13,6 +13,10 @@ impl Files<'_> {
     /// Whether the supervisor forbids this access to an absolute path.
     pub(super) fn is_protected(&self, access: Access, path: &Path) -> bool {
         match (self.gate.protection(path), access) {
+            (protection, Access::Read) if self.gate.is_rehearsal() => {
+                protection == Protection::Private
+                    || !path.starts_with(&self.gate.host().working_directory)
+            }
             (Protection::Open, _) | (Protection::ReadOnly, Access::Read) => false,
             (_, Access::Write) => true,
             (Protection::Private, Access::Read) => !self.is_named(path),

@@ -22,9 +22,10 @@ use super::place::{LastLink, Place, Status};
 use super::walk;
 use crate::gate::{FileAction, FileChange};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::gate) struct Stage(RefCell<BTreeMap<PathBuf, Entry>>);
 
+#[derive(Clone)]
 struct Entry {
     /// What the disk has there.
     was: Option<FileType>,

@@ -38,7 +38,7 @@ impl Gate {
         self.check(builtin, &wanted)?;
         request.check_bindings(builtin, &endpoint)?;
         self.permit(builtin, &wanted)?;
-        if let Some(response) = self.fixed_response(request) {
+        if let Some(response) = self.fixed_response(builtin, request)? {
             return Ok(Ok(response));
         }
         if let Some(step) = request.irreversible_step() {

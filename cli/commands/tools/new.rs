@@ -1,0 +1,40 @@
+//! `synsema tools new`
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Args;
+use serde_json::json;
+use synsema_bytecode::escape::visible;
+use synsema_toolbox::{NewToolError, Toolbox};
+
+use super::ToolsFlags;
+use crate::failure::Failure;
+
+/// Write a small working tool with its tests, and a toolbox for it if there is none
+#[derive(Args)]
+#[command(after_help = "Example:\n  synsema tools new greet")]
+pub(super) struct New {
+    /// What the model will call it
+    name: String,
+}
+
+impl New {
+    pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
+        let name = self.name;
+        let folder = flags.folder()?.unwrap_or_else(|| Toolbox::FOLDER.into());
+        let path = Toolbox::new_tool(&folder, &name).map_err(|error| match error {
+            NewToolError::Name(message) => Failure::Usage(message),
+            other => Failure::Unreadable(other.to_string()),
+        })?;
+        let (path, mut out) = (path.to_string_lossy(), io::stdout());
+        if flags.json {
+            writeln!(out, "{}", json!({"name": name, "path": path}))?;
+        } else {
+            writeln!(out, "Wrote {}", visible(&path))?;
+            writeln!(out, "Try it with `synsema tools test {name}`.")?;
+            writeln!(out, "No tool here can be called until `synsema tools approve`.")?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,53 @@
+//! `synsema tools test`
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Args;
+use synsema_runtime::{Audit, Output};
+
+use super::ToolsFlags;
+use crate::commands::budget_flags::BudgetFlags;
+use crate::commands::tally::Tally;
+use crate::failure::Failure;
+
+/// Run the `test` blocks of tools and modules under their ceilings, with no lasting effect
+#[derive(Args)]
+#[command(args_override_self = true, after_help = "Example:\n  synsema tools test refund")]
+pub(super) struct Test {
+    /// Tools and modules, each with the modules that it uses [default: all]
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Show what the tools print
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    budget: BudgetFlags,
+}
+
+impl Test {
+    pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
+        let snapshot = flags.toolbox()?.snapshot();
+        let suites = snapshot.suites(&self.names).map_err(|it| Failure::Usage(it.to_string()))?;
+
+        let mut tally = if flags.json { Tally::as_json() } else { Tally::default() };
+        for obstacle in snapshot.obstacles() {
+            tally.fail("<toolbox>", &obstacle.to_string())?;
+        }
+        let budget = self.budget.or_those_of_a_call();
+        let watch = budget.watch(Audit::default(), None)?;
+        for suite in &suites {
+            tally.enter(&suite.path, suites.len())?;
+            let mut host = snapshot.test_host()?;
+            host.output = if self.verbose { Output::Streamed } else { Output::Hidden };
+            host.stdout = if flags.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
+            host.stderr = Box::new(io::stderr());
+            tally.run(&suite.program, host, budget.budgets())?;
+            if tally.is_over_budget() {
+                break;
+            }
+        }
+        drop(watch);
+        Ok(ExitCode::from(tally.conclude()?))
+    }
+}
