@@ -1,13 +1,15 @@
 //! The review that a person reads before approving.
 //!
-//! Invariant: what widened is first and last, and is marked in plain text. Nothing is cut, and each
-//! line starts with words or a margin of ours, so a source cannot forge one.
+//! Invariant: what widened is first and last, and is marked in plain text. Nothing is cut. A source's
+//! lines are folded behind a margin, so that one as wide as the screen cannot forge a line of ours.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
-use std::slice;
+use std::io::{self, IsTerminal, Write};
+use std::os::fd::AsFd;
+use std::{iter, slice};
 
 use ariadne::{Color, Fmt};
+use rustix::termios::tcgetwinsize;
 use synsema_bytecode::capability::Capability;
 use synsema_bytecode::escape::visible;
 use synsema_compiler::manifest::{Manifest, Permission};
@@ -17,9 +19,21 @@ const ALARM: Option<Color> = Some(Color::BrightRed);
 const CAUTION: Option<Color> = Some(Color::Yellow);
 const HEADING: Option<Color> = Some(Color::Cyan);
 
+/// The room that text keeps beside its margin, however narrow the terminal is.
+const MIN_TEXT_COLUMNS: usize = 10;
+
 /// Writes all of the review, up to the question.
-pub(crate) fn review(out: &mut impl Write, review: &Review<'_>, colour: bool) -> io::Result<()> {
-    let mut page = Page { out, colour };
+pub(crate) fn review(
+    out: &mut (impl Write + IsTerminal + AsFd),
+    review: &Review<'_>,
+) -> io::Result<()> {
+    // A terminal that was given no size reports 0.
+    let columns = tcgetwinsize(&*out).ok().map(|size| size.ws_col).filter(|&it| it > 0);
+    let mut page = Page {
+        colour: super::wants_colour(out),
+        columns: columns.map_or(usize::MAX, usize::from),
+        out,
+    };
     page.line(None, &format!("Review of {}", review.snapshot.root().display()))?;
     page.widening(review)?;
     review.tools.iter().try_for_each(|tool| page.tool(tool))?;
@@ -32,6 +46,7 @@ pub(crate) fn review(out: &mut impl Write, review: &Review<'_>, colour: bool) ->
 struct Page<'a, W> {
     out: &'a mut W,
     colour: bool,
+    columns: usize,
 }
 
 impl<W: Write> Page<'_, W> {
@@ -45,19 +60,35 @@ impl<W: Write> Page<'_, W> {
         self.line(colour, text)
     }
 
-    /// One item a line, the first beside the label.
+    /// Text behind a margin, on as many lines as it takes.
+    fn folded(&mut self, colour: Option<Color>, margin: &str, text: &str) -> io::Result<()> {
+        let (text, blanks) = (escaped(text).replace('\t', "    "), " ".repeat(margin.len()));
+        let options = textwrap::Options::new(self.columns.max(margin.len() + MIN_TEXT_COLUMNS))
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .initial_indent(margin)
+            .subsequent_indent(&blanks);
+        textwrap::wrap(&text, options)
+            .iter()
+            .try_for_each(|it| self.line(colour, it.trim_end_matches(' ')))
+    }
+
+    /// One grant a line. They are not folded, since half of a host would read as another host.
+    fn grants(
+        &mut self,
+        colour: Option<Color>,
+        label: &str,
+        grants: impl IntoIterator<Item = String>,
+    ) -> io::Result<()> {
+        margins(label).zip(grants).try_for_each(|(margin, it)| self.line(colour, &(margin + &it)))
+    }
+
     fn field(
         &mut self,
         colour: Option<Color>,
         label: &str,
         items: impl IntoIterator<Item = String>,
     ) -> io::Result<()> {
-        let mut label = format!("{label}:");
-        for item in items {
-            self.line(colour, &format!("  {label:<13} {item}"))?;
-            label.clear();
-        }
-        Ok(())
+        margins(label).zip(items).try_for_each(|(margin, it)| self.folded(colour, &margin, &it))
     }
 
     fn widening(&mut self, review: &Review<'_>) -> io::Result<()> {
@@ -86,12 +117,12 @@ impl<W: Write> Page<'_, W> {
         }
         self.heading(HEADING, &title)?;
         let nothing = tool.ceiling().is_empty().then(|| describe_ceiling(&[]));
-        self.field(None, "it can touch", tool.ceiling().iter().map(grant).chain(nothing))?;
+        self.grants(None, "it can touch", tool.ceiling().iter().map(grant).chain(nothing))?;
         // All that a new tool has is new, and was listed a line ago.
         if review.change == Change::Changed {
-            self.field(ALARM, "widened", review.widened.iter().map(grant))?;
+            self.grants(ALARM, "widened", review.widened.iter().map(grant))?;
         }
-        self.field(Some(Color::Green), "narrowed", review.narrowed.iter().map(spelt))?;
+        self.grants(Some(Color::Green), "narrowed", review.narrowed.iter().map(spelt))?;
         tool.manifest.iter().try_for_each(|manifest| self.behaviour(manifest))
     }
 
@@ -124,8 +155,7 @@ impl<W: Write> Page<'_, W> {
                     '-' => Some(Color::Red),
                     _ => None,
                 };
-                let text = format!("{:>5} {} {}", line.number, line.sign, line.text);
-                self.line(colour, text.trim_end_matches(' '))?;
+                self.folded(colour, &format!("{:>5} {} ", line.number, line.sign), &line.text)?;
             }
         }
         Ok(())
@@ -140,6 +170,12 @@ impl<W: Write> Page<'_, W> {
         let mut broken = review.tools.iter().filter(|it| it.tool.is_some_and(|it| it.is_broken()));
         broken.try_for_each(|it| self.line(CAUTION, &format!("Broken: {}", it.name)))
     }
+}
+
+/// The label for a field's first item, and as many blanks for the others.
+fn margins(label: &str) -> impl Iterator<Item = String> {
+    let labels = iter::once(format!("{label}:")).chain(iter::repeat(String::new()));
+    labels.map(|label| format!("  {label:<13} "))
 }
 
 fn word(change: Change) -> &'static str {

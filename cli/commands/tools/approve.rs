@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufRead, IsTerminal, Write};
+use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -87,9 +88,11 @@ impl Approve {
 }
 
 /// Shows the review, and fails unless the answer is yes.
-fn ask(terminal: &mut (impl Write + IsTerminal), candidate: &Candidate) -> Result<(), Failure> {
-    let colour = render::wants_colour(terminal);
-    render::review(terminal, &candidate.review().map_err(not_approved)?, colour)?;
+fn ask(
+    terminal: &mut (impl Write + IsTerminal + AsFd),
+    candidate: &Candidate,
+) -> Result<(), Failure> {
+    render::review(terminal, &candidate.review().map_err(not_approved)?)?;
     write!(terminal, "Approve? [y/N] ")?;
     terminal.flush()?;
     let mut answer = Vec::new();
