@@ -4,6 +4,8 @@ mod costs;
 mod damaged_bytecode;
 mod fuel;
 mod hostile_sources;
+mod staging;
+mod supervision;
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -22,6 +22,9 @@ use super::place::{LastLink, Place, Status};
 use super::walk;
 use crate::gate::{FileAction, FileChange};
 
+/// The longest name, in bytes, that common disks take.
+const MAX_NAME_BYTES: usize = 255;
+
 #[derive(Clone, Default)]
 pub(in crate::gate) struct Stage(RefCell<BTreeMap<PathBuf, Entry>>);
 
@@ -88,6 +91,9 @@ impl Stage {
 
     /// Holds a change, or fails as the disk would for what is in its way.
     pub(super) fn hold(&self, place: &Place, change: Change) -> io::Result<()> {
+        if place.missing.iter().chain([&place.name]).any(|name| name.len() > MAX_NAME_BYTES) {
+            return Err(Errno::NAMETOOLONG.into());
+        }
         let (real, status) = (&*place.real, place.status()?);
         let file =
             |follows, content: &[u8]| State::File { follows, content: content.to_vec().into() };
