@@ -29,7 +29,11 @@ pub const WORKER_COMMAND: &str = "worker";
 /// Serves the one call that arrives on standard input.
 ///
 /// It confines this process for good and takes over its budgets, so the process must end after it.
+/// On Linux it is killed if the thread that started it ends first.
 pub fn serve_call() -> io::Result<()> {
+    // A tool that is only computing would otherwise outlive a killed parent, up to its timeout.
+    #[cfg(target_os = "linux")]
+    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
     let mut replies = BufReader::new(io::stdin());
     let job: Job = protocol::receive(&mut replies)?;
     let messages = BufWriter::new(own_handle(io::stdout())?);
