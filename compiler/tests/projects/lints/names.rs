@@ -140,7 +140,8 @@ fn a_programs_own_name_is_not_an_unsupported_builtin() {
 
 #[test]
 fn a_builtin_for_tests_is_unknown_wherever_a_run_or_a_call_can_reach_it() {
-    assert_snapshot!(check(r#"test_env("A", "1")
+    assert_snapshot!(check(r#"intent: "Greets."
+test_env("A", "1")
 task for_both()
     test_env("B", "2")
 task for_tests()
@@ -153,11 +154,11 @@ test "all is well here"
     test_response("https://post.example", {})
 "#), @r#"
     error[unknown-name]: `test_env` exists only in a test
-      main.syn:1 | test_env("A", "1")
+      main.syn:2 | test_env("A", "1")
                    ^^^^^^^^
       help: move it into a `test` block, or into a task that only tests call
     error[unknown-name]: `test_env` exists only in a test
-      main.syn:3 |     test_env("B", "2")
+      main.syn:4 |     test_env("B", "2")
                        ^^^^^^^^
       help: move it into a `test` block, or into a task that only tests call
     "#);
