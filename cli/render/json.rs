@@ -10,8 +10,17 @@ use super::excerpt::sentence;
 
 /// Writes indented JSON that is safe on a terminal and in a log, and decodes to the same value.
 pub(crate) fn json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    write_safely(out, &serde_json::to_string_pretty(value)?)
+}
+
+/// As [`json`], on one line.
+pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    write_safely(out, &serde_json::to_string(value)?)
+}
+
+fn write_safely(out: &mut impl Write, json: &str) -> io::Result<()> {
     // JSON's own syntax is plain ASCII with no `#`, so all that is escaped here is inside a string.
-    let text = serde_json::to_string_pretty(value)?.replace("##[", r"##\u005b");
+    let text = json.replace("##[", r"##\u005b");
     for piece in text.split_inclusive(is_deceptive) {
         let (plain, escaped) = piece.split_at(piece.trim_end_matches(is_deceptive).len());
         out.write_all(plain.as_bytes())?;

@@ -11,6 +11,7 @@ mod vm;
 mod watch;
 
 pub use error::{Cause, Error, Limit, Location};
+pub use gate::files::Revision;
 #[cfg(feature = "fuzzing")]
 pub use gate::net::read_url;
 pub use gate::{

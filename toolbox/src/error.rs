@@ -42,6 +42,12 @@ pub enum Error {
         /// The last version that this toolchain knows.
         known: u32,
     },
+    /// A call's writes could not all be made, so none was.
+    #[error("{0}; none of these writes was made")]
+    NotWritten(String),
+    /// A call's writes could be neither finished nor taken back. The store still has them.
+    #[error("{0}; a call's writes are half made, and the next command will try them again")]
+    HalfWritten(String),
     /// The system refused something.
     #[error("cannot {action} {}: {cause}", path.display())]
     System {

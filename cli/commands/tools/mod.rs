@@ -3,6 +3,7 @@
 //! Invariant: these commands parse and render. What may run is decided in the toolbox crate.
 
 mod approve;
+mod audit;
 mod new;
 mod revoke;
 mod status;
@@ -34,6 +35,7 @@ enum Command {
     Status(status::Status),
     Approve(approve::Approve),
     Revoke(revoke::Revoke),
+    Audit(audit::Audit),
 }
 
 impl Tools {
@@ -44,6 +46,7 @@ impl Tools {
             Command::New(command) => command.execute(&self.flags),
             Command::Test(command) => command.execute(&self.flags),
             Command::Status(command) => command.execute(&self.flags),
+            Command::Audit(command) => command.execute(&self.flags),
         }
     }
 }

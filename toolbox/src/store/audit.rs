@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{Event, Fault, Store, Subject, sha256};
+use crate::Toolbox;
 use crate::error::{Error, Result};
 
 /// What stands for the hash before the first entry.
@@ -27,9 +28,12 @@ impl Store {
             events.iter().try_for_each(|event| append(transaction, subject, event).map(drop))
         })
     }
+}
 
-    pub(crate) fn into_audit_log(self) -> AuditLog {
-        AuditLog { store: self }
+impl Toolbox {
+    /// Opens the log of what was approved and called here.
+    pub fn audit_log(&self) -> Result<AuditLog> {
+        Ok(AuditLog { store: Store::open(self.root())? })
     }
 }
 
@@ -68,7 +72,7 @@ fn chained(previous: &str, entry: &[u8]) -> String {
 
 /// A toolbox's audit log, open for reading.
 pub struct AuditLog {
-    store: Store,
+    pub(super) store: Store,
 }
 
 /// One entry's fields in order, and last its `hash`.
@@ -111,6 +115,19 @@ pub enum Verdict {
 }
 
 impl AuditLog {
+    /// The kinds of entry.
+    pub const EVENTS: &[&str] = &[
+        "approval",
+        "revocation",
+        "refusal",
+        "call",
+        "use",
+        "denial",
+        "change",
+        "outcome",
+        "recovery",
+    ];
+
     /// Visits the entries that pass a filter, oldest first, until `visit` fails.
     pub fn list<E: From<Error>>(
         &self,

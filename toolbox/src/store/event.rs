@@ -5,13 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::ApprovedTool;
 
 /// Who an entry is about.
-#[derive(Clone, Debug, Default, Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Subject {
     pub(crate) caller: String,
     /// The `from` of the call's ctx.
@@ -61,5 +61,12 @@ pub(crate) enum Event<'a> {
     /// How a call ended.
     Outcome {
         status: &'a str,
+    },
+    /// The end of writes that a kill or a fault interrupted.
+    Recovery {
+        /// The paths that were left alone, since someone else had changed them meanwhile.
+        skipped: Vec<String>,
+        /// Why the writes were taken back instead of finished, if they were.
+        error: Option<&'a str>,
     },
 }

@@ -6,9 +6,14 @@
 mod approval;
 mod audit;
 mod event;
+mod journal;
+#[cfg(test)]
+mod journal_tests;
 mod location;
 mod lock;
 mod schema;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -31,7 +36,8 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    /// Opens the store of the toolbox at this real path, or makes an empty one.
+    /// Opens the store of the toolbox at this real path, or makes an empty one. Writes that a killed
+    /// call began are finished first.
     pub(crate) fn open(toolbox: &Path) -> Result<Self> {
         Self::open_in(&state_folder()?, toolbox)
     }
@@ -48,7 +54,9 @@ impl Store {
     pub(crate) fn open_in(state: &Path, toolbox: &Path) -> Result<Self> {
         let path = location::store_file(state, toolbox)?;
         let connection = schema::connect(&path).map_err(|fault| fault.at(&path))?;
-        Ok(Self { path, connection })
+        let store = Self { path, connection };
+        store.recover_if_abandoned()?;
+        Ok(store)
     }
 
     fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T> {

@@ -1,6 +1,6 @@
 //! Every change to the disk.
 //!
-//! Invariant: nothing else in the runtime creates, writes, renames or removes a program's files. A
+//! Invariant: nothing else in a run creates, writes, renames or removes a program's files. A
 //! change is plain data, judged in full before [`apply`] sees it, and it starts from the handle of
 //! the folder that was judged.
 
@@ -49,7 +49,7 @@ pub(super) fn apply(place: &Place, change: Change) -> io::Result<()> {
     let name = &*place.name;
     match change {
         Change::Replace { content, permissions } => {
-            replace(&make_parents(place)?, name, content, permissions)
+            replace_through(&draft_name()?, &make_parents(place)?, name, content, permissions)
         }
         Change::Append(content) => {
             let access = OFlags::WRONLY | OFlags::APPEND | OFlags::CREATE;
@@ -74,24 +74,33 @@ fn make_folder(parent: &OwnedFd, name: &OsStr) -> io::Result<OwnedFd> {
     }
 }
 
-/// `tempfile` works from paths, which a swapped folder would redirect; this works from the handle.
-fn replace(parent: &OwnedFd, name: &OsStr, content: &[u8], mode: Option<Mode>) -> io::Result<()> {
+pub(super) fn draft_name() -> io::Result<String> {
     let random = getrandom::u64().map_err(|fault| io::Error::other(fault.to_string()))?;
-    let temporary = format!(".synsema-{random:016x}.tmp");
+    Ok(format!(".synsema-{random:016x}.tmp"))
+}
+
+/// `tempfile` works from paths, which a swapped folder would redirect; this works from the handle.
+pub(super) fn replace_through(
+    draft: &str,
+    parent: &OwnedFd,
+    name: &OsStr,
+    content: &[u8],
+    mode: Option<Mode>,
+) -> io::Result<()> {
     let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
     // Created with its final permissions, so that a private file is never open to others.
-    let handle = fs::openat(parent, &temporary, flags, mode.unwrap_or(Mode::from_raw_mode(0o666)))?;
+    let handle = fs::openat(parent, draft, flags, mode.unwrap_or(Mode::from_raw_mode(0o666)))?;
     let finish = || {
         if let Some(mode) = mode {
             // The umask may have taken some away.
             fs::fchmod(&handle, mode)?;
         }
         std::fs::File::from(handle).write_all(content)?;
-        Ok(fs::renameat(parent, &temporary, parent, name)?)
+        Ok(fs::renameat(parent, draft, parent, name)?)
     };
     finish().inspect_err(|_| {
         // The first fault is the one to report.
-        let _ = fs::unlinkat(parent, &temporary, AtFlags::empty());
+        let _ = fs::unlinkat(parent, draft, AtFlags::empty());
     })
 }
 

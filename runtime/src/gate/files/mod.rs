@@ -14,9 +14,11 @@ mod place;
 mod protection;
 mod read;
 mod refusals;
+mod revision;
 mod stage;
 #[cfg(test)]
 mod tests;
+mod transition;
 mod walk;
 mod write;
 
@@ -25,6 +27,7 @@ use std::path::Path;
 
 pub(crate) use open::OpenFile;
 pub(crate) use read::Info;
+pub use revision::Revision;
 pub(super) use stage::Stage;
 
 use self::place::{LastLink, Place};

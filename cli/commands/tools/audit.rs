@@ -1,0 +1,148 @@
+//! `synsema tools audit`
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+use std::time::SystemTime;
+
+use clap::Args;
+use serde_json::{Value, json};
+use synsema_bytecode::escape::visible;
+use synsema_toolbox::{AuditFilter, AuditLog, LogEntry, Verdict};
+
+use super::ToolsFlags;
+use crate::failure::Failure;
+use crate::render;
+
+/// List what was approved, called, denied and changed, or verify that log
+#[derive(Args)]
+#[command(after_help = "Examples:
+  synsema tools audit --tool refund --since 2h
+  synsema tools audit --verify")]
+pub(super) struct Audit {
+    #[command(flatten)]
+    filters: Filters,
+    /// Check that no entry was edited or removed, and print the last hash
+    #[arg(long, conflicts_with = "Filters")]
+    verify: bool,
+    /// A hash from an earlier `--verify`, which the log must still hold
+    #[arg(long, value_name = "HASH", requires = "verify", value_parser = hash)]
+    expect: Option<String>,
+}
+
+#[derive(Args)]
+struct Filters {
+    /// Only entries about this tool
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+    /// Only entries of this kind
+    #[arg(long, value_name = "KIND", value_parser = AuditLog::EVENTS.to_vec())]
+    event: Option<String>,
+    /// Only this caller's entries
+    #[arg(long)]
+    caller: Option<String>,
+    /// Only calls whose ctx had this `from.id`
+    #[arg(long, value_name = "ID")]
+    from: Option<String>,
+    /// Only entries from this time on: `2026-03-01` or `2026-03-01T09:30:00Z` in UTC, or an age such as `2h`
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    since: Option<SystemTime>,
+    /// Only the last N of those
+    #[arg(long, value_name = "N")]
+    last: Option<u32>,
+}
+
+impl Audit {
+    pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
+        let log = flags.toolbox()?.audit_log()?;
+        let mut out = BufWriter::new(io::stdout().lock());
+        let mut status = ExitCode::SUCCESS;
+        if self.verify {
+            let verdict = log.verify(self.expect.as_deref())?;
+            if !matches!(verdict, Verdict::Intact { .. }) {
+                status = ExitCode::FAILURE;
+            }
+            write_verdict(&mut out, &verdict, flags.json)?;
+        } else {
+            let write = if flags.json { render::json_line } else { write_entry };
+            log.list(&self.filters.into(), |entry| write(&mut out, &entry).map_err(Failure::from))?;
+        }
+        out.flush()?;
+        Ok(status)
+    }
+}
+
+impl From<Filters> for AuditFilter {
+    fn from(flags: Filters) -> Self {
+        let mut filter = Self::default();
+        Filters {
+            tool: filter.tool,
+            event: filter.event,
+            caller: filter.caller,
+            from: filter.from,
+            since: filter.since,
+            last: filter.last,
+        } = flags;
+        filter
+    }
+}
+
+fn hash(text: &str) -> Result<String, &'static str> {
+    let is_hash = text.len() == 64 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
+    is_hash.then(|| text.to_owned()).ok_or("a hash is 64 hex digits")
+}
+
+fn moment(text: &str) -> Result<SystemTime, &'static str> {
+    if let Ok(age) = humantime::parse_duration(text) {
+        let epoch = SystemTime::UNIX_EPOCH;
+        return Ok(SystemTime::now().checked_sub(age).map_or(epoch, |time| time.max(epoch)));
+    }
+    (humantime::parse_rfc3339_weak(text))
+        .or_else(|_| humantime::parse_rfc3339(&format!("{text}T00:00:00Z")))
+        .map_err(|_| "write a date, a time in UTC such as `2026-03-01T09:30:00Z`, or an age")
+}
+
+/// `7  2026-03-01T09:30:00.000Z  use  refund  caller=uid:1000 capability=…`
+fn write_entry(out: &mut impl Write, entry: &LogEntry) -> io::Result<()> {
+    const COLUMNS: [&str; 4] = ["seq", "time", "event", "tool"];
+    const ONLY_IN_JSON: [&str; 3] = ["hash", "tool_hash", "tools"];
+    let [seq, time, event, tool] = COLUMNS.map(|key| match entry.get(key) {
+        None | Some(Value::Null) => "-".into(),
+        Some(value) => shown(value),
+    });
+    write!(out, "{seq:>5}  {time}  {event:<10}  {tool} ")?;
+    for (key, value) in entry {
+        let key = key.as_str();
+        if !(value.is_null() || COLUMNS.contains(&key) || ONLY_IN_JSON.contains(&key)) {
+            write!(out, " {}={}", visible(key), shown(value))?;
+        }
+    }
+    writeln!(out)
+}
+
+/// Text with a space in it stays quoted, so that it cannot pose as another field.
+fn shown(value: &Value) -> String {
+    match value.as_str().filter(|text| !text.contains(char::is_whitespace)) {
+        Some(word) => visible(word).into_owned(),
+        None => visible(&value.to_string()).into_owned(),
+    }
+}
+
+fn write_verdict(out: &mut impl Write, verdict: &Verdict, as_json: bool) -> io::Result<()> {
+    let problem = match verdict {
+        Verdict::Intact { entries, hash } if as_json => {
+            return render::json_line(out, &json!({"ok": true, "entries": entries, "hash": hash}));
+        }
+        Verdict::Intact { entries, hash } => {
+            let noun = if *entries == 1 { "entry" } else { "entries" };
+            return writeln!(out, "The log is intact: {entries} {noun}, last hash {hash}");
+        }
+        Verdict::Edited(seq) => format!("entry {seq} was edited"),
+        Verdict::Missing(seq) => format!("entry {seq} is missing"),
+        Verdict::CutOrRewritten => "no entry has the expected hash: it was cut or rewritten".into(),
+    };
+    if as_json {
+        render::json_line(out, &json!({"ok": false, "error": problem}))
+    } else {
+        writeln!(out, "The log does not verify: {problem}")
+    }
+}

@@ -1,0 +1,113 @@
+//! Making a call's file changes, all or none.
+//!
+//! Invariant: changes are in the store, with their audit entries, before the first is made, and
+//! stay until the last is made or taken back. Only the holder of the [`Lock`] does either, so
+//! changes that are there while the lock is free were left by a process that died.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use rusqlite::params;
+use synsema_runtime::{FileAction, FileChange, Revision};
+
+use super::{Event, Fault, Lock, Store, Subject, audit, intact, sha256};
+use crate::error::{Error, Result};
+
+impl Store {
+    /// Waits for the toolbox's lock, and finishes what its last holder may have left.
+    pub(crate) fn lock(&self) -> Result<Lock> {
+        let lock = Lock::wait(&self.path).map_err(Error::cannot("lock", &self.path))?;
+        self.recover(&lock)?;
+        Ok(lock)
+    }
+
+    /// Logs changes that have been judged, and makes them. [`Error::NotWritten`] means that none
+    /// was made.
+    pub(crate) fn apply(
+        &self,
+        _: &Lock,
+        subject: &Subject,
+        changes: Vec<FileChange>,
+    ) -> Result<()> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let revision = self.begin(subject, changes)?;
+        let error = match revision.make().map(|mut skipped| skipped.pop_first()) {
+            Ok(None) => return self.end(subject, None),
+            Ok(Some(path)) => format!("{} was changed by someone else meanwhile", path.display()),
+            Err(error) => error.to_string(),
+        };
+        self.take_back(subject, &revision, &error)?;
+        Err(Error::NotWritten(error))
+    }
+
+    pub(super) fn begin(&self, subject: &Subject, changes: Vec<FileChange>) -> Result<Revision> {
+        let described: Vec<_> =
+            changes.iter().map(|it| (verb(&it.action), it.path.display().to_string())).collect();
+        let revision =
+            Revision::prepare(changes).map_err(|it| Error::NotWritten(it.to_string()))?;
+        self.write(|transaction| {
+            for (action, target) in &described {
+                audit::append(transaction, subject, &Event::Change { action, target })?;
+            }
+            let record = rmp_serde::to_vec_named(&(subject, &revision))
+                .map_err(|cause| Fault::System(std::io::Error::other(cause)))?;
+            let row = params![record, sha256(&record)];
+            Ok(transaction.execute("INSERT INTO journal VALUES (?, ?)", row)?)
+        })?;
+        Ok(revision)
+    }
+
+    fn end(&self, subject: &Subject, event: Option<Event>) -> Result<()> {
+        self.write(|transaction| {
+            transaction.execute("DELETE FROM journal", [])?;
+            event.iter().try_for_each(|it| audit::append(transaction, subject, it).map(drop))
+        })
+    }
+
+    /// Never waits: whoever holds the lock is making those changes, or will before any other.
+    pub(super) fn recover_if_abandoned(&self) -> Result<()> {
+        if self.read(|connection| Ok(connection.prepare("SELECT 1 FROM journal")?.exists([])?))?
+            && let Some(lock) =
+                Lock::if_free(&self.path).map_err(Error::cannot("lock", &self.path))?
+        {
+            self.recover(&lock)?;
+        }
+        Ok(())
+    }
+
+    fn recover(&self, _: &Lock) -> Result<()> {
+        let unfinished: Option<(Subject, Revision)> = self.read(|connection| {
+            let mut select = connection.prepare("SELECT record, hash FROM journal")?;
+            let mut rows = select.query([])?;
+            let Some(row) = rows.next()? else { return Ok(None) };
+            let record = rmp_serde::from_slice(&intact(row, "the journal")?);
+            record.map(Some).map_err(|cause| Fault::Damaged(cause.to_string()))
+        })?;
+        let Some((subject, revision)) = unfinished else { return Ok(()) };
+        match revision.make() {
+            Ok(skipped) => self.end(&subject, Some(recovery(&skipped, None))),
+            Err(error) => self.take_back(&subject, &revision, &error.to_string()),
+        }
+    }
+
+    fn take_back(&self, subject: &Subject, revision: &Revision, reason: &str) -> Result<()> {
+        let skipped = revision.take_back().map_err(|it| Error::HalfWritten(it.to_string()))?;
+        self.end(subject, Some(recovery(&skipped, Some(reason))))
+    }
+}
+
+fn recovery<'a>(skipped: &BTreeSet<&Path>, error: Option<&'a str>) -> Event<'a> {
+    Event::Recovery { skipped: skipped.iter().map(|it| it.display().to_string()).collect(), error }
+}
+
+fn verb(action: &FileAction) -> &'static str {
+    match action {
+        FileAction::Write(_) => "write",
+        FileAction::Append(_) => "append",
+        FileAction::MakeFolder => "make_folder",
+        FileAction::RemoveFile => "remove_file",
+        FileAction::RemoveFolder => "remove_folder",
+    }
+}
