@@ -10,15 +10,16 @@ use super::excerpt::sentence;
 
 /// Writes indented JSON that is safe on a terminal and in a log, and decodes to the same value.
 pub(crate) fn json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    write_safely(out, &serde_json::to_string_pretty(value)?)
+    json_text(out, &serde_json::to_string_pretty(value)?)
 }
 
 /// As [`json`], on one line.
 pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    write_safely(out, &serde_json::to_string(value)?)
+    json_text(out, &serde_json::to_string(value)?)
 }
 
-fn write_safely(out: &mut impl Write, json: &str) -> io::Result<()> {
+/// As [`json`], for what is JSON already.
+pub(crate) fn json_text(out: &mut impl Write, json: &str) -> io::Result<()> {
     // JSON's own syntax is plain ASCII with no `#`, so all that is escaped here is inside a string.
     let text = json.replace("##[", r"##\u005b");
     for piece in text.split_inclusive(is_deceptive) {

@@ -17,7 +17,7 @@ use std::path::Path;
 
 pub(crate) use excerpt::sentence;
 pub(crate) use github::{annotation, defused};
-pub(crate) use json::{findings, json, json_line};
+pub(crate) use json::{findings, json, json_line, json_text};
 pub(crate) use lines::{command_error, load_error, located, runtime_error, short, test_failure};
 pub(crate) use review::review;
 pub(crate) use sarif::sarif;

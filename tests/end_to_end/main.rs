@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod bakery;
+mod calling;
 mod documentation;
 mod lampson_wrapper;
 mod no_false_errors;

@@ -9,6 +9,7 @@
 )]
 
 mod approval;
+mod call;
 mod error;
 mod folder;
 mod review;
@@ -16,6 +17,7 @@ mod store;
 mod suite;
 
 pub use approval::{Candidate, Notice, Refusal, State, Status, ToolStatus, describe_ceiling};
+pub use call::{Answer, Call, CallError, Output};
 pub use error::Error;
 pub use folder::{NewToolError, Obstacle, Snapshot, Tool, Toolbox};
 pub use review::{Change, DiffLine, FileReview, Review, ToolReview};

@@ -4,6 +4,7 @@
 
 mod approve;
 mod audit;
+mod call;
 mod new;
 mod revoke;
 mod status;
@@ -35,6 +36,7 @@ enum Command {
     Status(status::Status),
     Approve(approve::Approve),
     Revoke(revoke::Revoke),
+    Call(call::Call),
     Audit(audit::Audit),
 }
 
@@ -42,6 +44,7 @@ impl Tools {
     pub(crate) fn execute(self) -> Result<ExitCode, Failure> {
         match self.command {
             Command::Approve(command) => command.execute(&self.flags),
+            Command::Call(command) => command.execute(&self.flags),
             Command::Revoke(command) => command.execute(&self.flags),
             Command::New(command) => command.execute(&self.flags),
             Command::Test(command) => command.execute(&self.flags),

@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::ApprovedTool;
+use super::{ApprovedTool, Secrets};
 
 /// Who an entry is about.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Subject {
     pub(crate) caller: String,
     /// The `from` of the call's ctx.
@@ -20,6 +20,9 @@ pub(crate) struct Subject {
     pub(crate) tool_hash: Option<String>,
     /// The number of the [`Event::Call`] that this follows from, since calls interleave.
     pub(crate) call: Option<i64>,
+    /// What to leave out of its entries.
+    #[serde(skip)]
+    pub(crate) secrets: Secrets,
 }
 
 impl Subject {

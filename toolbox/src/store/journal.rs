@@ -49,6 +49,7 @@ impl Store {
             Revision::prepare(changes).map_err(|it| Error::NotWritten(it.to_string()))?;
         self.write(|transaction| {
             for (action, target) in &described {
+                let target = &subject.secrets.conceal(target);
                 audit::append(transaction, subject, &Event::Change { action, target })?;
             }
             let record = rmp_serde::to_vec_named(&(subject, &revision))
@@ -87,19 +88,22 @@ impl Store {
         })?;
         let Some((subject, revision)) = unfinished else { return Ok(()) };
         match revision.make() {
-            Ok(skipped) => self.end(&subject, Some(recovery(&skipped, None))),
+            Ok(skipped) => self.end(&subject, Some(recovery(&subject, &skipped, None))),
             Err(error) => self.take_back(&subject, &revision, &error.to_string()),
         }
     }
 
     fn take_back(&self, subject: &Subject, revision: &Revision, reason: &str) -> Result<()> {
         let skipped = revision.take_back().map_err(|it| Error::HalfWritten(it.to_string()))?;
-        self.end(subject, Some(recovery(&skipped, Some(reason))))
+        self.end(subject, Some(recovery(subject, &skipped, Some(&subject.secrets.conceal(reason)))))
     }
 }
 
-fn recovery<'a>(skipped: &BTreeSet<&Path>, error: Option<&'a str>) -> Event<'a> {
-    Event::Recovery { skipped: skipped.iter().map(|it| it.display().to_string()).collect(), error }
+fn recovery<'a>(subject: &Subject, skipped: &BTreeSet<&Path>, error: Option<&'a str>) -> Event<'a> {
+    Event::Recovery {
+        skipped: skipped.iter().map(|it| subject.secrets.conceal(&it.to_string_lossy())).collect(),
+        error,
+    }
 }
 
 fn verb(action: &FileAction) -> &'static str {

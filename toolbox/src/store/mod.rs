@@ -12,6 +12,7 @@ mod journal_tests;
 mod location;
 mod lock;
 mod schema;
+mod secrets;
 #[cfg(test)]
 mod tests;
 
@@ -26,6 +27,7 @@ pub use audit::{AuditFilter, AuditLog, LogEntry, Verdict};
 pub(crate) use event::{Event, Subject};
 pub(crate) use location::state_folder;
 pub(crate) use lock::Lock;
+pub(crate) use secrets::Secrets;
 
 use crate::error::{Error, Result};
 
@@ -57,6 +59,11 @@ impl Store {
         let store = Self { path, connection };
         store.recover_if_abandoned()?;
         Ok(store)
+    }
+
+    /// The real path of the folder that holds this store and all others.
+    pub(crate) fn folder(&self) -> PathBuf {
+        self.path.with_file_name("")
     }
 
     fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T> {

@@ -1,0 +1,206 @@
+//! `tools call`, from the outside: what reaches a tool, what comes back and what is left behind.
+
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+use synsema_test_support::{Folder, Output, site_port, status_of};
+
+const ANA: &str = r#"{"from": {"id": "c-ana"}}"#;
+
+/// A project with an approved toolbox.
+struct Shop(Folder);
+
+impl Shop {
+    /// Its one tool is named `tool`.
+    fn with(header: &str, parameters: &str, body: &[&str]) -> Self {
+        let folder = Folder::new().unwrap();
+        let body = body.join("\n    ");
+        let source =
+            format!("intent: \"Tries.\"\n{header}\nexport task tool({parameters})\n    {body}\n");
+        folder.write(".lampson/tools/tool.syn", source).unwrap();
+        Self::approved(folder)
+    }
+
+    fn approved(mut folder: Folder) -> Self {
+        let state = folder.path().with_file_name("state");
+        folder.set_variable("SYNSEMA_STATE_DIR", state.to_str().unwrap());
+        let shop = Self(folder);
+        shop.approve();
+        shop
+    }
+
+    fn approve(&self) {
+        let status = parsed(&self.tools(&["status", "--json"]));
+        let approval = self.tools(&["approve", "--expect", status["digest"].as_str().unwrap()]);
+        assert_eq!(approval.status, 0, "{approval:?}");
+    }
+
+    fn tools(&self, arguments: &[&str]) -> Output {
+        self.0.run(&[&["tools"], arguments].concat()).unwrap()
+    }
+
+    fn call(&self, arguments: &str) -> Output {
+        self.tools(&["call", "tool", "--args", arguments])
+    }
+
+    fn data(&self, name: &str) -> Option<String> {
+        self.0.read(&format!(".lampson/tools/data/{name}")).ok()
+    }
+
+    fn log(&self) -> Vec<Value> {
+        let lines = self.tools(&["audit", "--json"]).stdout;
+        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+fn parsed(output: &Output) -> Value {
+    serde_json::from_str(&output.stdout).unwrap()
+}
+
+#[track_caller]
+fn assert_gives(output: Output, result: &str) {
+    assert_eq!((output.status, output.stdout.strip_suffix('\n')), (0, Some(result)), "{output:?}");
+}
+
+#[track_caller]
+fn assert_fails(output: Output, status: i32, error: &str) {
+    assert_eq!((output.status, &*output.stdout), (status, ""), "{output:?}");
+    assert!(output.stderr.contains(error), "{output:?}");
+}
+
+#[test]
+fn arguments_must_fit_the_schema() {
+    let shop = Shop::with("", "id: text, count = 1", &["give id + text(count)"]);
+    assert_gives(shop.call(r#"{"id": "\" + `{1}`"}"#), "\" + `{1}`1");
+    assert_fails(shop.call("{}"), 2, "missing argument `id`");
+    assert_fails(shop.call(r#"{"id": "a", "ctx": {}}"#), 2, "unknown argument `ctx`");
+    assert_fails(shop.call(r#"{"id": 1}"#), 2, "`id` must be of type string, not number");
+    assert_fails(shop.call("[]"), 2, "must be a JSON object: found array");
+    assert_fails(shop.tools(&["call", "tool", "--ctx", "{"]), 2, "ctx must be a JSON object");
+    assert_fails(shop.tools(&["call", "../tools/tool"]), 4, "there is no tool named");
+}
+
+#[test]
+fn a_result_is_kept_apart_from_what_is_printed_and_keeps_its_digits() {
+    let shop = Shop::with("", "value", &["print(\"working\")", "give value"]);
+    let plain = shop.call(r#"{"value": [1]}"#);
+    assert_eq!(plain.stderr, "working\n");
+    assert_gives(plain, "[1]");
+
+    let report = |arguments| shop.tools(&["call", "tool", "--json", "--args", arguments]);
+    assert_eq!(
+        parsed(&report(r#"{"value": [1]}"#)),
+        json!({"status": "done", "output": [1], "error": null, "log": "working\n", "plan": null})
+    );
+    let large = report(r#"{"value": 123456789012345678901234567890}"#).stdout;
+    assert!(large.contains(r#""output": 123456789012345678901234567890,"#), "{large}");
+}
+
+#[test]
+fn a_long_result_is_cut_and_says_so() {
+    let shop = Shop::with("", "length", &[r#"give join(apply((n) => "é", range(length)), "")"#]);
+    let most = "é".repeat(60_000);
+    assert_gives(shop.call(r#"{"length": 60000}"#), &most);
+    assert_gives(shop.call(r#"{"length": 60001}"#), &format!("{most}\n[cut at 60000 characters]"));
+}
+
+#[test]
+fn a_tool_that_hoards_memory_is_over_its_budget() {
+    let body =
+        ["let pile be \"x\"", "each n in range(times)", "    set pile to pile + pile", "give 1"];
+    let shop = Shop::with("", "times", &body);
+    assert_gives(shop.call(r#"{"times": 20}"#), "1");
+    assert_fails(shop.call(r#"{"times": 29}"#), 3, "memory");
+}
+
+#[test]
+fn a_tool_sees_its_declared_variables_and_the_ctx_of_the_call() {
+    let header = "require env(\"LAMPSON_CTX\")\nrequire env(\"SHOP\")";
+    let mut shop = Shop::with(header, "name", &["give env(name)"]);
+    for name in ["LAMPSON_CTX", "SHOP", "OTHER"] {
+        shop.0.set_variable(name, "inherited");
+    }
+    let ctx = r#"{"name": "LAMPSON_CTX"}"#;
+    assert_gives(shop.call(r#"{"name": "SHOP"}"#), "inherited");
+    assert_fails(shop.call(r#"{"name": "OTHER"}"#), 1, r#"not granted: env("OTHER")"#);
+    assert_fails(shop.call(r#"{"name": "HOME"}"#), 1, r#"not granted: env("HOME")"#);
+    assert_gives(shop.call(ctx), "{}");
+    assert_gives(shop.tools(&["call", "tool", "--args", ctx, "--ctx", ANA]), ANA);
+}
+
+#[test]
+fn a_call_that_fails_writes_nothing_unless_it_took_an_irreversible_step() {
+    let body = [
+        r#"write_file("data/before", "1")"#,
+        "when url != nothing",
+        r#"    http_post(url, "paid")"#,
+        r#"write_file("data/after", "2")"#,
+        r#"raise "too late""#,
+    ];
+    let shop = Shop::with("require file(\"data/*\")\nrequire net(\"127.0.0.1\")", "url", &body);
+    assert_fails(shop.call(r#"{"url": null}"#), 1, "too late");
+    assert_eq!((shop.data("before"), shop.data("after")), (None, None));
+
+    let url = format!("http://127.0.0.1:{}/echo", site_port().unwrap());
+    assert_fails(shop.call(&json!({"url": url}).to_string()), 1, "too late");
+    assert_eq!((shop.data("before"), shop.data("after")), (Some("1".into()), Some("2".into())));
+    let log = shop.log();
+    let actions: Vec<_> = log.iter().filter_map(|entry| entry["action"].as_str()).collect();
+    assert_eq!(actions, ["write", "POST", "write"]);
+}
+
+#[test]
+fn a_call_is_logged_step_by_step_without_its_secrets() {
+    let header = "require secret(\"KEY\")\nrequire reveal(\"KEY\")\nrequire file(\"data/*\")";
+    let body = [r#"write_file("data/" + reveal(secret("KEY")), note)"#, "give 1"];
+    let mut shop = Shop::with(header, "note", &body);
+    shop.0.set_variable("KEY", "hunter2");
+    let arguments = r#"{"note": "it is hunter2"}"#;
+    assert_gives(shop.tools(&["call", "tool", "--args", arguments, "--ctx", ANA]), "1");
+    assert_eq!(shop.data("hunter2").unwrap(), "it is hunter2");
+
+    let log = shop.log();
+    let mut events: Vec<_> = log.iter().map(|entry| entry["event"].as_str().unwrap()).collect();
+    events.dedup();
+    assert_eq!(events, ["approval", "call", "use", "change", "outcome"]);
+    assert_eq!(log[1]["arguments"], json!({"note": "it is ***"}));
+    assert!(log[1..].iter().all(|it| it["from"]["id"] == "c-ana" && it["tool_hash"].is_string()));
+    assert!(!Value::from(log).to_string().contains("hunter2"));
+}
+
+#[test]
+fn a_broken_tool_a_policy_and_a_revocation_each_refuse_a_call() {
+    let shop = Shop::with("", "", &["give 1"]);
+    shop.0.write(".lampson/tools/other.syn", "export task other()\n    give 1\n").unwrap();
+    shop.approve();
+    assert_gives(shop.call("{}"), "1");
+    assert_fails(shop.tools(&["call", "other"]), 4, "`other` is broken");
+
+    shop.0.write(".lampson/tools/policy.toml", "[callers.support]\ntools = []\n").unwrap();
+    shop.approve();
+    assert_fails(shop.call("{}"), 4, "policy.toml");
+
+    shop.tools(&["revoke"]);
+    assert_fails(shop.call("{}"), 4, "not approved");
+    assert_eq!(parsed(&shop.tools(&["call", "tool", "--json"]))["status"], "refused");
+    assert_eq!(shop.log().last().unwrap()["event"], "refusal");
+}
+
+#[test]
+fn two_hundred_simultaneous_refunds_never_pay_more_than_the_total() {
+    let folder = Folder::new().unwrap();
+    folder.copy_from_repository("examples/bakery", ".").unwrap();
+    let shop = Shop::approved(folder);
+    let refund = r#"{"id": "P-101", "cents": 100, "cause": "late"}"#;
+    let mut command = shop.0.command(&["tools", "call", "refund", "--args", refund]).unwrap();
+    command.args(["--ctx", ANA]).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut calls: Vec<_> = (0..200).map(|_| command.spawn().unwrap()).collect();
+    let statuses: Vec<_> = calls.iter_mut().map(|call| status_of(call).unwrap()).collect();
+
+    // The order's total is 1,420 cents.
+    let ended_with = |wanted| statuses.iter().filter(|&&status| status == wanted).count();
+    assert_eq!((ended_with(0), ended_with(1)), (14, 186));
+    let paid: Vec<Value> = serde_json::from_str(&shop.data("refunds.json").unwrap()).unwrap();
+    assert_eq!(paid.len(), 14);
+    assert_eq!(shop.tools(&["audit", "--verify"]).status, 0);
+}

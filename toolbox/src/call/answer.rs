@@ -1,0 +1,95 @@
+//! What a caller gets back.
+//!
+//! Invariant: every text in an [`Answer`] is bounded, and one that was cut says so.
+
+use std::fmt::Display;
+
+/// The most of a result, an error or a log that a caller is given.
+const MAX_CHARACTERS: usize = 60_000;
+
+/// How a call went.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Answer {
+    /// What the task gave, or why it gave nothing.
+    pub result: Result<Output, CallError>,
+    /// What the tool printed. It is for people, and must not reach a model.
+    pub log: String,
+}
+
+/// What a task gave.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Output {
+    /// A text, or the start of a result that was too long.
+    Text(String),
+    /// Any other value, as valid JSON.
+    Json(String),
+}
+
+/// Why a call gave no result. The text is meant for the model, and is not escaped.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CallError {
+    /// The tool raised an error or was denied a capability, or its changes could not be made.
+    #[error("{0}")]
+    Failed(String),
+    /// The arguments or the ctx do not fit, so nothing ran.
+    #[error("{0}")]
+    BadArguments(String),
+    /// The tool ran out of time or memory.
+    #[error("{0}")]
+    OverBudget(String),
+    /// The tool may not run, so nothing did.
+    #[error("{0}")]
+    Refused(String),
+}
+
+impl CallError {
+    /// The word for it in a report and in the audit log: `refused` or `failed`.
+    pub fn status(&self) -> &'static str {
+        if matches!(self, Self::Refused(_)) { "refused" } else { "failed" }
+    }
+
+    pub(super) fn failed(cause: impl Display) -> Self {
+        Self::Failed(cause.to_string())
+    }
+
+    pub(super) fn refused(cause: impl Display) -> Self {
+        Self::Refused(cause.to_string())
+    }
+}
+
+impl Answer {
+    pub(super) fn new(mut result: Result<Output, CallError>, Log(mut log): Log) -> Self {
+        use CallError::{BadArguments, Failed, OverBudget, Refused};
+        cut(&mut log, "\n");
+        let (Ok(Output::Text(text) | Output::Json(text))
+        | Err(Failed(text) | BadArguments(text) | OverBudget(text) | Refused(text))) = &mut result;
+        if cut(text, "")
+            && let Ok(Output::Json(start)) = result
+        {
+            result = Ok(Output::Text(start));
+        }
+        Self { result, log }
+    }
+}
+
+/// What a tool has printed, as far as it will be shown.
+#[derive(Default)]
+pub(super) struct Log(String);
+
+impl Log {
+    pub(super) fn push(&mut self, text: &str) {
+        if self.0.len() <= MAX_CHARACTERS * char::MAX.len_utf8() {
+            self.0.push_str(text);
+        }
+    }
+}
+
+/// Tells whether there was anything to cut.
+fn cut(text: &mut String, line_end: &str) -> bool {
+    let Some((end, _)) = text.char_indices().nth(MAX_CHARACTERS) else { return false };
+    text.truncate(end);
+    text.push_str(&format!("\n[cut at {MAX_CHARACTERS} characters]{line_end}"));
+    true
+}

@@ -1,0 +1,79 @@
+//! Calling a tool: the side that stays outside the worker.
+//!
+//! Invariant: the order is fixed. The bytes are matched with the approval, the tool is compiled from
+//! them, its arguments are checked, the lock is taken and the call is logged. Only then does a
+//! worker start, and it is gone before the call returns.
+
+mod admission;
+mod answer;
+mod arguments;
+mod process;
+mod supervision;
+mod variables;
+
+use std::path::PathBuf;
+
+use admission::Admitted;
+use answer::Log;
+pub use answer::{Answer, CallError, Output};
+
+use crate::Toolbox;
+use crate::store::{Event, Store, Subject};
+
+/// One request to run a tool. JSON is kept as text, so that no number loses a digit.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Call {
+    /// A program that answers [`WORKER_COMMAND`](crate::WORKER_COMMAND), such as `synsema`.
+    pub worker: PathBuf,
+    /// The tool's name.
+    pub tool: String,
+    /// A JSON object, from the model.
+    pub arguments: String,
+    /// A JSON object, from the application.
+    pub ctx: String,
+}
+
+impl Call {
+    /// A call with no arguments and an empty ctx.
+    pub fn new(worker: PathBuf, tool: String) -> Self {
+        Self { worker, tool, arguments: "{}".into(), ctx: "{}".into() }
+    }
+}
+
+impl Toolbox {
+    /// Runs an approved tool in a new worker. Calls share nothing in memory, so any number of
+    /// threads may make them at once.
+    pub fn call(&self, call: &Call) -> Answer {
+        let mut log = Log::default();
+        let result = self.attempt(call, &mut log);
+        Answer::new(result, log)
+    }
+
+    fn attempt(&self, call: &Call, log: &mut Log) -> Result<Output, CallError> {
+        let ctx = arguments::object("ctx", &call.ctx)?;
+        let store = Store::open(self.root()).map_err(CallError::refused)?;
+        let mut subject = Subject {
+            from: ctx.get("from").cloned(),
+            tool: Some(call.tool.clone()),
+            ..Subject::system_user()
+        };
+        let tool =
+            Admitted::new(&self.snapshot(), &store, call, &mut subject).or_else(|error| {
+                let refusal =
+                    Event::Refusal { reason: &subject.secrets.conceal(&error.to_string()) };
+                store.record(&subject, &refusal).map_err(CallError::refused).and(Err(error))
+            })?;
+
+        let start = store.record(&subject, &Event::Call { arguments: &tool.logged_arguments });
+        subject.call = Some(start.map_err(CallError::refused)?);
+
+        let result = supervision::run(call, &tool, &store, &subject, log);
+        let status = result.as_ref().map_or_else(CallError::status, |_| "done");
+        // The call has had its effects, and reporting a failure would invite a second attempt.
+        if let Err(fault) = store.record(&subject, &Event::Outcome { status }) {
+            log.push(&format!("warning: the end of this call was not logged: {fault}\n"));
+        }
+        result
+    }
+}

@@ -1,0 +1,36 @@
+//! The variables that a worker is sent.
+//!
+//! Invariant: ctx comes from the call alone, never from this process's environment.
+
+use std::collections::HashMap;
+use std::env;
+
+use synsema_bytecode::capability::{Capability, Grant, Use};
+
+use crate::store::Secrets;
+
+const CTX: &str = "LAMPSON_CTX";
+
+/// Those that the grants name, with the secrets among them. `HOME` goes too, to place `~`; reading
+/// it still takes a grant.
+pub(super) fn declared(grants: &[Grant], ctx: &str) -> (HashMap<String, String>, Secrets) {
+    let is_granted = |capability, name: &str| {
+        let mut relevant = grants.iter().filter(|grant| grant.capability() == capability);
+        relevant.any(|grant| grant.covers(&Use::name(capability, name)))
+    };
+    let (mut variables, mut secrets) = (HashMap::new(), Secrets::default());
+    for (name, value) in env::vars_os() {
+        let Some(name) = name.to_str().filter(|&name| name != CTX) else { continue };
+        let (value, is_secret) = (value.to_string_lossy(), is_granted(Capability::Secret, name));
+        if is_secret {
+            secrets.add(&value);
+        }
+        if is_secret || name == "HOME" || is_granted(Capability::Env, name) {
+            variables.insert(name.to_owned(), value.into_owned());
+        }
+    }
+    if is_granted(Capability::Env, CTX) {
+        variables.insert(CTX.to_owned(), ctx.to_owned());
+    }
+    (variables, secrets)
+}
