@@ -1,5 +1,6 @@
 //! What people and scripts see of each command.
 
+mod approval;
 mod artifacts;
 mod authoring;
 mod budgets;
@@ -37,6 +38,10 @@ fn the_help_of_every_command_has_an_example() -> Result {
         "code",
         "code outline",
         "code sha",
+        "tools",
+        "tools status",
+        "tools approve",
+        "tools revoke",
         "version",
     ] {
         let help = session(&format!("{command} --help"), &[])?;

@@ -1,0 +1,62 @@
+//! Writing stock Lampson's own record.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use synsema_compiler::Digest;
+use synsema_test_support::Result;
+
+use super::{BROKEN, Shop};
+
+/// Makes the workspace that Lampson would, and gives the path of its record.
+fn open_in_lampson(shop: &Shop) -> Result<String> {
+    let hash = Digest::of(shop.folder.path().to_string_lossy().to_lowercase().as_bytes());
+    let workspace = format!("../lampson/.lampson/ws/work-{:.8}", hash.to_string());
+    fs::create_dir_all(shop.folder.path().join(&workspace))?;
+    Ok(format!("{workspace}/.lampson/apptools_approved.json"))
+}
+
+#[test]
+fn the_record_holds_each_source_and_the_readme_until_it_is_revoked() -> Result {
+    let shop = Shop::new()?;
+    let record = open_in_lampson(&shop)?;
+    shop.approve("")?;
+    assert!(!shop.folder.has(&record));
+
+    shop.write("policy.toml", "")?;
+    assert_eq!(shop.approve("--lampson")?.status, 0);
+    let mut expected = json!({});
+    for path in ["README.md", "hello.syn", "lib/tax.syn", "price.syn"] {
+        expected[path] = Digest::of(&fs::read(shop.path(path))?).to_string().into();
+    }
+    assert_eq!(serde_json::from_str::<Value>(&shop.folder.read(&record)?)?, expected);
+
+    shop.run("tools revoke --lampson")?;
+    assert_eq!(shop.folder.read(&record)?, "{}");
+    Ok(())
+}
+
+#[test]
+fn with_no_workspace_or_a_broken_tool_nothing_is_approved() -> Result {
+    let shop = Shop::new()?;
+    shop.assert_refused(&shop.approve("--lampson")?, "Lampson has no workspace")?;
+    let record = open_in_lampson(&shop)?;
+    shop.write("oops.syn", BROKEN)?;
+    shop.assert_refused(&shop.approve("--lampson")?, "`oops` is broken")?;
+    assert!(!shop.folder.has(&record));
+    Ok(())
+}
+
+#[test]
+fn a_folder_of_another_name_needs_lampsons_variable() -> Result {
+    let mut shop = Shop::new()?;
+    let record = open_in_lampson(&shop)?;
+    fs::rename(shop.path(""), shop.folder.path().join("kit"))?;
+    shop.run("compile kit -o build")?;
+    let approve = "tools approve --dir kit --manifest build --lampson";
+    assert!(shop.run(approve)?.stderr.contains("Lampson has no workspace"));
+    shop.folder.set_variable("LAMPSON_TOOLS_DIR", "./kit");
+    assert_eq!(shop.run(approve)?.status, 0);
+    assert!(shop.folder.has(&record));
+    Ok(())
+}

@@ -1,0 +1,58 @@
+//! The question, as it is asked on a pseudo-terminal.
+
+use std::fs::File;
+use std::io::{Read, Write};
+
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+use synsema_test_support::{Result, status_of};
+
+use super::{HELLO, Shop, WIDE};
+
+/// Runs `tools approve`, does `meanwhile` once the question is open, and types `keys`.
+fn answer(shop: &Shop, meanwhile: impl FnOnce() -> Result, keys: &str) -> Result<i32> {
+    let controller = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
+    grantpt(&controller)?;
+    unlockpt(&controller)?;
+    let (name, flags) =
+        (ptsname(&controller, [])?, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC);
+    let device = File::from(rustix::fs::open(name, flags, Mode::empty())?);
+    // The command is dropped at once, so that reading fails if the child ends without asking.
+    let mut child = (shop.folder.command(&["tools", "approve"])?)
+        .stdin(device.try_clone()?)
+        .stdout(device.try_clone()?)
+        .stderr(device)
+        .spawn()?;
+
+    let (mut terminal, mut screen) = (File::from(controller), Vec::new());
+    while !screen.ends_with(b"[y/N] ") {
+        let mut byte = [0];
+        terminal
+            .read_exact(&mut byte)
+            .map_err(|_| String::from_utf8_lossy(&screen).into_owned())?;
+        screen.extend(byte);
+    }
+    meanwhile()?;
+    terminal.write_all(keys.as_bytes())?;
+    status_of(&mut child)
+}
+
+#[test]
+fn only_a_yes_and_enter_approves() -> Result {
+    let shop = Shop::new()?;
+    for keys in ["\n", "n\n", "yy\n", "\x04", "y\x04\x04"] {
+        assert_eq!(answer(&shop, || Ok(()), keys)?, 1, "{keys:?}");
+        shop.assert_stopped("the toolbox has no approval")?;
+    }
+    assert_eq!(answer(&shop, || Ok(()), "y\n")?, 0);
+    shop.assert_runs()
+}
+
+#[test]
+fn a_file_edited_while_the_question_is_open_is_not_approved() -> Result {
+    let shop = Shop::new()?;
+    answer(&shop, || shop.write("hello.syn", WIDE), "y\n")?;
+    shop.assert_stopped("`hello.syn` is changed, and it can touch: net")?;
+    shop.write("hello.syn", HELLO)?;
+    shop.assert_runs()
+}
