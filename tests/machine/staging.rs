@@ -1,4 +1,5 @@
 //! Staged writes, held against the disk itself: a program cannot tell them apart.
+#![expect(clippy::disallowed_methods, reason = "the test sets up and examines the disk")]
 
 use std::fs;
 use std::os::unix::fs::symlink;

@@ -1,4 +1,5 @@
 //! What a supervisor hears of a call, and what it keeps from the tool.
+#![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "the test is the host")]
 
 use std::cell::RefCell;
 use std::fs;
