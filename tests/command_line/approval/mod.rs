@@ -3,6 +3,7 @@
 mod changes;
 mod lampson;
 mod manifests;
+mod review;
 mod terminal;
 
 use std::fs;

@@ -5,15 +5,26 @@ use std::io::{Read, Write};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+use rustix::termios::{Winsize, tcsetwinsize};
 use synsema_test_support::{Result, status_of};
 
 use super::{HELLO, Shop, WIDE};
 
-/// Runs `tools approve`, does `meanwhile` once the question is open, and types `keys`.
 fn answer(shop: &Shop, meanwhile: impl FnOnce() -> Result, keys: &str) -> Result<i32> {
+    Ok(ask(shop, meanwhile, keys)?.1)
+}
+
+/// Runs `tools approve`, does `meanwhile` once the question is open, and types `keys`. Gives the
+/// screen up to the question, and the status.
+pub(super) fn ask(
+    shop: &Shop,
+    meanwhile: impl FnOnce() -> Result,
+    keys: &str,
+) -> Result<(String, i32)> {
     let controller = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
     grantpt(&controller)?;
     unlockpt(&controller)?;
+    tcsetwinsize(&controller, Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 })?;
     let (name, flags) =
         (ptsname(&controller, [])?, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC);
     let device = File::from(rustix::fs::open(name, flags, Mode::empty())?);
@@ -34,7 +45,7 @@ fn answer(shop: &Shop, meanwhile: impl FnOnce() -> Result, keys: &str) -> Result
     }
     meanwhile()?;
     terminal.write_all(keys.as_bytes())?;
-    status_of(&mut child)
+    Ok((String::from_utf8(screen)?, status_of(&mut child)?))
 }
 
 #[test]

@@ -1,0 +1,87 @@
+//! What a person sees before the question.
+
+use std::fs;
+
+use insta::assert_snapshot;
+use synsema_test_support::Result;
+
+use super::terminal::ask;
+use super::{BROKEN, HELLO, PRICE, Shop, WIDE};
+
+/// The screen, without what differs from run to run.
+fn review(shop: &Shop) -> Result<String> {
+    let (screen, _) = ask(shop, || Ok(()), "n\n")?;
+    let screen = screen.replace(&*shop.folder.path().to_string_lossy(), "PROJECT");
+    Ok(screen.replace(&shop.field("/digest")?, "DIGEST").replace("\r\n", "\n"))
+}
+
+#[test]
+fn the_first_review_lists_every_grant_and_every_line() -> Result {
+    assert_snapshot!(review(&Shop::new()?)?);
+    Ok(())
+}
+
+#[test]
+fn what_widened_is_first_and_last() -> Result {
+    let shop = Shop::approved()?;
+    shop.write("price.syn", PRICE.replace("data/*", "data/price.txt"))?;
+    let header =
+        "require net\nrequire exec(\"git\")\nrequire secret(\"KEY\") for net(\"a.example\")";
+    let steered = WIDE.replace("hello()", "hello(url)").replace("\"https://a.example\"", "url");
+    shop.write("hello.syn", steered.replace("require net", header))?;
+    assert_snapshot!(review(&shop)?);
+    Ok(())
+}
+
+#[test]
+fn a_changed_module_changes_its_tool_and_widens_nothing() -> Result {
+    let shop = Shop::approved()?;
+    shop.write("lib/tax.syn", "export let RATE be 9\n")?;
+    shop.write("README.md", "\u{feff}Be kind.\r\n")?;
+    fs::remove_file(shop.path("hello.syn"))?;
+    assert_snapshot!(review(&shop)?);
+    Ok(())
+}
+
+#[test]
+fn no_source_can_hide_text_or_forge_a_line() -> Result {
+    let shop = Shop::approved()?;
+    let padded = format!("Be kind.{}No tool can touch more than before.\n", " ".repeat(64));
+    let hidden = "\x1b[2J\rgone\u{202e} \u{200d}\u{fe01}\u{e0041} camión";
+    shop.write("README.md", [padded.as_bytes(), hidden.as_bytes(), b"\xff"].concat())?;
+    shop.write("_a\nApprove?.syn", "")?;
+    shop.write("hello.syn", WIDE.replace("require net", "require net(\"\u{430}.example\")"))?;
+    assert_snapshot!(review(&shop)?);
+    Ok(())
+}
+
+#[test]
+fn a_long_grant_is_shown_whole() -> Result {
+    let shop = Shop::approved()?;
+    let host = format!("{}example", "shop.".repeat(30));
+    let tool = WIDE.replace("require net", "require net(\"a.example\")");
+    shop.write("hello.syn", tool.replace("a.example", &host))?;
+    assert!(review(&shop)?.contains(&format!("it can touch: net({host})\n")));
+    Ok(())
+}
+
+#[test]
+fn mending_a_broken_tool_widens_from_nothing() -> Result {
+    let shop = Shop::new()?;
+    shop.write("oops.syn", BROKEN)?;
+    shop.approve("")?;
+    shop.write("hello.syn", HELLO.replace("Greets", "Waves"))?;
+    let screen = review(&shop)?;
+    assert!(screen.contains("Broken: oops") && !screen.contains("WIDENED"), "{screen}");
+    shop.write("oops.syn", BROKEN.replace("missing", "now()"))?;
+    assert!(review(&shop)?.contains("!!   oops gains time\n"));
+    Ok(())
+}
+
+#[test]
+fn colour_marks_the_widening() -> Result {
+    let mut shop = Shop::new()?;
+    shop.folder.set_variable("NO_COLOR", "");
+    assert!(review(&shop)?.contains("\x1b[91m!! WIDENED"));
+    Ok(())
+}
