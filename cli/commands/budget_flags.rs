@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use clap::Args;
 use synsema_runtime::{Audit, Budgets, Limit, Watch};
+use synsema_toolbox::{MEMORY_BUDGET_BYTES, TIME_BUDGET};
 
 use super::report::Record;
 use crate::render;
@@ -31,8 +32,8 @@ pub(super) struct BudgetFlags {
 impl BudgetFlags {
     /// With a call's time and memory where no flag gives them.
     pub(super) fn or_those_of_a_call(self) -> Self {
-        let timeout = self.timeout.or(Some(Duration::from_secs(60)));
-        let max_memory = self.max_memory.or(Some(256 << 20));
+        let timeout = self.timeout.or(Some(TIME_BUDGET));
+        let max_memory = self.max_memory.or(Some(MEMORY_BUDGET_BYTES));
         Self { timeout, max_memory, ..self }
     }
 

@@ -17,7 +17,7 @@ mod store;
 mod suite;
 
 pub use approval::{Candidate, Notice, Refusal, State, Status, ToolStatus, describe_ceiling};
-pub use call::{Answer, Call, CallError, Output};
+pub use call::{Answer, Call, CallError, MEMORY_BUDGET_BYTES, Output, TIME_BUDGET};
 pub use error::Error;
 pub use folder::{NewToolError, Obstacle, Snapshot, Tool, Toolbox};
 pub use review::{Change, DiffLine, FileReview, Review, ToolReview};

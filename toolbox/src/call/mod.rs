@@ -16,6 +16,7 @@ use std::path::PathBuf;
 use admission::Admitted;
 use answer::Log;
 pub use answer::{Answer, CallError, Output};
+pub use supervision::{MEMORY_BUDGET_BYTES, TIME_BUDGET};
 
 use crate::Toolbox;
 use crate::store::{Event, Store, Subject};

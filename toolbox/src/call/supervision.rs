@@ -16,10 +16,10 @@ use crate::worker::Protected;
 use crate::worker::protocol::{self, Job, Message};
 
 /// How long a worker may run. The wait for the lock does not count.
-const TIME_BUDGET: Duration = Duration::from_secs(60);
+pub const TIME_BUDGET: Duration = Duration::from_secs(60);
 
 /// How much a worker may allocate.
-const MEMORY_BUDGET_BYTES: usize = 256 << 20;
+pub const MEMORY_BUDGET_BYTES: usize = 256 << 20;
 
 /// Runs a call that has been logged, and makes its changes.
 pub(super) fn run(
