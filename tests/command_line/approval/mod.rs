@@ -78,12 +78,16 @@ impl Shop {
     fn assert_runs(&self) -> Result {
         let status = self.run("tools status")?;
         assert_eq!(status.status, 0, "{status:?}");
+        let call = self.run("tools call hello")?;
+        assert_eq!((call.status, &*call.stdout), (0, "hello\n"), "{call:?}");
         Ok(())
     }
 
     fn assert_stopped(&self, reason: &str) -> Result {
         let status = self.run("tools status")?;
         assert!(status.status == 1 && status.stdout.contains(reason), "{reason}: {status:?}");
+        let call = self.run("tools call hello")?;
+        assert!(call.status == 4 && call.stderr.contains(reason), "{reason}: {call:?}");
         Ok(())
     }
 
@@ -150,7 +154,7 @@ fn the_digest_is_the_hash_of_what_sha256sum_prints() -> Result {
 #[test]
 fn asking_for_the_status_makes_no_store() -> Result {
     let shop = Shop::new()?;
-    shop.assert_stopped("`hello.syn` is new, and it can touch: nothing outside itself")?;
+    assert_eq!(shop.field("/tools/0/state")?, "new");
     assert!(!shop.folder.has("../state"));
     Ok(())
 }
@@ -221,7 +225,7 @@ fn a_damaged_store_approves_nothing_and_says_so() -> Result {
     for entry in fs::read_dir(shop.folder.path().with_file_name("state"))? {
         fs::write(entry?.path(), "not a database".repeat(500))?;
     }
-    for command in ["tools status", &approve] {
+    for command in ["tools status", "tools call hello", &approve] {
         let output = shop.run(command)?;
         assert!(output.status != 0 && output.stderr.contains("is damaged"), "{output:?}");
     }
