@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod audit_log;
 mod bakery;
 mod calling;
 mod documentation;

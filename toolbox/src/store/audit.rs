@@ -21,13 +21,6 @@ impl Store {
     pub(crate) fn record(&self, subject: &Subject, event: &Event) -> Result<i64> {
         self.write(|transaction| append(transaction, subject, event))
     }
-
-    /// Appends several entries, all or none, for the cost of one.
-    pub(crate) fn record_all(&self, subject: &Subject, events: &[Event]) -> Result<()> {
-        self.write(|transaction| {
-            events.iter().try_for_each(|event| append(transaction, subject, event).map(drop))
-        })
-    }
 }
 
 impl Toolbox {
