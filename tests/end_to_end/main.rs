@@ -12,3 +12,4 @@ mod promises;
 mod reference;
 mod rule_examples;
 mod secrets;
+mod tutorial;
