@@ -1,4 +1,9 @@
 //! `tools status`, `approve` and `revoke`: only the bytes that were approved may run.
+#![expect(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "these tests tamper with files, and set up terminals and processes"
+)]
 
 mod changes;
 mod lampson;
