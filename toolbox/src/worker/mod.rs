@@ -42,6 +42,9 @@ pub fn serve_call() -> io::Result<()> {
         protected: job.protected.clone(),
     }));
 
+    // This fails if the parent died too early for the signal above.
+    parent.send(&Message::Log(String::new()))?;
+
     let watch = watch(&job)?;
     // The end of the process frees all this at once.
     let program = ManuallyDrop::new(Program::from_bytes(&job.bytecode).map_err(io::Error::other)?);
