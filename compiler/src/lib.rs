@@ -11,6 +11,7 @@ mod check;
 mod codegen;
 mod depth;
 mod digest;
+pub mod editor;
 mod effects;
 mod grants;
 pub mod manifest;

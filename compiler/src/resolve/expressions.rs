@@ -13,6 +13,7 @@ impl Resolver<'_> {
                 let names: Vec<_> =
                     parameters.iter().map(|name| (&*name.text, name.span)).collect();
                 this.scope(&Block::new(), &names, |this| this.expression(*body));
+                this.mark_parameters(&names);
             }),
             ExprKind::Elsewhere(construct) => self.elsewhere(Node::Expr(id), construct),
             _ => self.children(Node::Expr(id)),

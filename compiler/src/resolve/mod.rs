@@ -41,11 +41,14 @@ pub(crate) fn resolve(tree: &Tree) -> Resolution {
 #[derive(Debug)]
 pub(crate) struct Variable {
     pub(crate) name: Box<str>,
+    /// The name in its first binding, or the keyword that brings it unnamed, such as `recover`.
+    pub(crate) span: Span,
     /// The statement of its first binding, if that is a `let`, `task`, `type`, `enum` or `use`.
     pub(crate) definition: Option<StmtId>,
     /// The function whose frame it belongs to.
     pub(crate) owner: FunctionId,
     pub(crate) is_file_level: bool,
+    pub(crate) is_parameter: bool,
     pub(crate) is_exported: bool,
     /// A `set` or a second binding can change it.
     pub(crate) is_rebound: bool,

@@ -92,11 +92,11 @@ impl<'t> Resolver<'t> {
         self.scopes.push(Scope::default());
         let trail = self.trail.len();
         for &(name, span) in bound {
-            self.declare(name, None);
+            self.declare(name, span, None);
             self.bind(name, span);
         }
         for (statement, name) in declarations(self.tree, block) {
-            self.declare(&name.text, Some(statement));
+            self.declare(&name.text, name.span, Some(statement));
         }
         let result = inside(self);
         self.trail.truncate(trail);
@@ -120,7 +120,16 @@ impl<'t> Resolver<'t> {
         self.functions.pop();
     }
 
-    fn declare(&mut self, name: &'t str, definition: Option<StmtId>) {
+    /// Marks the variables that these names have bound as parameters.
+    pub(super) fn mark_parameters(&mut self, names: &[(&str, Span)]) {
+        for &(_, span) in names {
+            if let Some(id) = self.result.binding(span) {
+                self.variable(id).is_parameter = true;
+            }
+        }
+    }
+
+    fn declare(&mut self, name: &'t str, span: Span, definition: Option<StmtId>) {
         if let Some(again) = self.in_this_scope(name) {
             return self.variable(again).is_rebound = true;
         }
@@ -128,9 +137,11 @@ impl<'t> Resolver<'t> {
         let (owner, is_file_level) = (self.current_function(), self.scopes.len() == 1);
         self.result.variables.push(Variable {
             name: name.into(),
+            span,
             definition,
             owner,
             is_file_level,
+            is_parameter: false,
             is_exported: false,
             is_rebound: false,
             is_captured: false,

@@ -115,7 +115,9 @@ impl<'t> Resolver<'t> {
             // Defaults see the scope around the task, and no other parameter.
             task.parameters.iter().flat_map(|each| each.default).for_each(|it| this.expression(it));
             let names = task.parameters.iter().map(|each| (&*each.name.text, each.name.span));
-            this.scoped_block(&task.body, &names.collect::<Vec<_>>());
+            let names: Vec<_> = names.collect();
+            this.scoped_block(&task.body, &names);
+            this.mark_parameters(&names);
         });
     }
 
