@@ -53,6 +53,13 @@ enum Command {
     /// Describe source files for scripts, without running them
     #[command(subcommand, after_help = "Example:\n  synsema code outline stock.syn --json")]
     Code(Code),
+    /// Serve an editor with the Language Server Protocol, on standard input and output
+    #[command(after_help = "Example:\n  synsema lsp")]
+    Lsp {
+        /// Changes nothing; some editors always pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print this program's version, and that of the language it follows
     #[command(after_help = "Example:\n  synsema version")]
     Version,
@@ -83,6 +90,7 @@ fn main() -> ExitCode {
         Command::Code(Code::Check(command)) => command.execute(),
         Command::Tools(command) => command.execute(),
         Command::Explain(command) => command.execute(),
+        Command::Lsp { .. } => synsema_lsp::serve().map_err(Failure::from),
         Command::Version => version(),
         Command::Worker => worker(),
     };

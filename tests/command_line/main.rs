@@ -8,6 +8,7 @@ mod check;
 mod check_flags;
 mod code;
 mod confinement;
+mod editor;
 mod formats;
 mod running;
 mod starved;
@@ -34,6 +35,7 @@ fn the_help_of_every_command_has_an_example() -> Result {
         "compile",
         "manifest",
         "disasm",
+        "lsp",
         "code check",
         "code",
         "code outline",

@@ -1,0 +1,103 @@
+//! Each method of the protocol, handed to the feature that answers it.
+//!
+//! Invariant: no handler waits for an answer from the editor, since the next message waits for it.
+
+use serde_json::json;
+use tokio::sync::{Mutex, MutexGuard};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
+
+use crate::document::Document;
+use crate::features;
+use crate::features::diagnostics::Published;
+use crate::workspace::Workspace;
+
+pub(crate) struct Server {
+    client: Client,
+    workspace: Mutex<Workspace>,
+    published: Mutex<Published>,
+}
+
+impl Server {
+    pub(crate) fn service() -> (LspService<Self>, ClientSocket) {
+        let new =
+            |client| Self { client, workspace: Mutex::default(), published: Mutex::default() };
+        LspService::build(new).finish()
+    }
+
+    async fn workspace(&self) -> MutexGuard<'_, Workspace> {
+        self.workspace.lock().await
+    }
+
+    /// Brings what the editor shows up to date.
+    async fn refresh(&self, edited: Option<&Url>) {
+        let workspace = self.workspace().await;
+        let news = self.published.lock().await.update(&workspace, edited);
+        workspace.parsed.sweep();
+        for PublishDiagnosticsParams { uri, diagnostics, version } in news {
+            self.client.publish_diagnostics(uri, diagnostics, version).await;
+        }
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let mut workspace = self.workspace().await;
+        *workspace = Workspace::new(params);
+        let version = Some(env!("CARGO_PKG_VERSION").to_owned());
+        Ok(InitializeResult {
+            capabilities: features::capabilities(&workspace),
+            server_info: Some(ServerInfo { name: "synsema".to_owned(), version }),
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        let workspace = self.workspace().await;
+        let watching =
+            workspace.client.workspace.as_ref().and_then(|it| it.did_change_watched_files);
+        if watching.is_some_and(|it| it.dynamic_registration == Some(true)) {
+            let watchers = ["**/*.syn", "**/synsema.json"].map(|it| json!({"globPattern": it}));
+            let registration = Registration {
+                id: "sources".to_owned(),
+                method: "workspace/didChangeWatchedFiles".to_owned(),
+                register_options: Some(json!({"watchers": watchers})),
+            };
+            let client = self.client.clone();
+            tokio::spawn(async move { client.register_capability(vec![registration]).await });
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        let uri = params.text_document.uri.clone();
+        self.workspace().await.documents.insert(uri.clone(), Document::new(params.text_document));
+        self.refresh(Some(&uri)).await;
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
+        let encoding = self.workspace().await.encoding;
+        if let Some(document) = self.workspace().await.documents.get_mut(&uri) {
+            document.edit(version, params.content_changes, encoding);
+        }
+        self.refresh(Some(&uri)).await;
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        self.refresh(None).await;
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.workspace().await.documents.remove(&params.text_document.uri);
+        self.refresh(None).await;
+    }
+
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
+        self.refresh(None).await;
+    }
+}

@@ -1,0 +1,130 @@
+//! All that the server knows: the open documents, over the files on disk.
+//!
+//! Invariant: a source from here is the text as the editor shows it, so its spans are the editor's
+//! ranges. That is the buffer if there is one, and else the file without its byte order mark.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fs, io};
+
+use synsema_compiler::{CheckOptions, Diagnostic, Loader, Place, Project, SourceFile, check};
+use synsema_grammar::ast::Span;
+use tower_lsp::lsp_types::{
+    ClientCapabilities, InitializeParams, Location, TextDocumentPositionParams, Url,
+};
+
+use crate::document::Document;
+use crate::files::{self, BYTE_ORDER_MARK, ParsedFiles};
+use crate::position::Encoding;
+
+#[derive(Default)]
+pub(crate) struct Workspace {
+    pub(crate) encoding: Encoding,
+    /// What the editor says that it can do.
+    pub(crate) client: ClientCapabilities,
+    /// The folders that the editor has open.
+    pub(crate) folders: Vec<PathBuf>,
+    pub(crate) documents: BTreeMap<Url, Document>,
+    pub(crate) parsed: ParsedFiles,
+}
+
+impl Workspace {
+    pub(crate) fn new(params: InitializeParams) -> Self {
+        let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
+        let folders = folders.chain(params.root_uri).filter_map(|uri| uri.to_file_path().ok());
+        let mut folders: Vec<_> = folders.collect();
+        folders.sort();
+        folders.dedup();
+        let encoding = Encoding::agreed_with(&params.capabilities);
+        Self { encoding, client: params.capabilities, folders, ..Self::default() }
+    }
+
+    /// The project whose entry file is an open document.
+    pub(crate) fn project(&self, uri: &Url) -> Option<Project> {
+        self.documents.get(uri).map(|document| self.project_of(document))
+    }
+
+    /// The project of the document that a request points into, and the offset in its entry file.
+    pub(crate) fn cursor(&self, at: &TextDocumentPositionParams) -> Option<(Project, u32)> {
+        let project = self.project(&at.text_document.uri)?;
+        let offset = self.encoding.offset(project.entry().source(), at.position);
+        Some((project, offset))
+    }
+
+    /// A project for each open document, in the order of [`Self::documents`].
+    pub(crate) fn open_projects(&self) -> Vec<Project> {
+        self.documents.values().map(|document| self.project_of(document)).collect()
+    }
+
+    /// A project for each source in the editor's folders and each open document. A file has the
+    /// same `Arc` in all of them.
+    pub(crate) fn all_projects(&self) -> Vec<Project> {
+        let paths = self.folders.iter().flat_map(|folder| files::sources_under(folder));
+        let mut closed: BTreeMap<_, _> = paths.map(|it| (files::real_path(&it), it)).collect();
+        closed.retain(|located, _| self.document_at(located).is_none());
+        let closed = closed.iter().filter_map(|(located, path)| {
+            Some(Project::load(path, self.load(located).ok()?, self))
+        });
+        self.open_projects().into_iter().chain(closed).collect()
+    }
+
+    /// What `synsema check` says of these projects.
+    pub(crate) fn check(&self, projects: &[Project]) -> Vec<Diagnostic> {
+        check(projects, &self.check_options())
+    }
+
+    pub(crate) fn check_options(&self) -> CheckOptions {
+        let mut options = CheckOptions::default();
+        options.working_directory =
+            self.folders.first().cloned().or_else(|| env::current_dir().ok());
+        options.home = env::var("HOME").ok();
+        options
+    }
+
+    /// The editor's name for a file of a project. An open one keeps the spelling that it came with.
+    pub(crate) fn uri_of(&self, path: &str, source: &Arc<SourceFile>) -> Option<Url> {
+        let open = self.documents.values().find(|it| Arc::ptr_eq(&it.source, source));
+        open.map(|document| document.uri.clone()).or_else(|| Url::from_file_path(path).ok())
+    }
+
+    pub(crate) fn location(&self, place: &Place) -> Option<Location> {
+        self.location_in(&place.path, &place.source, place.span)
+    }
+
+    pub(crate) fn location_in(
+        &self,
+        path: &str,
+        source: &Arc<SourceFile>,
+        span: Span,
+    ) -> Option<Location> {
+        Some(Location::new(self.uri_of(path, source)?, self.encoding.range(source, span)))
+    }
+
+    pub(crate) fn document_at(&self, located: &Path) -> Option<&Document> {
+        self.documents.values().find(|document| document.located == located)
+    }
+
+    fn project_of(&self, document: &Document) -> Project {
+        Project::load(&document.path, Arc::clone(&document.source), self)
+    }
+}
+
+impl Loader for Workspace {
+    fn locate(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::canonicalize(path).or_else(|error| {
+            // A buffer that was never saved is there too, and so are the folders that lead to it.
+            let real = files::real_path(path);
+            let is_open = self.documents.values().any(|it| it.located.starts_with(&real));
+            if is_open { Ok(real) } else { Err(error) }
+        })
+    }
+
+    fn load(&self, located: &Path) -> io::Result<Arc<SourceFile>> {
+        if let Some(document) = self.document_at(located) {
+            return Ok(Arc::clone(&document.source));
+        }
+        let bytes = files::read(located)?;
+        Ok(self.parsed.parse(located, bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes)))
+    }
+}

@@ -1,0 +1,9 @@
+//! The language server, driven over standard input and output as an editor drives it.
+#![expect(clippy::indexing_slicing, reason = "a key that JSON lacks reads as null")]
+
+mod client;
+mod diagnostics;
+mod drawing;
+
+use client::Editor;
+use drawing::draw;
