@@ -1,0 +1,20 @@
+// The text behind the code lens on a tool's header.
+
+/** The argument that the server gives to `synsema.showApproval`. */
+export interface Approval {
+  name: string;
+  hash: string;
+  /** Missing when the tool is in no toolbox, or the toolbox cannot be read. */
+  digest?: string | null;
+  state: string;
+  ceiling: string[];
+}
+
+export function describe({ hash, digest, ceiling }: Approval): string {
+  return [
+    `Hash: ${hash}`,
+    ...(digest ? [`Toolbox digest: ${digest}`] : []),
+    ceiling.length === 0 ? "Can touch: nothing" : "Can touch:",
+    ...ceiling.map((grant) => `  ${grant}`),
+  ].join("\n");
+}
