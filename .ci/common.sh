@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Each check starts here: at the repository's root, stopping at the first failure, with a place for what it installs.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+tools="$PWD/target/ci"
+PATH="$tools/python/bin:$tools/node_modules/.bin:$PATH"
+
+pip_install() {
+    [[ -x $tools/python/bin/pip ]] || python3 -m venv "$tools/python"
+    "$tools/python/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+npm_install() {
+    npm install --silent --save-exact --prefix "$tools" "$@"
+}
+
+# Builds the binary, and makes it the `synsema` on the PATH.
+use_synsema() {
+    cargo build --quiet --locked
+    PATH="$PWD/target/debug:$PATH"
+}
