@@ -14,6 +14,10 @@ use tempfile::NamedTempFile;
 
 use crate::failure::Failure;
 
+/// The path that stands for standard input, and what messages call it.
+pub(crate) const STANDARD_INPUT: &str = "-";
+pub(crate) const STANDARD_INPUT_NAME: &str = "<stdin>";
+
 #[derive(Default)]
 pub(crate) struct Disk {
     sources: RefCell<BTreeMap<PathBuf, Arc<SourceFile>>>,
@@ -35,9 +39,7 @@ impl Disk {
             repairs.iter().map(|repair| (Arc::as_ptr(&repair.before), repair)).collect();
         for (path, source) in self.sources.borrow_mut().iter_mut() {
             let Some(repair) = by_source.get(&Arc::as_ptr(source)) else { continue };
-            replace(path, repair).map_err(|error| {
-                Failure::Output(io::Error::other(format!("{}: {error}", path.display())))
-            })?;
+            replace(path, repair.before.text(), repair.after.text())?;
             *source = Arc::clone(&repair.after);
         }
         Ok(())
@@ -73,17 +75,22 @@ pub(crate) fn read_source(stream: impl Read) -> io::Result<Arc<SourceFile>> {
 }
 
 /// Swaps the file in one step, so that a full disk or a crash leaves the old text whole.
-fn replace(path: &Path, repair: &Repair) -> io::Result<()> {
+pub(crate) fn replace(path: &Path, before: &str, after: &str) -> Result<(), Failure> {
+    swap(path, before, after)
+        .map_err(|error| Failure::Output(io::Error::other(format!("{}: {error}", path.display()))))
+}
+
+fn swap(path: &Path, before: &str, after: &str) -> io::Result<()> {
     let permissions = fs::metadata(path)?.permissions();
     if permissions.readonly() {
         return Err(io::Error::other("it is read-only"));
     }
     let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    draft.write_all(repair.after.text().as_bytes())?;
+    draft.write_all(after.as_bytes())?;
     draft.as_file().set_permissions(permissions)?;
     draft.as_file().sync_all()?;
-    if fs::read(path)? != repair.before.text().as_bytes() {
-        return Err(io::Error::other("it changed while it was being checked"));
+    if fs::read(path)? != before.as_bytes() {
+        return Err(io::Error::other("it changed after it was read"));
     }
     draft.persist(path)?;
     Ok(())

@@ -20,7 +20,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use synsema_runtime::CountingAllocator;
 
 use commands::{
-    caps, check, code_check, compile, disasm, explain, manifest, outline, run, sha, test, tools,
+    caps, check, code_check, compile, disasm, explain, fmt, manifest, outline, run, sha, test,
+    tools,
 };
 use failure::Failure;
 
@@ -46,6 +47,7 @@ enum Command {
     Test(test::Test),
     Check(check::Check),
     Explain(explain::Explain),
+    Fmt(fmt::Fmt),
     Compile(compile::Compile),
     Manifest(manifest::Manifest),
     Disasm(disasm::Disasm),
@@ -81,6 +83,7 @@ fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::Check(command) => command.execute(),
+        Command::Fmt(command) => command.execute(),
         Command::Compile(command) => command.execute(),
         Command::Manifest(command) => command.execute(),
         Command::Disasm(command) => command.execute(),

@@ -32,8 +32,8 @@ impl Survey {
         Ok(Self { disk: ManuallyDrop::default(), files })
     }
 
-    pub(crate) fn file_count(&self) -> usize {
-        self.files.len()
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// A project for each file. One that cannot be read does not load, so every format reports it.

@@ -61,7 +61,7 @@ enum Format {
 impl Check {
     pub(crate) fn execute(self) -> Result<ExitCode, Failure> {
         let survey = Survey::of(&self.paths, Skip::Ignored)?;
-        let files = survey.file_count();
+        let files = survey.files().len();
         if files == 0 {
             return Err(Failure::Usage("found no `.syn` file to check".to_owned()));
         }

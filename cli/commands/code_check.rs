@@ -34,7 +34,7 @@ impl CodeCheck {
         let found = synsema_compiler::check(&survey.projects(), &check_options());
         let (errors, warnings): (Vec<_>, Vec<_>) =
             found.iter().map(Finding::new).partition(|finding| finding.stops_loading);
-        let (ok, files) = (errors.is_empty(), survey.file_count());
+        let (ok, files) = (errors.is_empty(), survey.files().len());
 
         if self.flags.json {
             print_json(&json!({

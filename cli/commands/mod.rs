@@ -8,6 +8,7 @@ mod code_flags;
 pub(crate) mod compile;
 pub(crate) mod disasm;
 pub(crate) mod explain;
+pub(crate) mod fmt;
 mod host_flags;
 pub(crate) mod manifest;
 pub(crate) mod outline;

@@ -16,11 +16,9 @@ use synsema_runtime::{Budgets, Cause, Confinement, Error, Gate, Output};
 use super::budget_flags::BudgetFlags;
 use super::host_flags::HostFlags;
 use super::report::Record;
-use crate::disk::{Disk, read_source};
+use crate::disk::{Disk, STANDARD_INPUT, STANDARD_INPUT_NAME, read_source};
 use crate::failure::{Failure, cannot_read};
 use crate::{render, stored};
-
-const STANDARD_INPUT: &str = "-";
 
 /// Run a program, which can reach only what its top-level `require` lines declare
 #[derive(Args)]
@@ -107,7 +105,7 @@ fn load(file: &Path) -> Result<Program, Ending> {
     }
     // The file is opened as it is given, so that it may be a pipe such as `<(…)`.
     let (name, source) = match file.to_str() {
-        Some(STANDARD_INPUT) => (Path::new("<stdin>"), read_source(io::stdin())),
+        Some(STANDARD_INPUT) => (Path::new(STANDARD_INPUT_NAME), read_source(io::stdin())),
         _ => (file, File::open(file).and_then(read_source)),
     };
     let source = source.map_err(|error| unreadable(name, error))?;

@@ -1,4 +1,4 @@
-//! The lexer, layout rules and parser of the Synsema language.
+//! The lexer, layout rules, parser and formatter of the Synsema language.
 //!
 //! ```
 //! let parsed = synsema_grammar::parse("let total be 2 * 21\ntotal = 0\nprint(total)\n");
@@ -10,6 +10,7 @@
 pub mod ast;
 mod builder;
 mod error;
+mod format;
 mod line_index;
 mod literal;
 mod messages;
@@ -19,6 +20,7 @@ mod strict;
 mod tokens;
 
 pub use error::SyntaxError;
+pub use format::format;
 pub use line_index::{LineIndex, Position};
 pub use parser::{Parsed, parse};
 

@@ -10,6 +10,7 @@ mod code;
 mod confinement;
 mod editor;
 mod formats;
+mod formatting;
 mod running;
 mod starved;
 
@@ -32,6 +33,7 @@ fn the_help_of_every_command_has_an_example() -> Result {
         "test",
         "check",
         "explain",
+        "fmt",
         "compile",
         "manifest",
         "disasm",

@@ -6,6 +6,7 @@ mod audit_log;
 mod bakery;
 mod calling;
 mod documentation;
+mod formatting;
 mod lampson_wrapper;
 mod no_false_errors;
 mod promises;

@@ -58,13 +58,16 @@ impl Project {
 }
 
 fn syntax_errors(file: &ProjectFile) -> impl Iterator<Item = Diagnostic> {
-    let error = |span, message: &str| Diagnostic::new(&SYNTAX, file.place(span), message);
-    let parsing = file.source.faults().iter().map(move |fault| Diagnostic {
+    let naming = file.resolution().faults.iter();
+    let naming = naming.map(|(span, message)| Diagnostic::new(&SYNTAX, file.place(*span), message));
+    parse_errors(file).chain(naming)
+}
+
+pub(super) fn parse_errors(file: &ProjectFile) -> impl Iterator<Item = Diagnostic> {
+    file.source.faults().iter().map(|fault| Diagnostic {
         help: fault.help.clone(),
-        ..error(fault.span, &fault.message)
-    });
-    let naming = file.resolution().faults.iter().map(move |(span, message)| error(*span, message));
-    parsing.chain(naming)
+        ..Diagnostic::new(&SYNTAX, file.place(fault.span), &fault.message)
+    })
 }
 
 fn not_for_a_module(file: &ProjectFile, statement: &Stmt) -> Option<Diagnostic> {

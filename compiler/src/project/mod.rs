@@ -3,6 +3,7 @@
 //! Invariant: all the sources are read when the project is made, each of them once. The hash, the
 //! diagnostics and the bytecode come from those bytes, whatever happens to the files afterwards.
 
+mod formatting;
 mod imports;
 mod load_errors;
 mod loader;

@@ -75,7 +75,7 @@ impl<'source> Layout<'source> {
     /// to the next batch.
     fn start_line(&mut self, first: Token, tokens: &mut Vec<Token>) -> bool {
         let margin = self.source.get(self.line_start as usize..first.span.start as usize);
-        let width = margin.unwrap_or_default().bytes().map(width_of).sum();
+        let width = margin_width(margin.unwrap_or_default());
         if !self.brackets.is_empty() {
             if width > self.width() || !self.is_outside_brackets(first, tokens) {
                 return true;
@@ -135,6 +135,11 @@ impl<'source> Layout<'source> {
         );
         glued || after_operand && self.brackets.innermost() == Some(OpenParen) && closes_paren(text)
     }
+}
+
+/// How deep the white space at the start of a line sets it.
+pub(crate) fn margin_width(margin: &str) -> usize {
+    margin.bytes().map(width_of).sum()
 }
 
 fn width_of(byte: u8) -> usize {

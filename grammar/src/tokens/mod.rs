@@ -15,7 +15,7 @@ pub(crate) mod words;
 
 pub(crate) use keywords::Lines;
 pub(crate) use kind::Kind;
-pub(crate) use layout::MAX_NESTING;
+pub(crate) use layout::{MAX_NESTING, margin_width};
 pub(crate) use lexer::Lexer;
 
 use crate::ast::Span;

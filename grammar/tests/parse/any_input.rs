@@ -7,7 +7,7 @@ use synsema_grammar::parse;
 
 use crate::trees::span;
 
-const SAMPLE: &str = r#"intent: "A little of everything."
+pub(crate) const SAMPLE: &str = r#"intent: "A little of everything."
 require secret("KEY") for net("a.example")
 export task total(order: map, rate: number = 0.5)
     let lines be order.items |> where((item) => item.count > 0)

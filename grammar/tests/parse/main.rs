@@ -1,6 +1,7 @@
 //! The parser from outside: text goes in, a tree and its errors come out.
 
 mod any_input;
+mod formatting;
 mod limits;
 mod literals;
 mod messages;

@@ -6,6 +6,7 @@
 )]
 
 mod changes;
+mod formatting;
 mod lampson;
 mod manifests;
 mod review;

@@ -4,6 +4,7 @@
 //! is recorded is what was shown.
 
 mod compiled;
+mod covering;
 mod lampson;
 mod notice;
 mod refusal;
