@@ -73,6 +73,10 @@ impl LanguageServer for Server {
         Ok(())
     }
 
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        Ok(features::formatting::edits(&*self.workspace().await, &params.text_document.uri))
+    }
+
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let uri = params.text_document.uri.clone();
         self.workspace().await.documents.insert(uri.clone(), Document::new(params.text_document));

@@ -1,6 +1,7 @@
 //! One file for each thing that an editor can ask: a plain function of the workspace and the request.
 
 pub(crate) mod diagnostics;
+pub(crate) mod formatting;
 
 use tower_lsp::lsp_types::*;
 
@@ -15,6 +16,7 @@ pub(crate) fn capabilities(workspace: &Workspace) -> ServerCapabilities {
         ..TextDocumentSyncOptions::default()
     };
     ServerCapabilities {
+        document_formatting_provider: Some(OneOf::Left(true)),
         position_encoding: Some(workspace.encoding.kind()),
         text_document_sync: Some(sync.into()),
         ..ServerCapabilities::default()

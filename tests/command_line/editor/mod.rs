@@ -4,6 +4,7 @@
 mod client;
 mod diagnostics;
 mod drawing;
+mod formatting;
 
 use client::Editor;
 use drawing::draw;
