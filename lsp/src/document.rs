@@ -11,7 +11,7 @@ use crate::position::Encoding;
 
 pub(crate) struct Document {
     pub(crate) uri: Url,
-    /// As the editor names it. A buffer that is no file has its URI here.
+    /// As the editor names it.
     pub(crate) path: PathBuf,
     /// Where it really is, or will be once it is saved.
     pub(crate) located: PathBuf,
@@ -23,8 +23,7 @@ pub(crate) struct Document {
 impl Document {
     pub(crate) fn new(item: TextDocumentItem) -> Self {
         let TextDocumentItem { uri, version, text, .. } = item;
-        let file = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
-        let path = file.unwrap_or_else(|| uri.as_str().into());
+        let path = path_of(&uri);
         let source = Arc::new(SourceFile::new(text.into()));
         Self { uri, located: files::real_path(&path), path, version, source }
     }
@@ -46,4 +45,10 @@ impl Document {
         self.version = version;
         self.source = Arc::new(SourceFile::new(text.into()));
     }
+}
+
+/// A buffer that is no file goes by its whole URI, so that it never stands in for one.
+pub(crate) fn path_of(uri: &Url) -> PathBuf {
+    let file = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
+    file.unwrap_or_else(|| uri.as_str().into())
 }

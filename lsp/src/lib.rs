@@ -12,6 +12,7 @@ mod document;
 mod features;
 mod files;
 mod position;
+mod saved;
 mod server;
 mod transport;
 mod workspace;

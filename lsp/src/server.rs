@@ -2,7 +2,8 @@
 //!
 //! Invariant: no handler waits for an answer from the editor, since the next message waits for it.
 
-use serde_json::json;
+use serde_json::{Value, json};
+use synsema_compiler::manifest::Manifest;
 use tokio::sync::{Mutex, MutexGuard};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
@@ -23,7 +24,11 @@ impl Server {
     pub(crate) fn service() -> (LspService<Self>, ClientSocket) {
         let new =
             |client| Self { client, workspace: Mutex::default(), published: Mutex::default() };
-        LspService::build(new).finish()
+        LspService::build(new).custom_method("synsema/manifest", Self::manifest).finish()
+    }
+
+    async fn manifest(&self, params: TextDocumentIdentifier) -> Result<Manifest> {
+        features::manifest::manifest(&*self.workspace().await, &params.uri)
     }
 
     async fn workspace(&self) -> MutexGuard<'_, Workspace> {
@@ -35,8 +40,24 @@ impl Server {
         let workspace = self.workspace().await;
         let news = self.published.lock().await.update(&workspace, edited);
         workspace.parsed.sweep();
+        // An editor asks again by itself only about the document that is being typed in.
+        if edited.is_none() || news.len() > 1 {
+            self.ask_to_redraw(&workspace);
+        }
         for PublishDiagnosticsParams { uri, diagnostics, version } in news {
             self.client.publish_diagnostics(uri, diagnostics, version).await;
+        }
+    }
+
+    fn ask_to_redraw(&self, workspace: &Workspace) {
+        let Some(abilities) = &workspace.client.workspace else { return };
+        if abilities.code_lens.as_ref().is_some_and(|it| it.refresh_support == Some(true)) {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.code_lens_refresh().await });
+        }
+        if abilities.inlay_hint.as_ref().is_some_and(|it| it.refresh_support == Some(true)) {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.inlay_hint_refresh().await });
         }
     }
 }
@@ -90,6 +111,16 @@ impl LanguageServer for Server {
             document.edit(version, params.content_changes, encoding);
         }
         self.refresh(Some(&uri)).await;
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        let lens = features::approval::lens(&*self.workspace().await, &params.text_document.uri);
+        Ok(Some(Vec::from_iter(lens)))
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        self.client.show_message(MessageType::INFO, features::approval::details(params)?).await;
+        Ok(None)
     }
 
     async fn did_save(&self, _: DidSaveTextDocumentParams) {

@@ -21,7 +21,7 @@ pub use call::{Answer, Call, CallError, MEMORY_BUDGET_BYTES, Output, TIME_BUDGET
 pub use error::Error;
 pub use folder::{NewToolError, Obstacle, Snapshot, Tool, Toolbox};
 pub use review::{Change, DiffLine, FileReview, Review, ToolReview};
-pub use store::{AuditFilter, AuditLog, LogEntry, Verdict};
+pub use store::{ApprovedTool, AuditFilter, AuditLog, LogEntry, Verdict};
 pub use suite::{Suite, UnknownSuite};
 
 mod worker;

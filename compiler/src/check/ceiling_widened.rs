@@ -4,9 +4,9 @@ use synsema_bytecode::capability::Anchors;
 use synsema_grammar::ast::Span;
 
 use super::{Kind, Subject};
-use crate::Diagnostic;
 use crate::grants::RequireLine;
 use crate::manifest::{CeilingChange, Permission};
+use crate::{CheckOptions, Diagnostic, Place, Project, ProjectFile, Severity};
 
 rule! {
     /// A `require` line that allows more than the manifests given with `--baseline` do.
@@ -49,29 +49,59 @@ pub(super) fn find(subject: &Subject<'_>) -> Vec<Diagnostic> {
         return Vec::new();
     }
 
-    let top_level = RequireLine::all(entry).filter(|&(_, is_top)| is_top);
-    let (spans, ceiling): (Vec<Span>, Vec<Permission>) = top_level
-        .filter_map(|(line, _)| Some((line.span, Permission::of(&line.requirement()?))))
-        .unzip();
-    let old = reviewed.map(Vec::as_slice).unwrap_or_default();
-    let change = CeilingChange::between(old, &ceiling, &subject.anchors());
-
-    let report = |line: &Permission| {
-        let span = *spans.get(ceiling.element_offset(line)?)?;
-        let grant = line.grant(&Anchors::default())?.require_line();
-        let (asked, remark) = match line.computed {
-            true => (format!("`{grant}` with a computed scope"), "this could allow anything"),
-            false => (format!("`{grant}`"), "the baseline does not cover this"),
-        };
+    let report = |Widening { place, asked, is_computed }| {
         let message = match reviewed {
             Some(_) => format!("{asked} widens the ceiling of `{name}`"),
             None => format!("the tool `{name}` is not in the baseline, and has {asked}"),
         };
-        Some(
-            Diagnostic::new(&CEILING_WIDENED, entry.place(span), message)
-                .remark(remark)
-                .help(ACCEPT),
-        )
+        let remark = match is_computed {
+            true => "this could allow anything",
+            false => "the baseline does not cover this",
+        };
+        Diagnostic::new(&CEILING_WIDENED, place, message).remark(remark).help(ACCEPT)
     };
-    change.widened.into_iter().filter_map(report).collect()
+    let old = reviewed.map(Vec::as_slice).unwrap_or_default();
+    widenings(entry, old, &subject.anchors()).into_iter().map(report).collect()
+}
+
+/// A warning on each `require` of a tool that allows more than the ceiling that was approved.
+pub fn beyond_approval(
+    tool: &Project,
+    approved: &[Permission],
+    options: &CheckOptions,
+) -> Vec<Diagnostic> {
+    let report = |Widening { place, asked, .. }| {
+        let message = format!("{asked} widens the approved ceiling of `{}`", tool.name());
+        let finding = Diagnostic::new(&CEILING_WIDENED, place, message)
+            .help("narrow it, or have a person review it with `synsema tools approve`");
+        Diagnostic { severity: Severity::Warning, ..finding }
+    };
+    let anchors = options.anchors(&options.folder_of(tool.entry().path()));
+    widenings(tool.entry(), approved, &anchors).into_iter().map(report).collect()
+}
+
+/// A `require` line that an earlier ceiling does not cover.
+struct Widening {
+    place: Place,
+    /// As a message quotes it.
+    asked: String,
+    is_computed: bool,
+}
+
+fn widenings(entry: &ProjectFile, old: &[Permission], anchors: &Anchors) -> Vec<Widening> {
+    let top_level = RequireLine::all(entry).filter(|&(_, is_top)| is_top);
+    let (spans, ceiling): (Vec<Span>, Vec<Permission>) = top_level
+        .filter_map(|(line, _)| Some((line.span, Permission::of(&line.requirement()?))))
+        .unzip();
+    let describe = |line: &Permission| {
+        let place = entry.place(*spans.get(ceiling.element_offset(line)?)?);
+        let grant = line.grant(&Anchors::default())?.require_line();
+        let asked = match line.computed {
+            true => format!("`{grant}` with a computed scope"),
+            false => format!("`{grant}`"),
+        };
+        Some(Widening { place, asked, is_computed: line.computed })
+    };
+    let change = CeilingChange::between(old, &ceiling, anchors);
+    change.widened.into_iter().filter_map(describe).collect()
 }

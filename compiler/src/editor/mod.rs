@@ -5,6 +5,9 @@
 
 mod lookup;
 mod mentions;
+mod tool_header;
 
+pub use crate::check::beyond_approval;
 pub use lookup::NameKind;
 pub use mentions::Role;
+pub use tool_header::ToolHeader;

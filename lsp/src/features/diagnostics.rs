@@ -13,6 +13,7 @@ use tower_lsp::lsp_types::{
     PublishDiagnosticsParams, Url,
 };
 
+use super::approval;
 use crate::workspace::Workspace;
 
 /// What the editor shows, by file.
@@ -30,7 +31,8 @@ impl Published {
         let projects = workspace.open_projects();
         let mut current: BTreeMap<_, _> =
             workspace.documents.keys().map(|uri| (uri.clone(), Vec::new())).collect();
-        for finding in workspace.check(&projects) {
+        let widenings = projects.iter().flat_map(|project| approval::widenings(workspace, project));
+        for finding in workspace.check(&projects).into_iter().chain(widenings) {
             let place = &finding.primary.place;
             if let Some(uri) = workspace.uri_of(&place.path, &place.source) {
                 current.entry(uri).or_default().push(convert(workspace, &finding));

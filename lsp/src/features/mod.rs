@@ -1,7 +1,9 @@
 //! One file for each thing that an editor can ask: a plain function of the workspace and the request.
 
+pub(crate) mod approval;
 pub(crate) mod diagnostics;
 pub(crate) mod formatting;
+pub(crate) mod manifest;
 
 use tower_lsp::lsp_types::*;
 
@@ -18,6 +20,11 @@ pub(crate) fn capabilities(workspace: &Workspace) -> ServerCapabilities {
     ServerCapabilities {
         document_formatting_provider: Some(OneOf::Left(true)),
         position_encoding: Some(workspace.encoding.kind()),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: vec![approval::COMMAND.to_owned()],
+            ..ExecuteCommandOptions::default()
+        }),
         text_document_sync: Some(sync.into()),
         ..ServerCapabilities::default()
     }

@@ -1,10 +1,12 @@
 //! The language server, driven over standard input and output as an editor drives it.
 #![expect(clippy::indexing_slicing, reason = "a key that JSON lacks reads as null")]
 
+mod approval;
 mod client;
 mod diagnostics;
 mod drawing;
 mod formatting;
+mod session;
 
 use client::Editor;
 use drawing::draw;

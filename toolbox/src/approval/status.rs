@@ -9,7 +9,7 @@ use synsema_compiler::manifest::{CeilingChange, Permission};
 
 use super::Notice;
 use crate::store::{Approval, ApprovedTool, Store};
-use crate::{Error, Snapshot, Tool};
+use crate::{Error, Snapshot, Tool, Toolbox};
 
 /// A toolbox against its approval.
 #[derive(Clone, Debug, Serialize)]
@@ -76,6 +76,32 @@ impl From<State> for &'static str {
     }
 }
 
+impl Toolbox {
+    /// What was approved under this name. No source is read, and no file of the toolbox is written.
+    pub fn approved_tool(&self, name: &str) -> Result<Option<ApprovedTool>, Error> {
+        let Some(store) = Store::open_as_it_is(self.root())? else { return Ok(None) };
+        Ok(store.approval()?.and_then(|mut approval| approval.tools.remove(name)))
+    }
+}
+
+impl ApprovedTool {
+    /// How a text with this approval hash compares. One that does not load has none.
+    pub fn state_of(&self, hash: Option<&str>) -> State {
+        if self.hash.as_deref() != hash {
+            State::Changed
+        } else if self.broken {
+            State::Broken
+        } else {
+            State::Approved
+        }
+    }
+
+    /// What it was allowed, unless it was broken and so was never allowed to run.
+    pub fn ceiling(&self) -> Option<&[Permission]> {
+        (!self.broken).then_some(&self.ceiling)
+    }
+}
+
 impl Snapshot {
     /// Checks every tool, and compares the files with the approval in force.
     pub fn status(&self) -> Result<Status, Error> {
@@ -126,9 +152,7 @@ impl ToolStatus {
             (None, Some(_)) => State::Broken,
             (Some(tool), _) if tool.is_broken() => State::Broken,
             (Some(_), None) => State::New,
-            (Some(_), Some(recorded)) if recorded.hash != hash => State::Changed,
-            (Some(_), Some(recorded)) if recorded.broken => State::Broken,
-            (Some(_), Some(_)) => State::Approved,
+            (Some(_), Some(recorded)) => recorded.state_of(hash.as_deref()),
         };
         // A broken tool was never allowed to run, so all that it asks for once mended is new.
         let approved = recorded.filter(|recorded| !recorded.broken);

@@ -22,8 +22,9 @@ pub(crate) struct Approval {
     pub(crate) tools: BTreeMap<String, ApprovedTool>,
 }
 
+/// What the approval in force holds of one tool.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct ApprovedTool {
+pub struct ApprovedTool {
     /// Its approval hash, unless it did not load.
     pub(crate) hash: Option<String>,
     pub(crate) ceiling: Vec<Permission>,

@@ -22,7 +22,8 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 use synsema_compiler::Digest;
 
-pub(crate) use approval::{Approval, ApprovedTool, Sources};
+pub use approval::ApprovedTool;
+pub(crate) use approval::{Approval, Sources};
 pub use audit::{AuditFilter, AuditLog, LogEntry, Verdict};
 pub(crate) use event::{Event, Subject};
 pub(crate) use location::state_folder;
@@ -46,19 +47,30 @@ impl Store {
 
     /// As [`Self::open`], for a reader: where there is no store, nothing is made.
     pub(crate) fn open_existing(toolbox: &Path) -> Result<Option<Self>> {
+        let store = Self::open_as_it_is(toolbox)?;
+        store.iter().try_for_each(Self::recover_if_abandoned)?;
+        Ok(store)
+    }
+
+    /// As [`Self::open_existing`], and the writes of a killed call are left for another to finish.
+    pub(crate) fn open_as_it_is(toolbox: &Path) -> Result<Option<Self>> {
         let state = state_folder()?;
         let file = state.join(location::store_name(toolbox));
         let exists = file.try_exists().map_err(Error::cannot("use the store", &file))?;
-        exists.then(|| Self::open_in(&state, toolbox)).transpose()
+        exists.then(|| Self::connect(&state, toolbox)).transpose()
     }
 
     /// As [`Self::open`], with the state folder given.
     pub(crate) fn open_in(state: &Path, toolbox: &Path) -> Result<Self> {
-        let path = location::store_file(state, toolbox)?;
-        let connection = schema::connect(&path).map_err(|fault| fault.at(&path))?;
-        let store = Self { path, connection };
+        let store = Self::connect(state, toolbox)?;
         store.recover_if_abandoned()?;
         Ok(store)
+    }
+
+    fn connect(state: &Path, toolbox: &Path) -> Result<Self> {
+        let path = location::store_file(state, toolbox)?;
+        let connection = schema::connect(&path).map_err(|fault| fault.at(&path))?;
+        Ok(Self { path, connection })
     }
 
     /// The real path of the folder that holds this store and all others.

@@ -1,0 +1,140 @@
+//! The code lens, the lines that widen an approved ceiling, and `synsema/manifest`.
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+use synsema_test_support::Result;
+
+use super::diagnostics::shown;
+use super::{Editor, draw};
+
+const TOOL: &str = ".lampson/tools/stock.syn";
+const MODULE: &str = ".lampson/tools/_shop.syn";
+const STOCK: &str = "-- For the till.\nintent: \"Tells the stock.\"\nrequire net(\"shop.example\")\n\
+    use \"./_shop.syn\" as shop\nexport task stock()\n    \
+    give http_get(\"https://shop.example/\" + shop.PAGE)\n";
+const SHOP: &str = "export let PAGE be \"stock\"\n";
+
+fn printed(editor: &Editor, command: &[&str]) -> Result<Value> {
+    Ok(serde_json::from_str(&editor.folder.run(command)?.stdout)?)
+}
+
+/// Approves the saved files, and gives their digest.
+fn approve(editor: &Editor) -> Result<String> {
+    let status = printed(editor, &["tools", "status", "--json"])?;
+    let digest = status["digest"].as_str().ok_or("it has no digest")?;
+    assert_eq!(editor.folder.run(&["tools", "approve", "--expect", digest])?.status, 0);
+    Ok(digest.to_owned())
+}
+
+fn lens(editor: &mut Editor) -> Result<Value> {
+    Ok(editor.request("textDocument/codeLens", editor.document(TOOL))?[0].clone())
+}
+
+fn standing(editor: &mut Editor) -> Result<Value> {
+    Ok(lens(editor)?["command"]["arguments"][0].clone())
+}
+
+fn manifest(editor: &mut Editor) -> Result<Value> {
+    editor.request("synsema/manifest", json!({"uri": editor.uri(TOOL)}))
+}
+
+fn editing_stock() -> Result<Editor> {
+    let mut editor = Editor::start(&[(TOOL, STOCK), (MODULE, SHOP)])?;
+    editor.open(TOOL, STOCK)?;
+    Ok(editor)
+}
+
+#[test]
+fn the_lens_stands_on_a_tools_header_and_makes_no_store() -> Result {
+    let mut editor = editing_stock()?;
+    let lens = lens(&mut editor)?;
+    assert_snapshot!(draw(STOCK, &lens["range"], lens["command"]["title"].as_str().unwrap()), @"");
+    assert!(!editor.folder.has("../home/.local"));
+    approve(&editor)?;
+    assert!(editor.folder.has("../home/.local"));
+
+    editor.open(MODULE, SHOP)?;
+    assert_eq!(editor.request("textDocument/codeLens", editor.document(MODULE))?, json!([]));
+    Ok(())
+}
+
+#[test]
+fn the_lens_turns_to_changed_on_an_edit_and_back_on_undo() -> Result {
+    let mut editor = editing_stock()?;
+    approve(&editor)?;
+    editor.open(MODULE, SHOP)?;
+    for (path, old, new) in
+        [(TOOL, "till", "tills"), (MODULE, "stock", "all"), (TOOL, "give", "give (")]
+    {
+        assert_eq!(standing(&mut editor)?["state"], "approved");
+        editor.replace(path, old, new)?;
+        assert_eq!(standing(&mut editor)?["state"], "changed");
+        editor.replace(path, new, old)?;
+    }
+    assert_eq!(standing(&mut editor)?["state"], "approved");
+    Ok(())
+}
+
+#[test]
+fn a_buffer_has_the_manifest_that_its_file_has_once_saved() -> Result {
+    let mut editor = editing_stock()?;
+    editor.replace(TOOL, "use", "require time\nuse")?;
+    let unsaved = manifest(&mut editor)?;
+    assert_ne!(unsaved, printed(&editor, &["manifest", TOOL])?);
+    assert_eq!(standing(&mut editor)?["hash"], unsaved["hash"]);
+    editor.folder.write(TOOL, editor.text(TOOL)?)?;
+    assert_eq!(unsaved, printed(&editor, &["manifest", TOOL])?);
+    Ok(())
+}
+
+#[test]
+fn what_editors_hide_leaves_the_hash_as_the_files_have_it() -> Result {
+    let stored = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let mut editor = Editor::start(&[(TOOL, &stored(STOCK)), (MODULE, &stored(SHOP))])?;
+    approve(&editor)?;
+    let saved = printed(&editor, &["manifest", TOOL])?;
+    assert_eq!(manifest(&mut editor)?, saved);
+    for (path, text) in [(TOOL, STOCK), (MODULE, SHOP)] {
+        editor.open(path, text)?;
+        assert_eq!(manifest(&mut editor)?, saved);
+        assert_eq!(standing(&mut editor)?["state"], "approved");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_buffer_that_does_not_load_has_no_manifest() -> Result {
+    let mut editor = editing_stock()?;
+    editor.replace(TOOL, "_shop", "_shops")?;
+    assert_snapshot!(manifest(&mut editor).unwrap_err(), @"");
+    assert_snapshot!(lens(&mut editor)?["command"]["title"], @"");
+    Ok(())
+}
+
+#[test]
+fn only_a_require_beyond_the_approved_ceiling_is_warned_of() -> Result {
+    let mut editor = editing_stock()?;
+    approve(&editor)?;
+    editor.replace(TOOL, "shop.example", "SHOP.example")?;
+    assert_eq!(shown(&mut editor, TOOL)?, "");
+    editor.replace(TOOL, "give ", "give text(now()) + ")?;
+    editor.replace(TOOL, "use", "require time\nuse")?;
+    assert_snapshot!(shown(&mut editor, TOOL)?, @"");
+    Ok(())
+}
+
+#[test]
+fn an_editor_with_no_extension_is_shown_the_hash_and_the_digest() -> Result {
+    let mut editor = editing_stock()?;
+    let digest = approve(&editor)?;
+    let command = lens(&mut editor)?["command"].take();
+    assert_eq!(editor.capabilities["executeCommandProvider"]["commands"][0], command["command"]);
+    editor.request("workspace/executeCommand", command)?;
+    let shown = editor.take(|message| message["method"] == "window/showMessage")?;
+    let saved = printed(&editor, &["manifest", TOOL])?;
+    let hash = saved["hash"].as_str().unwrap();
+    let wanted =
+        format!("`stock` is approved. Hash: {hash}. Digest of the saved toolbox: {digest}.");
+    assert_eq!(shown["params"]["message"], wanted);
+    Ok(())
+}
