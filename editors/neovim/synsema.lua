@@ -17,8 +17,11 @@ vim.api.nvim_create_autocmd("FileType", {
 -- What the code lens on a tool's header runs. It only shows: approving is `synsema tools approve`.
 local function show_approval(command)
   local tool = command.arguments[1]
-  local lines = { tool.name .. ": " .. tool.state, "Hash: " .. tool.hash }
+  local lines = { tool.name .. ": " .. tool.state }
   -- JSON's null arrives as `vim.NIL`, which is not false.
+  if type(tool.hash) == "string" then
+    table.insert(lines, "Hash: " .. tool.hash)
+  end
   if type(tool.digest) == "string" then
     table.insert(lines, "Toolbox digest: " .. tool.digest)
   end

@@ -50,5 +50,5 @@ impl Document {
 /// A buffer that is no file goes by its whole URI, so that it never stands in for one.
 pub(crate) fn path_of(uri: &Url) -> PathBuf {
     let file = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
-    file.unwrap_or_else(|| uri.as_str().into())
+    file.unwrap_or_else(|| format!("/{uri}").into())
 }

@@ -16,7 +16,7 @@ pub(crate) struct AsSaved<'a>(pub(crate) &'a Workspace);
 
 impl AsSaved<'_> {
     pub(crate) fn project(&self, path: &Path) -> io::Result<Project> {
-        Ok(Project::load(path, self.load(&self.locate(path)?)?, self))
+        Ok(Project::load(self.0.name_of(path), self.load(&self.locate(path)?)?, self))
     }
 }
 

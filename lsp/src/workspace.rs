@@ -24,7 +24,9 @@ pub(crate) struct Workspace {
     /// What the editor says that it can do.
     pub(crate) client: ClientCapabilities,
     /// The folders that the editor has open.
-    pub(crate) folders: Vec<PathBuf>,
+    folders: Vec<PathBuf>,
+    /// Where the paths of projects start, so that messages name files as `synsema check` does.
+    pub(crate) base: PathBuf,
     pub(crate) documents: BTreeMap<Url, Document>,
     pub(crate) parsed: ParsedFiles,
 }
@@ -36,8 +38,9 @@ impl Workspace {
         let mut folders: Vec<_> = folders.collect();
         folders.sort();
         folders.dedup();
+        let base = folders.first().cloned().or_else(|| env::current_dir().ok()).unwrap_or_default();
         let encoding = Encoding::agreed_with(&params.capabilities);
-        Self { encoding, client: params.capabilities, folders, ..Self::default() }
+        Self { encoding, client: params.capabilities, folders, base, ..Self::default() }
     }
 
     /// The project whose entry file is an open document.
@@ -64,7 +67,7 @@ impl Workspace {
         let mut closed: BTreeMap<_, _> = paths.map(|it| (files::real_path(&it), it)).collect();
         closed.retain(|located, _| self.document_at(located).is_none());
         let closed = closed.iter().filter_map(|(located, path)| {
-            Some(Project::load(path, self.load(located).ok()?, self))
+            Some(Project::load(self.name_of(path), self.load(located).ok()?, self))
         });
         self.open_projects().into_iter().chain(closed).collect()
     }
@@ -76,8 +79,7 @@ impl Workspace {
 
     pub(crate) fn check_options(&self) -> CheckOptions {
         let mut options = CheckOptions::default();
-        options.working_directory =
-            self.folders.first().cloned().or_else(|| env::current_dir().ok());
+        options.working_directory = Some(self.base.clone());
         options.home = env::var("HOME").ok();
         options
     }
@@ -85,7 +87,8 @@ impl Workspace {
     /// The editor's name for a file of a project. An open one keeps the spelling that it came with.
     pub(crate) fn uri_of(&self, path: &str, source: &Arc<SourceFile>) -> Option<Url> {
         let open = self.documents.values().find(|it| Arc::ptr_eq(&it.source, source));
-        open.map(|document| document.uri.clone()).or_else(|| Url::from_file_path(path).ok())
+        open.map(|document| document.uri.clone())
+            .or_else(|| Url::from_file_path(self.base.join(path)).ok().and_then(without_dots))
     }
 
     pub(crate) fn location(&self, place: &Place) -> Option<Location> {
@@ -105,13 +108,24 @@ impl Workspace {
         self.documents.values().find(|document| document.located == located)
     }
 
-    fn project_of(&self, document: &Document) -> Project {
-        Project::load(&document.path, Arc::clone(&document.source), self)
+    /// What a project calls the file at an absolute path.
+    pub(crate) fn name_of<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.base).unwrap_or(path)
     }
+
+    fn project_of(&self, document: &Document) -> Project {
+        Project::load(self.name_of(&document.path), Arc::clone(&document.source), self)
+    }
+}
+
+/// A module above the base has `..` in its path, which only parsing a URL works out.
+fn without_dots(uri: Url) -> Option<Url> {
+    uri.as_str().parse().ok()
 }
 
 impl Loader for Workspace {
     fn locate(&self, path: &Path) -> io::Result<PathBuf> {
+        let path = &self.base.join(path);
         fs::canonicalize(path).or_else(|error| {
             // A buffer that was never saved is there too, and so are the folders that lead to it.
             let real = files::real_path(path);

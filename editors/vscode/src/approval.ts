@@ -3,7 +3,8 @@
 /** The argument that the server gives to `synsema.showApproval`. */
 export interface Approval {
   name: string;
-  hash: string;
+  /** A tool that does not load has none. */
+  hash: string | null;
   /** Missing when the tool is in no toolbox, or the toolbox cannot be read. */
   digest?: string | null;
   state: string;
@@ -12,7 +13,7 @@ export interface Approval {
 
 export function describe({ hash, digest, ceiling }: Approval): string {
   return [
-    `Hash: ${hash}`,
+    `Hash: ${hash ?? "none"}`,
     ...(digest ? [`Toolbox digest: ${digest}`] : []),
     ceiling.length === 0 ? "Can touch: nothing" : "Can touch:",
     ...ceiling.map((grant) => `  ${grant}`),

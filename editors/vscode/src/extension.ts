@@ -1,16 +1,21 @@
 // Connects VS Code to `synsema lsp`. It analyses nothing itself, and never runs or approves a tool.
 
 import { commands, env, type ExtensionContext, window, workspace } from "vscode";
-import { LanguageClient } from "vscode-languageclient/node";
+import { LanguageClient, type Middleware } from "vscode-languageclient/node";
 
 import { type Approval, describe } from "./approval";
 
 let client: LanguageClient | undefined;
 let lastRestart = Promise.resolve();
 
+// The client registers each command that the server lists, and registering one twice is an error.
+const middleware: Middleware = {
+  executeCommand: (command, values, next) =>
+    command === "synsema.showApproval" ? showApproval(values[0]) : next(command, values),
+};
+
 export function activate(context: ExtensionContext): Promise<void> {
   context.subscriptions.push(
-    commands.registerCommand("synsema.showApproval", showApproval),
     commands.registerCommand("synsema.restartServer", restartServer),
     workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("synsema.path")) {
@@ -36,7 +41,7 @@ async function startServer(): Promise<void> {
   // Naming a transport would add `--stdio` to the arguments.
   const server = { command, args: ["lsp"] };
   const documentSelector = [{ language: "synsema", scheme: "file" }];
-  client = new LanguageClient("synsema", "Synsema", server, { documentSelector });
+  client = new LanguageClient("synsema", "Synsema", server, { documentSelector, middleware });
   await client.start();
 }
 
@@ -55,7 +60,7 @@ function reportFailure(cause: unknown): void {
 
 async function showApproval(approval: Approval): Promise<void> {
   const choices = [
-    { title: "Copy Hash", text: approval.hash },
+    ...(approval.hash ? [{ title: "Copy Hash", text: approval.hash }] : []),
     ...(approval.digest ? [{ title: "Copy Digest", text: approval.digest }] : []),
   ];
   // A dialog shows a tool's text as text, where a notification would turn `[…](…)` into a link.

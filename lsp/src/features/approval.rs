@@ -2,7 +2,6 @@
 //!
 //! Invariant: the store is only read, and anew each time, since approvals are given elsewhere.
 
-use std::path::Path;
 use std::slice;
 
 use serde::{Deserialize, Serialize};
@@ -40,7 +39,7 @@ pub(crate) fn lens(workspace: &Workspace, uri: &Url) -> Option<CodeLens> {
     let saved = AsSaved(workspace).project(&document.path).ok();
     let hash = saved.and_then(|it| it.program_sha().ok()).map(|hash| hash.to_string());
 
-    let approved = approved(&project);
+    let approved = approved(workspace, &project);
     let state = match &approved {
         Ok(Some(approved)) => <&str>::from(approved.state_of(hash.as_deref())).to_owned(),
         Ok(None) => <&str>::from(State::New).to_owned(),
@@ -48,7 +47,7 @@ pub(crate) fn lens(workspace: &Workspace, uri: &Url) -> Option<CodeLens> {
     };
     let is_in_toolbox = matches!(approved, Ok(Some(_)))
         || document.path.parent().is_some_and(|folder| folder.ends_with(Toolbox::FOLDER));
-    let toolbox = toolbox_of(&project).filter(|_| is_in_toolbox);
+    let toolbox = toolbox_of(workspace, &project).filter(|_| is_in_toolbox);
     let describe = |ceiling| visible(&describe_ceiling(ceiling)).into_owned();
 
     let short_hash = hash.as_ref().and_then(|it| it.get(..SHORT_HASH_DIGITS)).unwrap_or("no hash");
@@ -82,16 +81,19 @@ pub(crate) fn details(params: ExecuteCommandParams) -> jsonrpc::Result<String> {
 
 /// A tool that was never approved has no ceiling to widen. The lens tells of a store that fails.
 pub(super) fn widenings(workspace: &Workspace, project: &Project) -> Vec<Diagnostic> {
-    let approved = approved(project).ok().flatten();
+    let approved = approved(workspace, project).ok().flatten();
     let ceiling = approved.as_ref().and_then(ApprovedTool::ceiling);
     ceiling.map(|it| beyond_approval(project, it, &workspace.check_options())).unwrap_or_default()
 }
 
-fn approved(tool: &Project) -> Result<Option<ApprovedTool>, synsema_toolbox::Error> {
-    toolbox_of(tool).map_or(Ok(None), |toolbox| toolbox.approved_tool(tool.name()))
+fn approved(
+    workspace: &Workspace,
+    tool: &Project,
+) -> Result<Option<ApprovedTool>, synsema_toolbox::Error> {
+    toolbox_of(workspace, tool).map_or(Ok(None), |toolbox| toolbox.approved_tool(tool.name()))
 }
 
 /// A tool lies directly in its toolbox, and any folder can be approved as one.
-fn toolbox_of(tool: &Project) -> Option<Toolbox> {
-    Toolbox::open(Path::new(tool.entry().path()).parent()?).ok()
+fn toolbox_of(workspace: &Workspace, tool: &Project) -> Option<Toolbox> {
+    Toolbox::open(workspace.base.join(tool.entry().path()).parent()?).ok()
 }
