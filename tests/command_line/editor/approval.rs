@@ -48,7 +48,10 @@ fn editing_stock() -> Result<Editor> {
 fn the_lens_stands_on_a_tools_header_and_makes_no_store() -> Result {
     let mut editor = editing_stock()?;
     let lens = lens(&mut editor)?;
-    assert_snapshot!(draw(STOCK, &lens["range"], lens["command"]["title"].as_str().unwrap()), @"");
+    assert_snapshot!(draw(STOCK, &lens["range"], lens["command"]["title"].as_str().unwrap()), @r#"
+    2 | intent: "Tells the stock."
+      | ^^^^^^^^^^^^^^^^^^^^^^^^^^ 9b6078d9bcf9 · new · can touch: net(shop.example)
+    "#);
     assert!(!editor.folder.has("../home/.local"));
     approve(&editor)?;
     assert!(editor.folder.has("../home/.local"));
@@ -106,8 +109,8 @@ fn what_editors_hide_leaves_the_hash_as_the_files_have_it() -> Result {
 fn a_buffer_that_does_not_load_has_no_manifest() -> Result {
     let mut editor = editing_stock()?;
     editor.replace(TOOL, "_shop", "_shops")?;
-    assert_snapshot!(manifest(&mut editor).unwrap_err(), @"");
-    assert_snapshot!(lens(&mut editor)?["command"]["title"], @"");
+    assert_snapshot!(manifest(&mut editor).unwrap_err(), @r#"`stock` does not load, so it has no manifest: module not found: `./_shops.syn`"#);
+    assert_snapshot!(lens(&mut editor)?["command"]["title"], @r#""no hash · new · can touch: net(shop.example)""#);
     Ok(())
 }
 
@@ -119,7 +122,11 @@ fn only_a_require_beyond_the_approved_ceiling_is_warned_of() -> Result {
     assert_eq!(shown(&mut editor, TOOL)?, "");
     editor.replace(TOOL, "give ", "give text(now()) + ")?;
     editor.replace(TOOL, "use", "require time\nuse")?;
-    assert_snapshot!(shown(&mut editor, TOOL)?, @"");
+    assert_snapshot!(shown(&mut editor, TOOL)?, @r#"
+     4 | require time
+       | ^^^^^^^^^^^^ warning[ceiling-widened]: `require time` widens the approved ceiling of `stock`
+    help: narrow it, or have a person review it with `synsema tools approve`
+    "#);
     Ok(())
 }
 
@@ -136,5 +143,15 @@ fn an_editor_with_no_extension_is_shown_the_hash_and_the_digest() -> Result {
     let wanted =
         format!("`stock` is approved. Hash: {hash}. Digest of the saved toolbox: {digest}.");
     assert_eq!(shown["params"]["message"], wanted);
+    Ok(())
+}
+
+#[test]
+fn a_damaged_store_is_named_in_the_lens() -> Result {
+    let mut editor = editing_stock()?;
+    approve(&editor)?;
+    editor.folder.shell("for store in ~/.local/state/synsema/*.sqlite; do echo x > $store; done")?;
+    let state = standing(&mut editor)?["state"].to_string();
+    assert!(state.contains("unknown: ") && state.contains("damaged"), "{state}");
     Ok(())
 }

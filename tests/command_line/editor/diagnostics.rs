@@ -37,7 +37,13 @@ fn a_hidden_require_shows_in_unsaved_text_and_ends_with_its_line() -> Result {
         let mut editor = Editor::start(&[])?;
         editor.open(path, &PING.replace('\n', line_end))?;
         let found = shown(&mut editor, path)?;
-        insta::allow_duplicates!(assert_snapshot!(found, @""));
+        insta::allow_duplicates!(assert_snapshot!(found, @r#"
+     3 |     require net
+       |     ^^^^^^^^^^^ error[hidden-require]: `net` is not granted here
+    help: delete it, or move it to the header of `my shop/pâtisserie/ping.syn` for review
+     1 | intent: "Pings."
+       | ^^^^^^^^^^^^^^^^ the ceiling is fixed here
+    "#));
         editor.replace(path, &format!("    require net{line_end}"), "")?;
         assert_eq!(shown(&mut editor, path)?, "");
     }
@@ -49,7 +55,10 @@ fn a_half_typed_line_is_one_error() -> Result {
     let mut editor = Editor::start(&[])?;
     editor.open("main.syn", "let price be 3\nprint(price)\n")?;
     editor.replace("main.syn", "3", "3 *")?;
-    assert_snapshot!(shown(&mut editor, "main.syn")?, @"");
+    assert_snapshot!(shown(&mut editor, "main.syn")?, @r#"
+    1 | let price be 3 *
+      |                 ↑ error[syntax]: expected an expression, found the end of the line
+    "#);
     Ok(())
 }
 
@@ -82,7 +91,11 @@ fn an_importer_follows_its_modules_buffer_and_then_its_file() -> Result {
     editor.open("prices.syn", PRICES)?;
     assert_eq!(shown(&mut editor, "main.syn")?, "");
     editor.replace("prices.syn", "BREAD", "BREADS")?;
-    assert_snapshot!(shown(&mut editor, "main.syn")?, @"");
+    assert_snapshot!(shown(&mut editor, "main.syn")?, @r#"
+     2 | print(prices.BREAD)
+       |              ^^^^^ error[unknown-name]: `prices.syn` does not export `BREAD`
+    help: did you mean `BREADS`?
+    "#);
     editor.close("prices.syn")?;
     assert_eq!(shown(&mut editor, "main.syn")?, "");
     Ok(())
