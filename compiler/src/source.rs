@@ -139,6 +139,11 @@ impl SourceFile {
         self.tree.body.get(earlier).copied()
     }
 
+    /// Every statement and expression, each parent before its children, in source order.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node> {
+        self.tree.body.iter().flat_map(|&top| self.tree.descendants(Node::Stmt(top)))
+    }
+
     /// Every statement at any depth, in source order, and whether it is at the top level.
     pub(crate) fn statements(&self) -> impl Iterator<Item = (StmtId, bool)> {
         self.tree.body.iter().flat_map(|&top| {

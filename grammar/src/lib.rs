@@ -11,6 +11,7 @@ pub mod ast;
 mod builder;
 mod error;
 mod format;
+mod lexemes;
 mod line_index;
 mod literal;
 mod messages;
@@ -21,8 +22,10 @@ mod tokens;
 
 pub use error::SyntaxError;
 pub use format::format;
+pub use lexemes::{Lexeme, lexemes};
 pub use line_index::{LineIndex, Position};
 pub use parser::{Parsed, parse};
+pub use tokens::margin_width;
 
 fn byte_order_mark_length(source: &str) -> u32 {
     if source.starts_with('\u{feff}') { '\u{feff}'.len_utf8() as u32 } else { 0 }

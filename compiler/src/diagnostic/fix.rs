@@ -6,6 +6,7 @@
 use synsema_grammar::ast::Span;
 
 use super::Place;
+use crate::SourceFile;
 
 /// One way to remove a finding.
 #[derive(Clone, Debug)]
@@ -52,6 +53,19 @@ pub struct Edit {
 }
 
 impl Edit {
+    /// The text of `source` after edits that are in order and do not overlap.
+    pub(crate) fn apply_all<'a>(
+        source: &SourceFile,
+        edits: impl IntoIterator<Item = &'a Self>,
+    ) -> String {
+        let (mut text, mut start) = (String::with_capacity(source.text().len()), 0);
+        for edit in edits {
+            text.extend([source.excerpt(Span { start, end: edit.place.span.start }), &edit.text]);
+            start = edit.place.span.end;
+        }
+        text + source.excerpt(Span { start, end: source.text().len() as u32 })
+    }
+
     /// Each `\n` in `text` becomes the line end that the file uses.
     pub(crate) fn replace(place: Place, text: &str) -> Self {
         let first_line = place.source.text().split_inclusive('\n').next().unwrap_or_default();

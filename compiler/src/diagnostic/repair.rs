@@ -74,17 +74,8 @@ impl<'a> Draft<'a> {
     }
 
     fn finish(self) -> Option<Repair> {
-        let old = self.source.text();
-        let mut new = String::with_capacity(old.len());
-        let mut copied = 0;
-        for edit in self.edits.values() {
-            let range = edit.place.span.range();
-            new.push_str(old.get(copied..range.start)?);
-            new.push_str(&edit.text);
-            copied = range.end;
-        }
-        new.push_str(old.get(copied..)?);
-        if new == old || !self.source.faults().is_empty() {
+        let new = Edit::apply_all(self.source, self.edits.into_values());
+        if new == self.source.text() || !self.source.faults().is_empty() {
             return None;
         }
         let after = Arc::new(SourceFile::new(new.into_bytes()));

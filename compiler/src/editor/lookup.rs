@@ -53,6 +53,19 @@ pub(super) struct Definition {
     pub(super) variable: Option<VariableId>,
 }
 
+impl Definition {
+    pub(super) fn name(self, project: &Project) -> &str {
+        let file = project.file(self.file);
+        self.variable.map_or(file.source().excerpt(self.span), |id| &file.resolution()[id].name)
+    }
+
+    /// Whether no other file has a way to name it. A named argument names a parameter.
+    pub(super) fn is_local(self, project: &Project) -> bool {
+        let names = project.file(self.file).resolution();
+        self.variable.is_some_and(|id| !names[id].is_file_level && !names[id].is_parameter)
+    }
+}
+
 /// Finds definitions in one project.
 pub(super) struct Lookup<'p> {
     project: &'p Project,

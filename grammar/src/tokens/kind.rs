@@ -107,6 +107,10 @@ impl Kind {
         self <= Self::With
     }
 
+    pub(crate) fn is_soft_keyword(self) -> bool {
+        (Self::About..=Self::Within).contains(&self)
+    }
+
     /// Whether a soft keyword before this token is a keyword. `(`, `[` and `-` also continue an
     /// operand, so they leave it a name.
     pub(crate) fn is_starter(self) -> bool {

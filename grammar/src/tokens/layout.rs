@@ -138,7 +138,7 @@ impl<'source> Layout<'source> {
 }
 
 /// How deep the white space at the start of a line sets it.
-pub(crate) fn margin_width(margin: &str) -> usize {
+pub fn margin_width(margin: &str) -> usize {
     margin.bytes().map(width_of).sum()
 }
 

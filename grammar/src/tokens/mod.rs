@@ -15,7 +15,8 @@ pub(crate) mod words;
 
 pub(crate) use keywords::Lines;
 pub(crate) use kind::Kind;
-pub(crate) use layout::{MAX_NESTING, margin_width};
+pub(crate) use layout::MAX_NESTING;
+pub use layout::margin_width;
 pub(crate) use lexer::Lexer;
 
 use crate::ast::Span;

@@ -2,8 +2,13 @@
 
 pub(crate) mod approval;
 pub(crate) mod diagnostics;
+pub(crate) mod folding;
 pub(crate) mod formatting;
 pub(crate) mod manifest;
+pub(crate) mod navigation;
+pub(crate) mod rename;
+pub(crate) mod semantic_tokens;
+pub(crate) mod symbols;
 
 use tower_lsp::lsp_types::*;
 
@@ -26,6 +31,14 @@ pub(crate) fn capabilities(workspace: &Workspace) -> ServerCapabilities {
             ..ExecuteCommandOptions::default()
         }),
         text_document_sync: Some(sync.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        document_highlight_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(rename::options(workspace)),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        workspace_symbol_provider: Some(OneOf::Left(true)),
+        semantic_tokens_provider: Some(semantic_tokens::options().into()),
+        folding_range_provider: Some(true.into()),
         ..ServerCapabilities::default()
     }
 }

@@ -150,7 +150,9 @@ fn an_editor_with_no_extension_is_shown_the_hash_and_the_digest() -> Result {
 fn a_damaged_store_is_named_in_the_lens() -> Result {
     let mut editor = editing_stock()?;
     approve(&editor)?;
-    editor.folder.shell("for store in ~/.local/state/synsema/*.sqlite; do echo x > $store; done")?;
+    editor
+        .folder
+        .shell("for store in ~/.local/state/synsema/*.sqlite; do echo x > $store; done")?;
     let state = standing(&mut editor)?["state"].to_string();
     assert!(state.contains("unknown: ") && state.contains("damaged"), "{state}");
     Ok(())

@@ -6,7 +6,10 @@ mod client;
 mod diagnostics;
 mod drawing;
 mod formatting;
+mod navigation;
+mod rename;
 mod session;
+mod structure;
 
 use client::Editor;
 use drawing::draw;
