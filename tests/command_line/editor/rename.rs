@@ -119,9 +119,7 @@ fn a_rename_that_would_change_the_program_is_refused() -> Result {
 #[test]
 fn a_syntax_error_stops_a_rename_only_where_it_could_hide_a_use() -> Result {
     let importer = [("till.syn", "use \"main.syn\" as m\nprint(m.total +\n")];
-    assert_snapshot!(rename(&importer, "export let $0total be 1\n", "sum")?, @r#"
-    refused: the syntax error at till.syn:2 may hide a use of the name
-    "#);
+    assert_snapshot!(rename(&importer, "export let $0total be 1\n", "sum")?, @"refused: the syntax error at till.syn:2 may hide a use of the name");
     assert!(rename(&importer, "export let $0other be 1\n", "sum")?.contains('^'));
     assert!(rename(&importer, "task f()\n    let $0total be 1\n", "sum")?.contains('^'));
     Ok(())
