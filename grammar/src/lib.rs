@@ -9,6 +9,7 @@
 
 pub mod ast;
 mod builder;
+mod cursor;
 mod error;
 mod format;
 mod lexemes;
@@ -20,6 +21,7 @@ mod recovery;
 mod strict;
 mod tokens;
 
+pub use cursor::{Cursor, OpenCall, TypedName};
 pub use error::SyntaxError;
 pub use format::format;
 pub use lexemes::{Lexeme, lexemes};

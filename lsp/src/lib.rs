@@ -11,6 +11,7 @@
 mod document;
 mod features;
 mod files;
+mod markdown;
 mod position;
 mod saved;
 mod server;

@@ -123,6 +123,26 @@ impl LanguageServer for Server {
         Ok(None)
     }
 
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        Ok(features::hover::hover(&*self.workspace().await, &params))
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        Ok(features::inlay_hints::inlay_hints(&*self.workspace().await, &params))
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        Ok(features::code_actions::code_actions(&*self.workspace().await, &params))
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        Ok(features::completion::completion(&*self.workspace().await, &params))
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        Ok(features::signature_help::signature_help(&*self.workspace().await, &params))
+    }
+
     async fn did_save(&self, _: DidSaveTextDocumentParams) {
         self.refresh(None).await;
     }

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use crate::{Diagnostic, Project, ProjectFile, SourceFile};
+pub(crate) use authority::served_by;
 pub use ceiling_widened::beyond_approval;
 pub(crate) use kind::Kind;
 pub(crate) use lints::FileLints;

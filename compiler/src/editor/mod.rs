@@ -4,22 +4,31 @@
 //! errors. An offset is a byte of the project's entry file.
 
 mod colouring;
+mod completion;
 mod definition;
 mod folding;
+mod hover;
 mod lookup;
+mod mended;
 mod mentions;
+mod reach;
 mod references;
 mod rename;
+mod signature;
 mod symbols;
 mod tool_header;
 
 pub use crate::check::beyond_approval;
 pub use colouring::{Colour, colours};
+pub use completion::{Completion, completions};
 pub use definition::definition;
 pub use folding::{Fold, FoldKind, folds};
+pub use hover::{Hover, hover};
 pub use lookup::NameKind;
 pub use mentions::Role;
+pub use reach::{Reach, reaches};
 pub use references::{Occurrence, occurrences, references};
 pub use rename::{RenameRefusal, renamable, rename};
+pub use signature::{Signature, signature_at};
 pub use symbols::{Symbol, symbols};
 pub use tool_header::ToolHeader;

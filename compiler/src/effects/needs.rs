@@ -1,4 +1,4 @@
-//! Which functions of the entry file lead to which effects.
+//! Which functions of a file lead to which effects.
 
 use std::collections::BTreeMap;
 
@@ -12,8 +12,8 @@ use crate::Project;
 use crate::resolve::FunctionId;
 
 /// One effect for each capability and scope other than printing, sorted by those, with the
-/// functions of the entry file that can reach such an effect.
-pub(crate) fn needs(project: &Project) -> Vec<(&Effect, Vec<FunctionId>)> {
+/// functions of `file` that can reach such an effect.
+pub(crate) fn needs(project: &Project, file: usize) -> Vec<(&Effect, Vec<FunctionId>)> {
     let mut alike = BTreeMap::new();
     for effect in project.effects().all.iter().filter(|it| it.capability != Capability::Stdout) {
         let key = (effect.capability.name(), effect.scope_text());
@@ -26,11 +26,11 @@ pub(crate) fn needs(project: &Project) -> Vec<(&Effect, Vec<FunctionId>)> {
     let sources = sources(&Graph::of(project));
     let functions = |holders| {
         let leading = closure(holders, |to| sources.get(&to).into_iter().flatten().copied());
-        let in_entry = leading.into_iter().filter_map(|holder| match holder {
-            Holder::Function(0, function) => Some(function),
+        let in_file = leading.into_iter().filter_map(|holder| match holder {
+            Holder::Function(owner, function) if owner == file => Some(function),
             _ => None,
         });
-        in_entry.collect()
+        in_file.collect()
     };
     alike.into_values().map(|(effect, holders)| (effect, functions(holders))).collect()
 }

@@ -90,7 +90,7 @@ impl<'a> Caps<'a> {
             .collect();
 
         let (mut needed, mut missing) = (symbols(project.entry()), Vec::new());
-        for (effect, mut functions) in needs(project) {
+        for (effect, mut functions) in needs(project, 0) {
             let cap = Cap { cap: effect.capability.name(), scope: effect.scope_text() };
             let mut needed_by = Vec::new();
             functions.sort_unstable();

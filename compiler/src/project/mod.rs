@@ -19,7 +19,7 @@ pub use loader::Loader;
 pub(crate) use specifier::{follow, module_path};
 use synsema_bytecode::capability::Requirement;
 use synsema_grammar::LineIndex;
-use synsema_grammar::ast::{Span, StmtId, Task, Tree};
+use synsema_grammar::ast::{Span, StmtId, StmtKind, Task, Tree};
 
 use crate::effects::Effects;
 use crate::resolve::Resolution;
@@ -42,6 +42,19 @@ impl Project {
         let mut files = vec![ProjectFile::new(path, Path::new(name), entry)];
         let import_errors = imports::load_modules(path, &mut files, loader);
         Self { files, import_errors, effects: OnceLock::new() }
+    }
+
+    /// The same modules under another text of the entry file. Nothing is read, so a `use` finds its
+    /// module only if this entry file has one with the same path.
+    pub(crate) fn with_entry(&self, source: SourceFile) -> Self {
+        let known: HashMap<_, _> = (self.entry().import_paths())
+            .filter_map(|(id, path)| Some((path, self.entry().import(id)?)))
+            .collect();
+        let mut entry = ProjectFile { source: Arc::new(source), ..self.entry().clone() };
+        let imports = entry.import_paths().filter_map(|(id, path)| Some((id, *known.get(path)?)));
+        entry.imports = imports.collect();
+        let files = [entry].into_iter().chain(self.modules().iter().cloned()).collect();
+        Self { files, import_errors: Default::default(), effects: OnceLock::new() }
     }
 
     /// The entry file, then the modules depth first, each before those that it uses.
@@ -114,7 +127,7 @@ impl Project {
 }
 
 /// A source, as one project sees it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ProjectFile {
     path: Arc<str>,
     portable_path: Box<str>,
@@ -167,6 +180,13 @@ impl ProjectFile {
     /// The index of the file that a `use` loads. A package or a host's module has none.
     pub(crate) fn import(&self, statement: StmtId) -> Option<usize> {
         self.imports.get(&statement).copied()
+    }
+
+    fn import_paths(&self) -> impl Iterator<Item = (StmtId, &str)> {
+        self.source.survey().uses.iter().filter_map(|&id| match &self.tree()[id].kind {
+            StmtKind::Use { path, .. } => Some((id, &*path.value)),
+            _ => None,
+        })
     }
 
     pub(crate) fn place(&self, span: Span) -> Place {

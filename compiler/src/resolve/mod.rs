@@ -37,6 +37,16 @@ pub(crate) fn resolve(tree: &Tree) -> Resolution {
     scopes::Resolver::new(tree).file()
 }
 
+/// The variables that a name could mean if it stood in place of the name `probe`, in the order of
+/// their scopes, outermost first. Their ids are those that [`resolve`] gives.
+pub(crate) fn in_scope(tree: &Tree, probe: ExprId) -> Vec<VariableId> {
+    let mut resolver = scopes::Resolver::new(tree);
+    resolver.probe = Some(probe);
+    let mut variables = resolver.file().at_probe;
+    variables.sort_unstable();
+    variables
+}
+
 /// One name in one scope. Every `let` of that name there binds the same variable.
 #[derive(Debug)]
 pub(crate) struct Variable {
@@ -120,6 +130,7 @@ pub(crate) struct Resolution {
     /// For each function, the outer variables that it needs, other than file-level ones.
     captures: Vec<Vec<VariableId>>,
     variant_patterns: HashSet<ExprId>,
+    at_probe: Vec<VariableId>,
 }
 
 impl Resolution {

@@ -20,6 +20,8 @@ pub(super) struct Resolver<'t> {
     scopes: Vec<Scope<'t>>,
     functions: Vec<FunctionId>,
     captured: HashSet<(FunctionId, VariableId)>,
+    /// The name at which to note everything that is in scope.
+    pub(super) probe: Option<ExprId>,
 }
 
 #[derive(Default)]
@@ -63,6 +65,7 @@ impl<'t> Resolver<'t> {
             scopes: Vec::new(),
             functions: vec![FunctionId::TOP_LEVEL],
             captured: HashSet::default(),
+            probe: None,
         }
     }
 
@@ -207,8 +210,8 @@ impl<'t> Resolver<'t> {
         self.scopes.last_mut().is_some_and(|scope| std::mem::replace(&mut scope.in_while, in_while))
     }
 
-    /// Works out what a name means here, and records it.
-    pub(super) fn refer(&mut self, expression: ExprId, name: &str) {
+    /// What a name means here.
+    fn look_up(&self, name: &str) -> Reference {
         let (mut maybe, mut certain) = (Vec::new(), None);
         for &id in self.visible.get(name).into_iter().flatten().rev() {
             // An inner function may run at any later time.
@@ -222,9 +225,17 @@ impl<'t> Resolver<'t> {
                 _ => maybe.push(id),
             }
         }
-        maybe.iter().for_each(|&id| self.variable(id).may_be_unbound = true);
-        let otherwise = certain.unwrap_or_else(|| predefined(name));
-        let reference = Reference { maybe: maybe.into(), otherwise };
+        Reference { maybe: maybe.into(), otherwise: certain.unwrap_or_else(|| predefined(name)) }
+    }
+
+    /// Works out what a name means here, and records it.
+    pub(super) fn refer(&mut self, expression: ExprId, name: &str) {
+        if self.probe == Some(expression) {
+            let innermost = |name: &&str| self.look_up(name).variables().next();
+            self.result.at_probe = self.visible.keys().filter_map(innermost).collect();
+        }
+        let reference = self.look_up(name);
+        reference.maybe.iter().for_each(|&id| self.variable(id).may_be_unbound = true);
         reference.variables().for_each(|id| self.capture(id));
         if let Some(slot) = self.result.references.get_mut(expression.index()) {
             *slot = Some(reference);

@@ -1,13 +1,18 @@
 //! One file for each thing that an editor can ask: a plain function of the workspace and the request.
 
 pub(crate) mod approval;
+pub(crate) mod code_actions;
+pub(crate) mod completion;
 pub(crate) mod diagnostics;
 pub(crate) mod folding;
 pub(crate) mod formatting;
+pub(crate) mod hover;
+pub(crate) mod inlay_hints;
 pub(crate) mod manifest;
 pub(crate) mod navigation;
 pub(crate) mod rename;
 pub(crate) mod semantic_tokens;
+pub(crate) mod signature_help;
 pub(crate) mod symbols;
 
 use tower_lsp::lsp_types::*;
@@ -24,6 +29,23 @@ pub(crate) fn capabilities(workspace: &Workspace) -> ServerCapabilities {
     };
     ServerCapabilities {
         document_formatting_provider: Some(OneOf::Left(true)),
+        code_action_provider: Some(
+            CodeActionOptions {
+                code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
+                ..CodeActionOptions::default()
+            }
+            .into(),
+        ),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(vec![".".into()]),
+            ..CompletionOptions::default()
+        }),
+        hover_provider: Some(true.into()),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        signature_help_provider: Some(SignatureHelpOptions {
+            trigger_characters: Some(vec!["(".into(), ",".into()]),
+            ..SignatureHelpOptions::default()
+        }),
         position_encoding: Some(workspace.encoding.kind()),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(ExecuteCommandOptions {

@@ -3,12 +3,17 @@
 
 mod approval;
 mod client;
+mod code_actions;
+mod completion;
 mod diagnostics;
 mod drawing;
 mod formatting;
+mod hover;
+mod inlay_hints;
 mod navigation;
 mod rename;
 mod session;
+mod signature_help;
 mod structure;
 
 use client::Editor;

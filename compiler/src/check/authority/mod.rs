@@ -14,8 +14,10 @@ pub(super) mod steered_effect;
 pub(super) mod unused_grant;
 
 use super::{Kind, Subject};
-use crate::Diagnostic;
-use ceiling::Ceiling;
+use crate::effects::Effect;
+use crate::grants::RequireLine;
+use crate::{CheckOptions, Diagnostic, Project};
+use ceiling::{Ceiling, Line};
 use header::Header;
 use needs::Needs;
 
@@ -40,4 +42,16 @@ pub(super) fn find(subject: &Subject<'_>) -> Vec<Diagnostic> {
         found.extend(exfiltration_path::find(&ceiling));
     }
     found
+}
+
+/// The reachable effects that a `require` of the entry file may be the one to cover.
+pub(crate) fn served_by<'a>(
+    project: &'a Project,
+    options: &CheckOptions,
+    line: RequireLine<'_>,
+) -> Vec<&'a Effect> {
+    let kind = Kind::of(project.entry(), options);
+    let ceiling = Ceiling::of(&Subject { project, kind, options, new_files: Vec::new() });
+    let Some(line) = Line::new(line, &ceiling.anchors) else { return Vec::new() };
+    project.effects().reachable().filter(|effect| ceiling.may_serve(&line, effect)).collect()
 }

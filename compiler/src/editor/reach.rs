@@ -1,0 +1,79 @@
+//! The effects that each task can reach, through whatever it calls or names.
+
+use foldhash::HashMap;
+use synsema_bytecode::capability::Anchors;
+use synsema_bytecode::escape::visible;
+use synsema_grammar::ast::{Node, StmtId, StmtKind, Task};
+
+use crate::effects::{Effect, Scope, needs};
+use crate::resolve::FunctionId;
+use crate::{Project, SourceFile};
+
+/// What one task can touch.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reach {
+    /// Where the task's header ends.
+    pub offset: u32,
+    /// As `require` spells them, with `…` for a scope that only a run can tell. Printing is left out.
+    pub effects: Vec<String>,
+}
+
+/// The tasks of the entry file that can reach an effect, in source order.
+pub fn reaches(project: &Project) -> Vec<Reach> {
+    let (source, mut effects) = (project.entry().source(), by_function(project, 0));
+    let reach = |id: StmtId| {
+        let StmtKind::Task(task) = &source.tree()[id].kind else { return None };
+        let effects = effects.remove(&source.resolution().function(Node::Stmt(id))?)?;
+        Some(Reach { offset: header_end(source, task)?, effects })
+    };
+    source.statements().map(|(id, _)| id).filter_map(reach).collect()
+}
+
+/// The effects of the task that a statement of one of the project's files defines.
+pub(super) fn effects_of(project: &Project, file: usize, task: StmtId) -> Vec<String> {
+    let function = project.file(file).resolution().function(Node::Stmt(task));
+    function.and_then(|it| by_function(project, file).remove(&it)).unwrap_or_default()
+}
+
+fn by_function(project: &Project, file: usize) -> HashMap<FunctionId, Vec<String>> {
+    let mut effects = HashMap::<_, Vec<_>>::default();
+    for (effect, functions) in needs(project, file) {
+        if !effect.is_incidental {
+            let text = spell(effect);
+            functions.into_iter().for_each(|it| effects.entry(it).or_default().push(text.clone()));
+        }
+    }
+    effects
+}
+
+fn spell(effect: &Effect) -> String {
+    match effect.wanted(&Anchors::default()) {
+        Some(grant) => visible(grant.require_line().trim_start_matches("require ")).into_owned(),
+        None if effect.scope == Scope::None => effect.capability.to_string(),
+        None => format!("{}(…)", effect.capability),
+    }
+}
+
+/// After the bracket that closes the parameters. The tree keeps no span for it, but only brackets,
+/// commas and comments stand between the last parameter and the line that starts the body.
+fn header_end(source: &SourceFile, task: &Task) -> Option<u32> {
+    let tree = source.tree();
+    let last_word = task.parameters.last().map_or(task.name.span, |it| match it.default {
+        Some(default) => tree[default].span,
+        None => it.declared_type.as_ref().unwrap_or(&it.name).span,
+    });
+    let (mut end, mut line_start) = (last_word.end as usize, last_word.end as usize);
+    for line in source.text().get(line_start..)?.split_inclusive('\n') {
+        let is_punctuation = |it: char| it.is_whitespace() || "(),".contains(it);
+        let rest = line.trim_start_matches(is_punctuation);
+        if let Some(bracket) = line.strip_suffix(rest)?.rfind(')') {
+            end = line_start + bracket + 1;
+        }
+        if !rest.is_empty() && !rest.starts_with("--") {
+            break;
+        }
+        line_start += line.len();
+    }
+    u32::try_from(end).ok()
+}

@@ -1,0 +1,48 @@
+//! The effects beside each task's header.
+
+use insta::assert_snapshot;
+use serde_json::json;
+use synsema_test_support::Result;
+
+use super::{Editor, draw};
+
+const TASKS: &str = r#"task día(note = "🍞)") -- the clock (and no more)
+    give now()
+task quiet()
+    print(1)
+task stamp(
+    path, -- where (exactly)
+    extra = (1)
+)
+    write_file("log/" + path, día())
+task all(url)
+    give [stamp("a"), http_get(url), random(), env("HOME"), env("USER")]
+let broken be
+"#;
+
+fn hints(text: &str, lines: [u32; 2]) -> Result<String> {
+    let mut editor = Editor::start(&[])?;
+    editor.open("main.syn", text)?;
+    let [start, end] = lines.map(|line| json!({"line": line, "character": 0}));
+    let mut params = editor.document("main.syn");
+    params["range"] = json!({"start": start, "end": end});
+    let hints = editor.request("textDocument/inlayHint", params)?;
+    let hints = hints.as_array().into_iter().flatten();
+    Ok(hints
+        .map(|it| draw(text, &it["position"], it["label"].as_str().unwrap_or_default()))
+        .collect())
+}
+
+#[test]
+fn each_task_shows_what_it_can_reach() -> Result {
+    let shown = hints(TASKS, [0, 99])?;
+    assert_eq!(hints(&TASKS.replace('\n', "\r\n"), [0, 99])?, shown);
+    assert_snapshot!(shown);
+    Ok(())
+}
+
+#[test]
+fn only_the_lines_that_are_asked_for_get_hints() -> Result {
+    assert_eq!(hints(TASKS, [2, 9])?.matches("can touch").count(), 1);
+    Ok(())
+}
