@@ -5,6 +5,9 @@ use synsema_test_support::Result;
 
 use super::Editor;
 
+const REQUESTS: &str = "codeAction codeLens completion definition documentHighlight documentSymbol \
+    foldingRange formatting hover inlayHint references semanticTokens/full signatureHelp";
+
 #[test]
 fn exit_ends_the_server_and_its_status_says_whether_shutdown_came_first() -> Result {
     let mut editor = Editor::start(&[])?;
@@ -44,7 +47,14 @@ fn the_language_server_outlives_a_deep_source() -> Result {
         let text = format!("print({}$01{})\n", opening.repeat(depth), closing.repeat(depth));
         editor.open("deep.syn", &text)?;
         editor.diagnostics("deep.syn")?;
-        editor.request("textDocument/codeLens", editor.document("deep.syn"))?;
+        // Each request takes the keys that it knows from these.
+        let mut params = editor.cursor();
+        params["range"] = json!({"start": {"line": 0, "character": 0}, "end": params["position"]});
+        params["context"] = json!({"diagnostics": [], "includeDeclaration": true, "triggerKind": 1, "isRetrigger": false});
+        params["options"] = json!({"tabSize": 4, "insertSpaces": true});
+        for method in REQUESTS.split_whitespace() {
+            editor.request(&format!("textDocument/{method}"), params.clone())?;
+        }
     }
     editor.open("plain.syn", "print(missing)\n")?;
     assert_eq!(editor.diagnostics("plain.syn")?[0]["code"], "unknown-name");
