@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use synsema_bytecode::Program;
-use synsema_bytecode::capability::{Capability, Endpoint, Use};
+use synsema_bytecode::capability::{Capability, Use};
 
 use super::files::Files;
 use super::{Gate, Host, Reveal, Step};
@@ -31,8 +31,7 @@ impl Judge {
 
     /// Whether the ceiling covers this step.
     pub fn allows_step(&self, step: &Step) -> bool {
-        let Step::Request { host, port, .. } = step;
-        self.0.allows(&Use::net(&Endpoint::new(host, *port)))
+        self.0.allows(&step.to_use(self.0.anchors()))
     }
 
     /// Writes a line to the ledger. It fails if the line claims a grant that the ceiling lacks.

@@ -25,6 +25,7 @@ pub(crate) mod net;
 mod permit;
 mod random;
 mod secrets;
+mod step;
 mod supervisor;
 #[cfg(test)]
 mod tests;
@@ -41,7 +42,8 @@ pub use audit::{Audit, AuditEntry};
 pub use confinement::Confinement;
 pub use host::{EnvFile, Host, Output, Profile, Variables};
 pub use judge::Judge;
-pub use supervisor::{Event, FileAction, FileChange, Protection, Reveal, Step, Supervisor};
+pub use step::Step;
+pub use supervisor::{Event, FileAction, FileChange, Protection, Reveal, Supervisor};
 pub use transcript::Transcript;
 
 use ceiling::Ceiling;

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use synsema_bytecode::capability::Use;
 
-use super::Gate;
 use super::files::Files;
+use super::{Gate, Step};
 use crate::error::{Cause, Result};
 
 /// Hears what a run does, and makes its changes.
@@ -67,20 +67,6 @@ pub struct Reveal {
     pub is_granted: bool,
     /// `FILE:LINE`.
     pub site: String,
-}
-
-/// Something that cannot be undone.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Step {
-    /// A request other than GET or HEAD. The rest of its URL is left out, as it may hold a secret.
-    Request {
-        /// In capitals.
-        method: String,
-        /// As it was judged.
-        host: String,
-        /// If the URL writes one.
-        port: Option<u16>,
-    },
 }
 
 /// One change to the disk. In a list, removals come first, innermost first, and then the rest,

@@ -104,13 +104,12 @@ impl Supervision<'_> {
 
     /// The writes that were staged before a step are made first.
     fn allow(&self, step: &Step, changes: Vec<FileChange>) -> Result<(), CallError> {
-        let Step::Request { method, host, port } = step;
-        let target = port.map_or_else(|| host.clone(), |port| format!("{host}:{port}"));
+        let target = step.target();
         if !self.judge.allows_step(step) {
-            return Err(self.deny(&format!("net({target:?})")));
+            return Err(self.deny(&format!("{}({target:?})", step.capability().name())));
         }
         self.apply(changes)?;
-        self.record(&Event::Change { action: method, target: &self.conceal(&target) })
+        self.record(&Event::Change { action: &step.action(), target: &self.conceal(&target) })
     }
 
     fn apply(&self, changes: Vec<FileChange>) -> Result<(), CallError> {
