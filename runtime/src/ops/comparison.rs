@@ -34,7 +34,10 @@ pub(crate) fn compare(left: &Value, right: &Value) -> Result<Option<Ordering>> {
     }
     match (Number::of(left), Number::of(right)) {
         (Some(left), Some(right)) => left.compare(right),
-        _ => Err(unsupported(left, "compared with", right)),
+        _ => match (left, right) {
+            (Value::Time(left), Value::Time(right)) => left.compare(right).map(Some),
+            _ => Err(unsupported(left, "compared with", right)),
+        },
     }
 }
 
@@ -101,6 +104,7 @@ impl Equality {
             (Value::Nothing, Value::Nothing) => true,
             (Value::Text(left), Value::Text(right)) => left == right,
             (Value::Bytes(left), Value::Bytes(right)) => left == right,
+            (Value::Time(left), Value::Time(right)) => left.equals(right),
             (Value::Secret(secret), other) | (other, Value::Secret(secret)) => secret.equals(other),
             _ if is_container(left) && is_container(right) => {
                 self.put_off(left, right);

@@ -11,6 +11,9 @@ use crate::value::{List, Map, Module, Piece, Secret, Text, Value};
 /// Longer bytes show only their start.
 const MAX_BYTES_SHOWN: usize = 32;
 
+/// How much of a text that does not convert is quoted in the error.
+const MAX_QUOTED_CHARACTERS: usize = 40;
+
 /// Somewhere to put text. Unlike [`std::fmt::Write`], it cannot fail.
 pub(crate) trait Sink {
     fn push_str(&mut self, text: &str);
@@ -43,6 +46,15 @@ pub(crate) fn display(value: &Value) -> Text {
             out.into()
         }
     }
+}
+
+/// The start of a text, in quotes, for a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    let start: String = text.chars().take(MAX_QUOTED_CHARACTERS).collect();
+    let mut quoted = String::new();
+    write_quoted(&mut quoted, &start);
+    quoted.extend((start.len() < text.len()).then_some('…'));
+    quoted
 }
 
 /// Any value as the text builtins read it.
@@ -170,6 +182,7 @@ fn write_start(out: &mut impl Sink, value: &Value, modules: &mut Vec<Rc<Module>>
         Value::Decimal(number) => out.push_str(&number.to_plain_string()),
         Value::Text(text) => write_quoted(out, text),
         Value::Bytes(bytes) => write_bytes(out, bytes),
+        Value::Time(time) => out.push_str(&time.to_string()),
         Value::Secret(secret) => out.push_secret(secret),
         Value::Closure(task) => out.push_str(&task.to_string()),
         Value::Native(task) => out.push_str(&task.to_string()),

@@ -22,6 +22,8 @@ use std::rc::Rc;
 use bigdecimal::BigDecimal;
 use num_bigint::BigInt;
 
+use crate::time::{Datetime, Duration, Time};
+
 pub(crate) use cell::Cell;
 pub(crate) use list::List;
 pub(crate) use map::{Keys, Map};
@@ -55,6 +57,8 @@ pub(crate) enum Value {
     Native(Rc<Native>),
     /// A variable that closures share. Programs never see it.
     Cell(Cell),
+    /// A date, a datetime or a duration.
+    Time(Rc<Time>),
 }
 
 const _: () = assert!(size_of::<Value>() == 16);
@@ -84,6 +88,7 @@ impl Value {
             Self::List(_) => "list",
             Self::Map(_) | Self::Module(_) => "map",
             Self::Closure(_) | Self::Native(_) => "task",
+            Self::Time(time) => time.type_name(),
         }
     }
 
@@ -99,7 +104,7 @@ impl Value {
     fn is_filled(&self) -> bool {
         match self {
             Self::Unbound | Self::Nothing | Self::False | Self::Cell(_) => false,
-            Self::True | Self::Big(_) | Self::Closure(_) | Self::Native(_) => true,
+            Self::True | Self::Big(_) | Self::Closure(_) | Self::Native(_) | Self::Time(_) => true,
             Self::Int(number) => *number != 0,
             Self::Float(number) => number.get() != 0.0,
             Self::Decimal(number) => !num_traits::Zero::is_zero(&**number),
@@ -199,6 +204,10 @@ conversions! {
     List => |list| Self::List(list),
     Vec<Value> => |items| Self::List(items.into()),
     Map => |map| Self::Map(map),
+    Time => |time| Self::Time(Rc::new(time)),
+    jiff::civil::Date => |date| Time::Date(date).into(),
+    Datetime => |datetime| Time::Datetime(datetime).into(),
+    Duration => |duration| Time::Duration(duration).into(),
 }
 
 impl<T: Into<Value>> From<Option<T>> for Value {

@@ -90,6 +90,8 @@ enum Kind {
     Text,
     Bytes,
     List,
+    /// A date, a datetime or a duration, by the name of its type.
+    Time(&'static str),
 }
 
 fn kind(value: &Value) -> Result<Kind> {
@@ -99,6 +101,7 @@ fn kind(value: &Value) -> Result<Kind> {
         Value::Text(_) => Kind::Text,
         Value::Bytes(_) => Kind::Bytes,
         Value::List(_) => Kind::List,
+        Value::Time(time) => Kind::Time(time.type_name()),
         other => fail!("a {} has no order", other.type_name()),
     })
 }

@@ -38,6 +38,7 @@ enum Tag {
     Digits,
     Text,
     Bytes,
+    Time,
     List,
     Map,
     OpenedModule,
@@ -63,6 +64,10 @@ impl Spelling {
                 Value::Decimal(number) => self.decimal(&number),
                 Value::Text(text) => self.run(Tag::Text, text.as_bytes()),
                 Value::Bytes(bytes) => self.run(Tag::Bytes, &bytes),
+                Value::Time(time) => {
+                    self.run(Tag::Time, time.type_name().as_bytes());
+                    self.bytes.extend(time.position().nanoseconds().to_le_bytes());
+                }
                 Value::List(list) => {
                     self.word(Tag::List, list.len() as u64);
                     self.pending.extend_from_slice(&list);

@@ -14,9 +14,6 @@ use crate::error::{Error, Result};
 use crate::ops::{self, Number};
 use crate::value::Value;
 
-/// How much of a text that does not convert is quoted in the error.
-const MAX_QUOTED_CHARACTERS: usize = 40;
-
 pub(super) fn call(id: ConvertBuiltin, args: &mut Args) -> Result<Value> {
     let x = args.get(0);
     Ok(match id {
@@ -110,11 +107,7 @@ fn hex(args: &Args) -> Result<String> {
 fn cannot_convert(x: &Value, target: &str, reason: &str) -> Error {
     let mut shown = String::new();
     match x {
-        Value::Text(text) => {
-            let start = text.char_slice(0..MAX_QUOTED_CHARACTERS);
-            ops::write_quoted(&mut shown, start);
-            shown.extend((start.len() < text.len()).then_some('…'));
-        }
+        Value::Text(text) => shown = ops::excerpt(text),
         Value::Float(_) | Value::Decimal(_) => ops::write_display(&mut shown, x),
         other => shown.push_str(other.type_name()),
     }

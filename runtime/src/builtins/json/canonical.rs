@@ -33,6 +33,7 @@ fn write(json: &mut String, value: &Value, depth: usize) -> Result<(), Unwritabl
         Value::Float(number) => write_number(json, number.get())?,
         Value::Decimal(number) => write_number(json, decimal_as_float(number)?)?,
         Value::Text(text) => ops::write_quoted(json, text),
+        Value::Time(time) => ops::write_quoted(json, &time.to_string()),
         Value::Bytes(_) => return Err(NotCanonical("a bytes value")),
         Value::Secret(secret) => return Err(Unwritable::Secret(secret.to_string())),
         Value::Closure(_) | Value::Native(_) => return Err(Unwritable::Task),

@@ -144,6 +144,7 @@ fn begin(
         },
         Value::Big(_) | Value::Decimal(_) => ops::write_display(json, value),
         Value::Text(text) => write_string(json, text),
+        Value::Time(time) => ops::write_quoted(json, &time.to_string()),
         Value::Bytes(bytes) => {
             json.push('"');
             BASE64.encode_append(bytes, json);
