@@ -6,7 +6,6 @@ mod error;
 mod builtins;
 mod gate;
 mod ops;
-#[allow(dead_code, reason = "the builtins that make times come next")]
 mod time;
 mod value;
 mod vm;

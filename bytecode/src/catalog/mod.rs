@@ -24,6 +24,7 @@ mod secrets;
 mod system;
 mod testing;
 mod text;
+mod time;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -41,6 +42,7 @@ areas! {
     files: Files(FilesBuiltin),
     math: Math(MathBuiltin),
     reductions: Reductions(ReductionsBuiltin),
+    time: Time(TimeBuiltin),
     calls: Calls(CallsBuiltin),
     json: Json(JsonBuiltin),
     http: Http(HttpBuiltin),
@@ -59,6 +61,7 @@ impl Builtin {
                 | Text(_)
                 | Regex(_)
                 | Math(_)
+                | Self::Time(_)
                 | Reductions(_)
                 | Json(_)
                 | Bytes(_)

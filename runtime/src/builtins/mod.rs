@@ -21,6 +21,7 @@ mod secrets;
 mod system;
 mod testing;
 mod text;
+mod time;
 
 use synsema_bytecode::catalog::Builtin;
 
@@ -50,6 +51,7 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Convert(id) => convert::call(id, args),
         Builtin::Math(id) => math::call(id, args),
         Builtin::Reductions(id) => reductions::call(id, args),
+        Builtin::Time(id) => time::call(id, args),
         Builtin::Calls(id) => calls::call(id, args, vm),
         Builtin::Testing(id) => testing::call(id, args, vm.gate),
     }

@@ -11,7 +11,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed};
 
-use super::{Number, concat, decimal, display, integer, unsupported, write_display};
+use super::{Number, concat, decimal, display, integer, time, unsupported, write_display};
 use crate::error::{Error, Result};
 use crate::value::Value;
 
@@ -68,6 +68,9 @@ fn sum(left: &Value, right: &Value) -> Result<Value> {
     if let Some(sum) = small(left, right, i64::checked_add) {
         return Ok(sum);
     }
+    if has_time(left, right) {
+        return time::add(left, right);
+    }
     Ok(match Pair::of(left, "+", right)? {
         Pair::Integers(a, b) => (&*a + &*b).into(),
         Pair::Floats(a, b) => (a + b).into(),
@@ -78,6 +81,9 @@ fn sum(left: &Value, right: &Value) -> Result<Value> {
 pub(crate) fn subtract(left: &Value, right: &Value) -> Result<Value> {
     if let Some(difference) = small(left, right, i64::checked_sub) {
         return Ok(difference);
+    }
+    if has_time(left, right) {
+        return time::subtract(left, right);
     }
     Ok(match Pair::of(left, "-", right)? {
         Pair::Integers(a, b) => (&*a - &*b).into(),
@@ -90,6 +96,9 @@ pub(crate) fn multiply(left: &Value, right: &Value) -> Result<Value> {
     if let Some(product) = small(left, right, i64::checked_mul) {
         return Ok(product);
     }
+    if has_time(left, right) {
+        return time::multiply(left, right);
+    }
     Ok(match Pair::of(left, "*", right)? {
         Pair::Integers(a, b) => integer::multiply(&a, &b)?.into(),
         Pair::Floats(a, b) => (a * b).into(),
@@ -100,6 +109,9 @@ pub(crate) fn multiply(left: &Value, right: &Value) -> Result<Value> {
 pub(crate) fn divide(left: &Value, right: &Value) -> Result<Value> {
     if let Some(quotient) = small(left, right, |a, b| (b != 0).then(|| a as f64 / b as f64)) {
         return Ok(quotient);
+    }
+    if has_time(left, right) {
+        return time::divide(left, right);
     }
     Ok(match Pair::for_division(left, "/", right)? {
         Pair::Integers(a, b) => (to_float(&a) / to_float(&b)).into(),
@@ -163,6 +175,11 @@ pub(crate) fn negate(value: &Value) -> Result<Value> {
         Some(Number::Decimal(number)) => (-number).into(),
         None => fail!("Unsupported operation: -{}", value.type_name()),
     })
+}
+
+#[inline]
+fn has_time(left: &Value, right: &Value) -> bool {
+    matches!((left, right), (Value::Time(_), _) | (_, Value::Time(_)))
 }
 
 /// The result for two 64-bit integers, unless `operation` declines them.

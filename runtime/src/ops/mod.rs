@@ -12,6 +12,7 @@ mod key;
 mod number;
 #[cfg(test)]
 mod tests;
+mod time;
 
 pub(crate) use arithmetic::{
     add, add_assign, divide, floor_divide, joins_text, multiply, negate, power, remainder, subtract,

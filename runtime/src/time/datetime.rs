@@ -11,6 +11,7 @@ use jiff::tz::{AmbiguousOffset, Offset};
 use super::zone::write_offset;
 use super::{Duration, Zone, in_range, out_of_range};
 use crate::error::Result;
+use crate::ops::Number;
 
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
@@ -29,6 +30,10 @@ impl Datetime {
         let local = local.map_err(|_| out_of_range())?;
         in_range(Some(local.date()))?;
         Ok(Self { local, offset, zone })
+    }
+
+    pub(crate) fn from_unix(seconds: Number, zone: Zone) -> Result<Self> {
+        Self::at(Duration::SECOND.times(seconds)?, zone)
     }
 
     /// The instant at which a clock with this offset reads `local`, as seen in `zone`.
@@ -58,6 +63,44 @@ impl Datetime {
     /// The time since 1970 began in UTC.
     pub(crate) fn instant(&self) -> Duration {
         (self.local.duration_since(EPOCH) - self.offset.duration_since(Offset::UTC)).into()
+    }
+
+    pub(crate) fn local(&self) -> DateTime {
+        self.local
+    }
+
+    pub(crate) fn offset(&self) -> Offset {
+        self.offset
+    }
+
+    pub(crate) fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
+    /// Such as `CEST`. A fixed offset stands for itself.
+    pub(crate) fn abbreviation(&self) -> String {
+        match self.zone.name() {
+            Some(_) => self.zone.at(self.instant()).abbreviation().to_owned(),
+            None => self.zone.to_string(),
+        }
+    }
+
+    pub(crate) fn after(&self, elapsed: Duration) -> Result<Self> {
+        Self::at(self.instant().plus(elapsed)?, self.zone.clone())
+    }
+
+    /// The start of the local hour, minute or second. In a repeated hour it stays on its own side
+    /// of the clock change.
+    pub(crate) fn floor(&self, unit: Duration) -> Result<Self> {
+        let excess = since_epoch(self.local).nanoseconds().rem_euclid(unit.nanoseconds());
+        let same_clock = self.after(Duration::from_nanoseconds(Some(-excess))?)?;
+        if same_clock.offset == self.offset {
+            return Ok(same_clock);
+        }
+        Self::reached(
+            self.local - Duration::from_nanoseconds(Some(excess))?.signed(),
+            self.zone.clone(),
+        )
     }
 
     pub(crate) fn in_zone(&self, zone: Zone) -> Result<Self> {

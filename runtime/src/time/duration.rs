@@ -1,17 +1,37 @@
 //! Elapsed time, to the nanosecond.
 
+use std::borrow::Cow;
 use std::fmt;
 
+use bigdecimal::{BigDecimal, RoundingMode};
 use jiff::SignedDuration;
 use jiff::tz::Offset;
+use num_integer::Integer;
+use num_traits::{ToPrimitive, Zero};
 
 use crate::error::{Error, Result};
+use crate::ops::{self, Number, decimal};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Duration(SignedDuration);
 
 impl Duration {
     pub(crate) const ZERO: Self = Self(SignedDuration::ZERO);
+    pub(crate) const MILLISECOND: Self = Self(SignedDuration::from_millis(1));
+    pub(crate) const SECOND: Self = Self(SignedDuration::from_secs(1));
+    pub(crate) const MINUTE: Self = Self(SignedDuration::from_mins(1));
+    pub(crate) const HOUR: Self = Self(SignedDuration::from_hours(1));
+    pub(crate) const DAY: Self = Self(SignedDuration::from_hours(24));
+    pub(crate) const WEEK: Self = Self(SignedDuration::from_hours(7 * 24));
+
+    /// `None` stands for a count that overflowed.
+    pub(super) fn from_nanoseconds(count: Option<i128>) -> Result<Self> {
+        count.and_then(SignedDuration::try_from_nanos_i128).map(Self).ok_or_else(too_long)
+    }
+
+    fn nearest(nanoseconds: &BigDecimal) -> Result<Self> {
+        Self::from_nanoseconds(decimal::to_integer(nanoseconds, RoundingMode::HalfEven).to_i128())
+    }
 
     pub(crate) fn nanoseconds(self) -> i128 {
         self.0.as_nanos()
@@ -32,6 +52,44 @@ impl Duration {
 
     pub(crate) fn minus(self, other: Self) -> Result<Self> {
         self.0.checked_sub(other.0).map(Self).ok_or_else(too_long)
+    }
+
+    pub(crate) fn times(self, factor: Number) -> Result<Self> {
+        if let Number::Int(factor) = factor {
+            return Self::from_nanoseconds(self.nanoseconds().checked_mul(factor.into()));
+        }
+        Self::nearest(&decimal::multiply(&self.nanoseconds().into(), &*as_written(factor)?)?)
+    }
+
+    pub(crate) fn divided_by(self, divisor: Number) -> Result<Self> {
+        let divisor = as_written(divisor)?;
+        if divisor.is_zero() {
+            fail!("Division by zero");
+        }
+        Self::nearest(&decimal::divide(&self.nanoseconds().into(), &divisor))
+    }
+
+    pub(crate) fn in_units_of(self, unit: Self) -> Result<f64> {
+        if unit == Self::ZERO {
+            fail!("Division by zero");
+        }
+        // In lowest terms both sides are nearly always exact as floats, so only the quotient rounds.
+        let common = self.nanoseconds().gcd(&unit.nanoseconds());
+        Ok((self.nanoseconds() / common) as f64 / (unit.nanoseconds() / common) as f64)
+    }
+
+    pub(crate) fn is_whole_days(self) -> bool {
+        self.nanoseconds() % Self::DAY.nanoseconds() == 0
+    }
+}
+
+/// A float counts as the digits that it displays with. The exact value of `1700000000.1` is
+/// 95 nanoseconds short of what was meant.
+fn as_written(number: Number<'_>) -> Result<Cow<'_, BigDecimal>> {
+    let Number::Float(float) = number else { return number.to_decimal() };
+    match ops::parse_decimal(&format!("{float:e}")) {
+        Some(digits) => Ok(Cow::Owned(digits)),
+        None => fail!("an amount of time must be finite, not NaN or infinity"),
     }
 }
 

@@ -88,6 +88,14 @@ pub(crate) fn calendar_day(year: i64, month: i64, day: i64) -> Option<Date> {
     in_range(date.ok()).ok()
 }
 
+/// The day that lies a whole number of days from another.
+pub(crate) fn date_after(date: Date, elapsed: Duration) -> Result<Date> {
+    if !elapsed.is_whole_days() {
+        fail!("a date moves only by whole days: convert it with datetime(d) first");
+    }
+    in_range(date.checked_add(elapsed.signed()).ok())
+}
+
 /// Passes the result of arithmetic on days, which is `None` if it overflowed.
 pub(crate) fn in_range(date: Option<Date>) -> Result<Date> {
     date.filter(|date| date.year() >= 0).ok_or_else(out_of_range)

@@ -16,8 +16,8 @@ use super::CallError;
 use crate::WORKER_COMMAND;
 use crate::worker::protocol::{self, Job, Message, Reply};
 
-/// Where the system keeps certificates and time zones. A tool cannot read these variables.
-const SYSTEM_VARIABLES: [&str; 4] = ["SSL_CERT_FILE", "SSL_CERT_DIR", "TZ", "TZDIR"];
+/// Where the system keeps certificates. A tool cannot read these variables.
+const SYSTEM_VARIABLES: [&str; 2] = ["SSL_CERT_FILE", "SSL_CERT_DIR"];
 
 /// A worker keeps its own time. One that overstays by this much has stopped doing so.
 const GRACE: Duration = Duration::from_secs(2);

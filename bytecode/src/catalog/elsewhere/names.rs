@@ -4,9 +4,6 @@
 #[rustfmt::skip]
 pub(super) const AREAS: &[(&str, &str)] = &[
     ("CSV", "csv_parse csv_encode"),
-    ("dates and times",
-        "date datetime duration add_days add_months truncate date_range to_timezone timestamp \
-         in_units parse_date parse_datetime format_time parse_time date_parts"),
     ("tables",
         "count_by summarize sum_of mean_of median_of min_of max_of first_of n_unique_of \
          quantile_of count count_missing is_missing fill_missing drop_missing fill_nan pivot"),

@@ -58,7 +58,8 @@ fn extreme(args: &Args, wanted: Ordering) -> Result<Value> {
         [Value::List(list)] => list,
         several => several,
     };
-    if !items.iter().all(|item| matches!(item, Value::Text(_) | Value::Nothing)) {
+    let are_all = |kind: fn(&Value) -> bool| items.iter().all(|it| kind(it) || it.is_nothing());
+    if !are_all(|it| matches!(it, Value::Text(_))) && !are_all(|it| matches!(it, Value::Time(_))) {
         Sample::of(args, items)?;
     }
     Ok(first_extreme(args, items, wanted)?.1.clone())

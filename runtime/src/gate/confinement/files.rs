@@ -29,8 +29,8 @@ type Rules = BTreeMap<PathBuf, Rights>;
 
 impl Gate {
     pub(super) fn file_rules(&self, deletes_folders: bool) -> Rules {
-        let system = system_files::needed(self.is_granted(Capability::Net));
-        let mut rules: Rules = system.into_iter().map(|path| (path, READ)).collect();
+        let system = self.is_granted(Capability::Net).then(system_files::for_network);
+        let mut rules: Rules = system.into_iter().flatten().map(|path| (path, READ)).collect();
         // The pure profile has no file system.
         let Ok(files) = Files::new(self, "confinement") else { return rules };
         for grant in self.ceiling.grants() {

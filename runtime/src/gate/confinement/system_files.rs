@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-const TIME_ZONES: &[&str] = &["/etc/localtime", "/usr/share/zoneinfo"];
-
 const NAME_LOOK_UP: &[&str] = &[
     "/etc/gai.conf",
     "/etc/host.conf",
@@ -38,19 +36,16 @@ const CERTIFICATES: &[&str] = &[
     "/var/lib/ca-certificates",
 ];
 
-/// The files and folders to leave readable. Most systems have only some of them.
-pub(super) fn needed(has_network: bool) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = TIME_ZONES.iter().map(PathBuf::from).collect();
-    paths.extend(env::var_os("TZDIR").map(PathBuf::from));
-    if has_network {
-        paths.extend(NAME_LOOK_UP.iter().chain(CERTIFICATES).map(PathBuf::from));
-        paths.extend(env::var_os("SSL_CERT_FILE").map(PathBuf::from));
-        for folder in env::var_os("SSL_CERT_DIR").iter().flat_map(env::split_paths) {
-            // Such a folder is usually made of links, which may lead anywhere.
-            let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-            paths.extend(entries.map(|entry| entry.path()).filter(|path| path.is_file()));
-            paths.push(folder);
-        }
+/// The files and folders to leave readable when a program has the network. Most systems have only
+/// some of them.
+pub(super) fn for_network() -> Vec<PathBuf> {
+    let mut paths: Vec<_> = NAME_LOOK_UP.iter().chain(CERTIFICATES).map(PathBuf::from).collect();
+    paths.extend(env::var_os("SSL_CERT_FILE").map(PathBuf::from));
+    for folder in env::var_os("SSL_CERT_DIR").iter().flat_map(env::split_paths) {
+        // Such a folder is usually made of links, which may lead anywhere.
+        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
+        paths.extend(entries.map(|entry| entry.path()).filter(|path| path.is_file()));
+        paths.push(folder);
     }
     paths
 }
