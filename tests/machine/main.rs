@@ -6,6 +6,7 @@ mod fuel;
 mod hostile_sources;
 mod staging;
 mod supervision;
+mod times;
 
 use std::io;
 use std::path::{Path, PathBuf};
