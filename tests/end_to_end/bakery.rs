@@ -49,6 +49,20 @@ fn products_are_found_without_ctx() {
 }
 
 #[test]
+fn the_product_list_may_be_saved_from_a_spreadsheet() {
+    let mut tools = tools();
+    let saved = "\u{feff}name,description,cents,allergens\r\n\
+                 Fig tart,Fruit,300,Gluten / Egg\r\nFig jam,Fruit,450,\r\n\r\n";
+    tools.write("data/products.csv", saved).unwrap();
+    let search = json!({"query": "fig", "without": "egg"});
+    let jam = json!({"name": "Fig jam", "description": "Fruit", "cents": 450, "allergens": []});
+    assert_eq!(answer(call(&mut tools, "search_products", search.clone())), json!([jam]));
+
+    tools.write("data/products.csv", saved.replace("Egg", "Eggs")).unwrap();
+    assert_refused(call(&mut tools, "search_products", search), "Fig tart has an unknown allergen");
+}
+
+#[test]
 fn tracking_reaches_the_post_office_and_not_a_look_alike() {
     let mut tools = tools();
     // Names under `.localhost` are loopback, so the post office can be this test's own server.

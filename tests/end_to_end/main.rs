@@ -12,5 +12,6 @@ mod no_false_errors;
 mod promises;
 mod reference;
 mod rule_examples;
+mod saved_files;
 mod secrets;
 mod tutorial;

@@ -53,16 +53,6 @@ builtins! {
         /// assert_eq(sort_by(["bb", "c", "a"], (s) => [length(s), s]), ["a", "c", "bb"])
         /// ```
         SortBy = sort_by("list, f, desc? = false"),
-        /// The items with equal keys as a list of `{key, items}`, in order of first appearance.
-        ///
-        /// `key` is a function of the item, a column's name, or a list of names. A function may also
-        /// come first.
-        ///
-        /// ```synsema
-        /// let groups be group_by([5, 2, 7], (n) => n % 2)
-        /// assert_eq(groups, [{"key": 1, "items": [5, 7]}, {"key": 0, "items": [2]}])
-        /// ```
-        GroupBy = group_by("list, key"),
         /// The list of `f(a[i], b[i])`, as long as the shorter list. `f` may also come first.
         ///
         /// ```synsema

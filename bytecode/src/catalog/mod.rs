@@ -13,6 +13,7 @@ mod callbacks;
 mod calls;
 mod collections;
 mod convert;
+mod csv;
 mod files;
 mod hashes;
 mod http;
@@ -22,6 +23,7 @@ mod reductions;
 mod regex;
 mod secrets;
 mod system;
+mod tables;
 mod testing;
 mod text;
 mod time;
@@ -45,6 +47,8 @@ areas! {
     time: Time(TimeBuiltin),
     calls: Calls(CallsBuiltin),
     json: Json(JsonBuiltin),
+    csv: Csv(CsvBuiltin),
+    tables: Tables(TablesBuiltin),
     http: Http(HttpBuiltin),
     secrets: Secrets(SecretsBuiltin),
     testing: Testing(TestingBuiltin),
@@ -64,6 +68,7 @@ impl Builtin {
                 | Self::Time(_)
                 | Reductions(_)
                 | Json(_)
+                | Self::Csv(_)
                 | Bytes(_)
                 | Hashes(_)
         )

@@ -22,12 +22,16 @@ builtins! {
         /// assert_eq(split("a,,b", ","), ["a", "", "b"])
         /// ```
         Split = split("s, separator"),
-        /// Texts, numbers and bools as one text, with the separator between them.
+        /// With two arguments: texts, numbers and bools as one text, with a separator between them.
+        ///
+        /// With more: the rows of two tables, paired where the column or columns `on` are equal.
+        /// `how` is `"inner"`, the default, or `"left"`, `"right"`, `"outer"`, `"semi"` or `"anti"`.
         ///
         /// ```synsema
         /// assert_eq(join(["a", 1, true], "-"), "a-1-true")
+        /// assert_eq(join([{"id": 1}, {"id": 2}], [{"id": 2, "n": 5}], "id"), [{"id": 2, "n": 5}])
         /// ```
-        Join = join("list, separator"),
+        Join = join("list, with, on?, how?"),
         /// The text with every literal `old` replaced, from left to right.
         ///
         /// ```synsema

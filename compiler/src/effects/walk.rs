@@ -1,6 +1,6 @@
 //! The one pass over a tree that gathers its [`Facts`].
 
-use synsema_bytecode::catalog::{Builtin, CallsBuiltin, SystemBuiltin};
+use synsema_bytecode::catalog::{Builtin, CallsBuiltin, SystemBuiltin, TablesBuiltin};
 use synsema_grammar::ast::{ExprId, ExprKind, Name, Node, Span, StmtId, StmtKind, Tree};
 
 use super::facts::{
@@ -108,10 +108,13 @@ impl Walk<'_> {
             }
             ExprKind::Call { callee, arguments, .. } => {
                 use CallsBuiltin::{AssertError, Call, CallTool};
+                use TablesBuiltin::{CountBy, GroupBy, Pivot, Summarize};
                 let handed = match self.names.certain(*callee) {
                     Some(Meaning::Builtin(Builtin::Calls(AssertError))) => around.guarded(),
                     Some(Meaning::Builtin(
-                        Builtin::Callbacks(_) | Builtin::Calls(Call | CallTool),
+                        Builtin::Callbacks(_)
+                        | Builtin::Calls(Call | CallTool)
+                        | Builtin::Tables(GroupBy | CountBy | Summarize | Pivot),
                     )) => Context { role: Role::Callback(id), ..around },
                     _ => around,
                 };

@@ -9,6 +9,7 @@ mod callbacks;
 mod calls;
 pub(crate) mod collections;
 mod convert;
+mod csv;
 mod files;
 mod hashes;
 mod http;
@@ -19,6 +20,7 @@ mod regex;
 mod room;
 mod secrets;
 mod system;
+mod tables;
 mod testing;
 mod text;
 mod time;
@@ -28,6 +30,7 @@ use synsema_bytecode::catalog::Builtin;
 pub(crate) use args::Args;
 pub(crate) use calls::call_with_names;
 pub(crate) use json::{Decoder, encode};
+pub(crate) use tables::call_aggregate;
 
 use crate::error::Result;
 use crate::value::Value;
@@ -38,6 +41,8 @@ use crate::vm::Vm;
 pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Value> {
     match builtin {
         Builtin::Json(id) => json::call(id, args),
+        Builtin::Csv(id) => csv::call(id, args),
+        Builtin::Tables(id) => tables::call(id, args, vm),
         Builtin::Collections(id) => collections::call(id, args),
         Builtin::Callbacks(id) => callbacks::call(id, args, vm),
         Builtin::Text(id) => text::call(id, args),

@@ -29,7 +29,7 @@ pub(crate) use list::List;
 pub(crate) use map::{Keys, Map};
 pub(crate) use module::{Globals, Module};
 pub(crate) use secret::{Part, Piece, Secret, Source, common_hosts};
-pub(crate) use task::{Closure, Constructor, Native};
+pub(crate) use task::{Aggregate, Closure, Constructor, Native};
 pub(crate) use text::Text;
 
 /// The scalars come first, so that "needs no drop" is one comparison.
@@ -133,11 +133,15 @@ impl Value {
         }
     }
 
-    pub(crate) fn as_str(&self) -> Option<&str> {
+    pub(crate) fn as_text(&self) -> Option<&Text> {
         match self {
             Self::Text(text) => Some(text),
             _ => None,
         }
+    }
+
+    pub(crate) fn as_str(&self) -> Option<&str> {
+        self.as_text().map(Text::as_str)
     }
 
     /// The map, or a module's exports as they are at this moment.

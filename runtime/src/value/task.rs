@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use synsema_bytecode::catalog::Builtin;
+use synsema_bytecode::catalog::{Builtin, TablesBuiltin};
 
 use super::teardown::Values;
 use super::{Keys, Text, Value};
@@ -32,6 +32,7 @@ impl Closure {
 pub(crate) enum Native {
     Builtin(Builtin),
     Constructor(Constructor),
+    Aggregate(Aggregate),
 }
 
 /// Builds the map of a `type`, or of an enum's variant.
@@ -41,6 +42,22 @@ pub(crate) struct Constructor {
     /// A variant's keys start with `__variant`, which holds its name.
     pub(crate) keys: Rc<Keys>,
     pub(crate) is_variant: bool,
+}
+
+/// Reduces a list of rows to one value, as `sum_of("n")` does.
+pub(crate) struct Aggregate {
+    /// The builtin that gave it.
+    pub(crate) maker: TablesBuiltin,
+    /// What it reads; `count()` reads no column.
+    pub(crate) column: Option<Text>,
+    /// The number that `quantile_of` was given, and otherwise `nothing`.
+    pub(crate) level: Value,
+}
+
+impl Aggregate {
+    pub(crate) fn name(&self) -> &'static str {
+        Builtin::Tables(self.maker).entry().name
+    }
 }
 
 impl fmt::Display for Closure {
@@ -54,6 +71,7 @@ impl fmt::Display for Native {
         match self {
             Self::Builtin(builtin) => write!(f, "builtin:{}", builtin.entry().name),
             Self::Constructor(constructor) => write!(f, "builtin:{}", constructor.name),
+            Self::Aggregate(aggregate) => write!(f, "builtin:{}", aggregate.name()),
         }
     }
 }

@@ -177,6 +177,7 @@ impl<'p> Vm<'p> {
         match &**native {
             Native::Builtin(builtin) => self.call_builtin(*builtin, given, names),
             Native::Constructor(constructor) => construct(constructor, given, names),
+            Native::Aggregate(aggregate) => builtins::call_aggregate(aggregate, given, names),
         }
     }
 

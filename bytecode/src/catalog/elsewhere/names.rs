@@ -3,10 +3,6 @@
 /// Each area, worded to follow "belongs to", with its names separated by spaces.
 #[rustfmt::skip]
 pub(super) const AREAS: &[(&str, &str)] = &[
-    ("CSV", "csv_parse csv_encode"),
-    ("tables",
-        "count_by summarize sum_of mean_of median_of min_of max_of first_of n_unique_of \
-         quantile_of count count_missing is_missing fill_missing drop_missing fill_nan pivot"),
     ("TOML, XML and HTML", "toml_parse toml_encode xml_parse html_select html_text"),
     ("byte conversions and gzip",
         "to_list bytes_to_int int_to_bytes int_to_bytes_le xor_bytes gzip gunzip"),

@@ -34,11 +34,6 @@ pub(super) fn construct(Elsewhere { keyword, keyword_span, .. }: &Elsewhere) -> 
     Finding::new(&UNSUPPORTED, *keyword_span, message).help(HELP)
 }
 
-pub(super) fn join_of_tables(span: Span) -> Finding {
-    let message = "`join` of two tables is not supported: this runtime joins only texts";
-    Finding::new(&UNSUPPORTED, span, message).help(HELP)
-}
-
 pub(super) fn package(path: &Quoted) -> Option<Finding> {
     matches!(module_path(&path.value), Ok(None)).then(|| {
         let message = format!(

@@ -1,14 +1,12 @@
 //! Calls whose arguments cannot be matched to the parameters.
 
-use std::ops::RangeInclusive;
-
 use foldhash::{HashMap, HashSet};
-use synsema_bytecode::catalog::{Builtin, Entry, TextBuiltin};
+use synsema_bytecode::catalog::Entry;
 use synsema_grammar::ast::{Argument, ExprId, ExprKind, Name, Span, StmtKind, Tree, Variant};
 
+use super::Finding;
 use super::suggest::Guesses;
 use super::walk::Walk;
-use super::{Finding, unsupported};
 use crate::resolve::bound_name;
 
 rule! {
@@ -33,11 +31,6 @@ rule! {
 
 pub(super) const DEFINED_HERE: &str = "defined here";
 
-const JOIN: Builtin = Builtin::Text(TextBuiltin::Join);
-
-/// With this many arguments the language's `join` joins tables, so the call is not a mistake.
-const JOIN_OF_TABLES: RangeInclusive<usize> = 3..=4;
-
 impl Walk<'_> {
     pub(super) fn call(&mut self, call: ExprId, callee: ExprId, arguments: &[Argument]) {
         let finding = out_of_order(self.tree, arguments).or_else(|| match self.builtin(callee) {
@@ -46,9 +39,6 @@ impl Walk<'_> {
                 let is_plain = arguments.iter().all(|argument| argument.name.is_none());
                 if is_plain && entry.arity.allows(arguments.len()) {
                     return None;
-                }
-                if builtin == JOIN && JOIN_OF_TABLES.contains(&arguments.len()) {
-                    return Some(unsupported::join_of_tables(self.tree[callee].span));
                 }
                 Signature::of_builtin(entry).judge(self.tree, call)
             }

@@ -76,9 +76,8 @@ length([])
 }
 
 #[test]
-fn joining_tables_is_unsupported_and_not_a_wrong_call() {
+fn join_takes_a_separator_or_a_second_table() {
     let source = "join([], [], \"id\")\njoin([], \",\")\njoin([], [], 1, 2, 3)\n";
-    assert_eq!(lines_with("unsupported", source), [1]);
     assert_eq!(lines_with("wrong-arguments", source), [3]);
 }
 

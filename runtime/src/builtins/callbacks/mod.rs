@@ -3,11 +3,10 @@
 //! Invariant: a body owns its list while it calls, so nothing that the function does can change the
 //! items or their number.
 
-mod group_by;
 mod walk;
 
 use synsema_bytecode::catalog::CallbacksBuiltin;
-use walk::Walk;
+pub(super) use walk::Walk;
 
 use super::Args;
 use super::collections::{Direction, sort_by_keys};
@@ -43,7 +42,6 @@ pub(super) fn call(id: CallbacksBuiltin, args: &mut Args, vm: &mut Vm) -> Result
             let (items, keys) = Walk::from_arguments(args, vm)?.keyed()?;
             sort_by_keys(items, &keys, direction)
         }
-        Id::GroupBy => group_by::group_by(args, vm),
         Id::ZipWith => zip_with(args, vm),
         Id::ParallelMap => parallel_map(args, vm),
     }

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::value::{List, Value};
 use crate::vm::Vm;
 
-pub(super) struct Walk<'v, 'p> {
+pub(crate) struct Walk<'v, 'p> {
     list: List,
     f: Value,
     vm: &'v mut Vm<'p>,
@@ -20,7 +20,7 @@ impl<'v, 'p> Walk<'v, 'p> {
     }
 
     /// Takes the list and the function from the first two arguments, in either order.
-    pub(super) fn from_arguments(args: &mut Args, vm: &'v mut Vm<'p>) -> Result<Self> {
+    pub(crate) fn from_arguments(args: &mut Args, vm: &'v mut Vm<'p>) -> Result<Self> {
         match (args.take(0), args.take(1)) {
             (Value::List(list), f) | (f, Value::List(list)) if f.is_task() => {
                 Ok(Self::over(list, f, vm))
@@ -88,7 +88,7 @@ impl<'v, 'p> Walk<'v, 'p> {
     }
 
     /// The items, and the function's result for each.
-    pub(super) fn keyed(self) -> Result<(Vec<Value>, Vec<Value>)> {
+    pub(crate) fn keyed(self) -> Result<(Vec<Value>, Vec<Value>)> {
         let mut keys = Vec::with_capacity(self.list.len());
         for item in self.list.iter() {
             keys.push(self.vm.call_back(&self.f, [item.clone()])?);

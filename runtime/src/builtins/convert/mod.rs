@@ -3,7 +3,7 @@
 //! Invariant: a fallback stands in for a value that does not convert, never for a call that is
 //! wrongly written.
 
-mod numeral;
+pub(super) mod numeral;
 
 use data_encoding::HEXLOWER;
 use num_traits::ToPrimitive;

@@ -15,7 +15,7 @@ const TOO_LONG: &str = "it has more than 4300 digits";
 const MALFORMED: &str = "it is not written as one";
 
 /// The number, or why the text is not one.
-pub(super) type Reading = Result<Value, &'static str>;
+pub(crate) type Reading = Result<Value, &'static str>;
 
 pub(super) fn float(text: &str) -> Reading {
     text.parse::<f64>().map(Value::from).map_err(|_| MALFORMED)
@@ -33,7 +33,7 @@ pub(super) fn number(text: &str) -> Reading {
 }
 
 /// With no base, the prefix chooses it.
-pub(super) fn integer(text: &str, base: Option<u32>) -> Reading {
+pub(crate) fn integer(text: &str, base: Option<u32>) -> Reading {
     let (is_negative, unsigned) = split_sign(text);
     let (base, digits) = match split_prefix(unsigned) {
         Some((named, digits)) if base.is_none_or(|base| base == named) => (named, digits),
@@ -53,7 +53,7 @@ pub(super) fn integer(text: &str, base: Option<u32>) -> Reading {
     Ok(if is_negative { -big } else { big }.into())
 }
 
-pub(super) fn decimal(text: &str) -> Reading {
+pub(crate) fn decimal(text: &str) -> Reading {
     let text = without_separators(text, 10)?;
     let mantissa = text.bytes().take_while(|byte| !matches!(byte, b'e' | b'E'));
     if mantissa.filter(u8::is_ascii_digit).count() > MAX_DIGITS {

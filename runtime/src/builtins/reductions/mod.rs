@@ -12,6 +12,7 @@ use std::cmp::{Ordering, Reverse};
 use synsema_bytecode::catalog::ReductionsBuiltin as Reduction;
 
 use self::sample::Sample;
+pub(super) use self::statistics::level;
 use super::Args;
 use super::collections::Groups;
 use crate::error::Result;

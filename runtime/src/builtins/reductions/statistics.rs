@@ -33,13 +33,18 @@ pub(super) fn median(sample: &Sample) -> Result<Value> {
     Ok(float_quantile(sample, 0.5, |low, high, _| low.midpoint(high)).into())
 }
 
-/// The second argument is the level, from 0 to `whole`.
-pub(super) fn quantile(args: &Args, sample: &Sample, whole: u8) -> Result<Value> {
+/// The second argument, which is a quantile's level from 0 to `whole`.
+pub(crate) fn level<'a>(args: &'a Args, whole: u8) -> Result<Number<'a>> {
     let level = args.number(1)?;
     let fits = level.compare(Number::Int(whole.into()))?.is_some_and(Ordering::is_le);
     if !fits || level.sign().is_lt() {
         return Err(args.invalid(1, &format!("must be between 0 and {whole}")));
     }
+    Ok(level)
+}
+
+pub(super) fn quantile(args: &Args, sample: &Sample, whole: u8) -> Result<Value> {
+    let level = level(args, whole)?;
     if sample.has_decimal() {
         // A float level stands for the digits that it was written with: 0.1 is one tenth.
         let written = ops::parse_decimal(&ops::display(args.get(1))).unwrap_or_default();

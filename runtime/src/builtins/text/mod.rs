@@ -11,7 +11,7 @@ mod url;
 use synsema_bytecode::catalog::TextBuiltin;
 use unicode_normalization::UnicodeNormalization;
 
-use super::Args;
+use super::{Args, tables};
 use crate::error::Result;
 use crate::ops;
 use crate::value::{Text, Value};
@@ -27,6 +27,7 @@ pub(super) fn call(id: TextBuiltin, args: &mut Args) -> Result<Value> {
         Id::StartsWith => textual(0).starts_with(textual(1).as_str()).into(),
         Id::EndsWith => textual(0).ends_with(textual(1).as_str()).into(),
         Id::Split => pieces::split(&textual(0), &textual(1)).into(),
+        Id::Join if args.given(2).is_some() => tables::join(args)?,
         Id::Join => pieces::join(args.list(0)?, &textual(1))?.into(),
         Id::Replace | Id::ReplaceText => {
             pieces::replace(&textual(0), &textual(1), &textual(2))?.into()
