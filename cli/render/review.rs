@@ -192,7 +192,7 @@ fn grant(line: &Permission) -> String {
     use Capability::{Db, Exec, File, FileRead, FileWrite, Net, Reveal};
     let is_unscoped = line.scope.as_deref().is_none_or(|scope| scope == "*");
     let meaning = match line.cap {
-        Exec => "can do anything you can",
+        Exec => "can do anything you can; the tool is not confined",
         Reveal => "can read a secret's text",
         Net if is_unscoped => "any public host",
         File if is_unscoped => "reads and writes any file",

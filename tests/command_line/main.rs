@@ -7,6 +7,7 @@ mod budgets;
 mod check;
 mod check_flags;
 mod code;
+mod commands;
 mod confinement;
 mod editor;
 mod formats;

@@ -150,6 +150,43 @@ fn a_call_that_fails_writes_nothing_unless_it_took_an_irreversible_step() {
 }
 
 #[test]
+fn a_command_is_a_logged_step_that_sees_staged_writes_and_no_secret() {
+    let header = "require file(\"data/*\")\nrequire exec(\"sh\")\nrequire secret(\"KEY\")";
+    let body = [
+        r#"write_file("data/note", "rye")"#,
+        r#"give run("sh", ["-c", "cat data/note; printf -- -$LANG-$KEY-$OTHER"]).stdout"#,
+    ];
+    let mut shop = Shop::with(header, "", &body);
+    for (name, value) in [("LANG", "C"), ("KEY", "hunter2"), ("OTHER", "spelt")] {
+        shop.0.set_variable(name, value);
+    }
+    assert_gives(shop.call("{}"), "rye-C--");
+    let log = shop.log();
+    let actions: Vec<_> = log.iter().filter_map(|entry| entry["action"].as_str()).collect();
+    assert_eq!(actions, ["write", "run"]);
+}
+
+#[test]
+fn a_killed_worker_takes_its_command_along() {
+    let job = "exec 5>../../held; echo started >&5; kill -KILL $PPID; sleep 20; echo survived >&5";
+    let shop = Shop::with("require exec(\"sh\")", "", &[&format!(r#"run("sh", ["-c", "{job}"])"#)]);
+    let script = "mkfifo held; exec 3<>held 4<held; synsema tools call tool || exec 3>&-; cat <&4";
+    let output = shop.0.shell(script).unwrap();
+    assert_eq!(output.stdout, "started\n");
+    assert!(output.stderr.contains("the worker ended with no answer"), "{output:?}");
+}
+
+#[test]
+fn the_test_of_a_tool_starts_no_command() {
+    let body = ["run(\"touch\", [\"../../made\"])\ntest \"tries\"", "assert_error(() => tool())"];
+    let shop = Shop::with("require exec(\"touch\")", "", &body);
+    let output = shop.tools(&["test"]);
+    assert!(output.status == 1 && output.stdout.contains("cannot be undone"), "{output:?}");
+    assert!(!shop.0.has("made"));
+    assert_eq!((shop.call("{}").status, shop.0.has("made")), (0, true));
+}
+
+#[test]
 fn a_call_is_logged_step_by_step_without_its_secrets() {
     let header = "require secret(\"KEY\")\nrequire reveal(\"KEY\")\nrequire file(\"data/*\")";
     let body = [r#"write_file("data/" + reveal(secret("KEY")), note)"#, "give 1"];

@@ -14,6 +14,7 @@ const SIGNERS: [&str; 2] = ["hmac", "hmac_sha256"];
 /// `probe` tries a call with the secret in several wrappings, beside arguments of every type.
 const PROBE: &str = r#"require secret("KEY")
 require file("*")
+require exec("q")
 let key be secret("KEY")
 let sealed be [key, "a" + key, [key, "m", key], {"a": key}, [{"a": key}, {"a": "m"}], (x) => key]
 let plain be ["q", 2, [1, 2], {"a": 1}, bytes("q"), (x) => x, nothing, key]

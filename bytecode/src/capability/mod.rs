@@ -8,6 +8,7 @@
 mod address;
 mod binding;
 mod cap_set;
+mod command;
 mod error;
 mod grant;
 mod host;
@@ -24,6 +25,7 @@ mod usage;
 pub use address::is_private;
 pub use binding::Binding;
 pub use cap_set::parse_cap_set;
+pub use command::command_in;
 pub use error::CapabilityError;
 pub use grant::Grant;
 pub use host::Endpoint;

@@ -12,6 +12,7 @@ mod bytes;
 mod callbacks;
 mod calls;
 mod collections;
+mod commands;
 mod convert;
 mod csv;
 mod files;
@@ -50,6 +51,7 @@ areas! {
     csv: Csv(CsvBuiltin),
     tables: Tables(TablesBuiltin),
     http: Http(HttpBuiltin),
+    commands: Commands(CommandsBuiltin),
     secrets: Secrets(SecretsBuiltin),
     testing: Testing(TestingBuiltin),
 }

@@ -3,6 +3,7 @@
 //! Invariant: the analysis errs toward "may". Every use that the gate can see is among the
 //! [`Effects`], with a scope that is right or is [`Scope::Unknown`].
 
+mod commands;
 mod facts;
 mod flows;
 mod graph;

@@ -7,11 +7,12 @@ use synsema_bytecode::capability::Capability;
 use synsema_bytecode::catalog::{self, Builtin, FilesBuiltin, HttpBuiltin};
 use synsema_grammar::ast::{ExprId, ExprKind};
 
+use super::commands;
 use super::facts::{Role, Site};
 use super::flows::Slot;
 use super::graph::{Graph, Holder};
 use super::steering::Steering;
-use super::texts::{Texts, argument, unknown};
+use super::texts::{Text, Texts, argument, unknown};
 use super::{Effect, Scope};
 
 pub(super) struct Sites<'a> {
@@ -43,7 +44,10 @@ impl<'a> Sites<'a> {
             let capability = declared.capability;
             let changes = self.changes(file, site, capability);
             for (scope, need) in self.scopes(file, site, declared) {
-                let is_open = is_reachable && matches!(scope, Scope::Unknown | Scope::Below(_));
+                // A fixed command can still be steered by its arguments.
+                let is_open = is_reachable
+                    && (matches!(scope, Scope::Unknown | Scope::Below(_))
+                        || capability == Capability::Exec);
                 effects.push(Effect {
                     capability,
                     scope,
@@ -71,8 +75,13 @@ impl<'a> Sites<'a> {
         let Some(parameter) = effect.scope else {
             return vec![(Scope::implied(effect.capability), Need::Plain)];
         };
-        let texts =
+        let mut texts =
             self.given(file, site, parameter).map_or_else(unknown, |it| self.texts.of(file, it));
+        if effect.capability == Capability::Exec {
+            let folders = self.options(file, site, &["cwd"]).into_iter();
+            let folders: Vec<Text> = folders.flat_map(|it| self.texts.of(file, it)).collect();
+            texts = texts.into_iter().flat_map(|it| commands::placed(it, &folders)).collect();
+        }
 
         let mut scopes = Vec::new();
         for text in texts {
@@ -88,15 +97,36 @@ impl<'a> Sites<'a> {
     }
 
     fn steered_by(&self, file: usize, site: &Site, effect: &catalog::Effect) -> Vec<Box<str>> {
-        let slot = match site.context.role {
+        let slots = match site.context.role {
             Role::Callee(_) => {
-                effect.scope.and_then(|it| self.given(file, site, it)).map(Slot::Expression)
+                let mut parts =
+                    Vec::from_iter(effect.scope.and_then(|it| self.given(file, site, it)));
+                if effect.capability == Capability::Exec {
+                    parts.extend(self.rest_of_command_line(file, site));
+                }
+                parts.into_iter().map(Slot::Expression).collect()
             }
-            Role::Callback(call) => Some(Slot::Expression(call)),
-            Role::Value => Some(Slot::Indirect),
+            Role::Callback(call) => vec![Slot::Expression(call)],
+            Role::Value => vec![Slot::Indirect],
         };
-        let steering = || self.steering.get_or_init(|| Steering::of(self.graph));
-        slot.map(|slot| steering().at(file, slot)).unwrap_or_default()
+        if slots.is_empty() {
+            return Vec::new();
+        }
+        self.steering.get_or_init(|| Steering::of(self.graph)).at(file, &slots)
+    }
+
+    /// What decides, beside its name, what a command does. Its input is only data.
+    fn rest_of_command_line(&self, file: usize, site: &Site) -> Vec<ExprId> {
+        let tree = self.graph.file(file).tree();
+        let arguments = self.given(file, site, "args").into_iter();
+        let arguments = arguments.flat_map(|it| commands::before_end_of_options(tree, it));
+        arguments.chain(self.options(file, site, &["cwd", "env"])).collect()
+    }
+
+    /// What may hold these options of a command.
+    fn options(&self, file: usize, site: &Site, names: &[&str]) -> Vec<ExprId> {
+        let (tree, options) = (self.graph.file(file).tree(), self.given(file, site, "options"));
+        options.map(|it| commands::option_values(tree, it, names)).unwrap_or_default()
     }
 
     fn changes(&mut self, file: usize, site: &Site, capability: Capability) -> bool {

@@ -30,9 +30,10 @@ impl<'a> Steering<'a> {
         Self(parameters.into_iter().map(follow).collect())
     }
 
-    /// The parameters whose values reach a slot.
-    pub(super) fn at(&self, file: usize, slot: Slot) -> Vec<Box<str>> {
-        let reaching = self.0.iter().filter(|(_, places)| places.contains(&place(file, slot)));
+    /// The parameters whose values reach any of these slots.
+    pub(super) fn at(&self, file: usize, slots: &[Slot]) -> Vec<Box<str>> {
+        let reaching = (self.0.iter())
+            .filter(|(_, places)| slots.iter().any(|&slot| places.contains(&place(file, slot))));
         reaching.map(|&(name, _)| name.into()).collect()
     }
 }

@@ -205,3 +205,29 @@ fn a_callers_scope_is_denied_only_if_no_branch_can_turn_it_away() {
     assert!(!is_missing(branch, "url"));
     assert!(is_missing(branch, "API + url"));
 }
+
+#[test]
+fn a_command_is_steered_by_all_but_its_input_and_what_follows_two_dashes() {
+    let is_steered = |call| fires("steered-effect", &tool("require exec(\"git\")", call));
+    for (steered, twin) in [
+        (r#"run(x)"#, r#"run("git")"#),
+        (r#"run("git", ["log", x])"#, r#"run("git", ["log", "--", x])"#),
+        (r#"run("git", [x, "--"])"#, r#"run("git", ["log"], x)"#),
+        (r#"run("git", ["log"] + x)"#, r#"run("git", ["log", "--"] + x)"#),
+        (r#"run("git", [], 5, {"env": x})"#, r#"run("git", [], 5, {"stdin": x})"#),
+        (r#"run("git", [], 5, x)"#, r#"run("git", [], 5, {"max_output": x})"#),
+    ] {
+        assert!(is_steered(steered) && !is_steered(twin), "{steered}");
+    }
+}
+
+#[test]
+fn a_relative_command_needs_the_grant_of_its_folder() {
+    let is_missing = |scope: &str, options: &str| {
+        let call = format!("run(\"./t\", [], 5, {options})");
+        fires("missing-grant", &tool(&format!("require exec(\"{scope}\")"), &call))
+    };
+    assert!(is_missing("./t", r#"{"cwd": "sub"}"#) && !is_missing("./t", "{}"));
+    assert!(is_missing("./sub/t", "{}") && !is_missing("./sub/t", r#"{"cwd": "sub"}"#));
+    assert!(!is_missing("./sub/t", "x"));
+}

@@ -8,6 +8,7 @@ mod bytes;
 mod callbacks;
 mod calls;
 pub(crate) mod collections;
+mod commands;
 mod convert;
 mod csv;
 mod files;
@@ -51,6 +52,7 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Bytes(id) => bytes::call(id, args),
         Builtin::Hashes(id) => hashes::call(id, args),
         Builtin::Http(id) => http::call(id, args, vm.gate),
+        Builtin::Commands(id) => commands::call(id, args, vm.gate),
         Builtin::Secrets(id) => secrets::call(id, args, vm.gate),
         Builtin::Files(id) => files::call(id, args, vm.gate),
         Builtin::Convert(id) => convert::call(id, args),

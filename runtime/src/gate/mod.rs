@@ -11,6 +11,7 @@
 mod audit;
 mod ceiling;
 mod clock;
+pub(crate) mod commands;
 mod confinement;
 mod console;
 mod denial;
@@ -39,6 +40,7 @@ use std::rc::Rc;
 use synsema_bytecode::capability::Anchors;
 
 pub use audit::{Audit, AuditEntry};
+pub use commands::is_inherited_by_commands;
 pub use confinement::Confinement;
 pub use host::{EnvFile, Host, Output, Profile, Variables};
 pub use judge::Judge;

@@ -82,7 +82,7 @@ impl Gate {
         }
     }
 
-    fn every_layer(&self, capability: Capability) -> impl Iterator<Item = &[Grant]> {
+    pub(super) fn every_layer(&self, capability: Capability) -> impl Iterator<Item = &[Grant]> {
         let blocks = self.layers.iter().filter(move |layer| layer.judges(capability));
         (self.host.ceiling.as_deref().into_iter())
             .chain([self.ceiling.grants()])

@@ -6,18 +6,20 @@ use std::collections::HashMap;
 use std::env;
 
 use synsema_bytecode::capability::{Capability, Grant, Use};
+use synsema_runtime::is_inherited_by_commands;
 
 use crate::store::Secrets;
 
 const CTX: &str = "LAMPSON_CTX";
 
-/// Those that the grants name, with the secrets among them. `HOME` goes too, to place `~`; reading
-/// it still takes a grant.
+/// Those that the grants name, with the secrets among them. `HOME` goes too, to place `~`, and so
+/// does what the tool's commands inherit; reading those still takes a grant.
 pub(super) fn declared(grants: &[Grant], ctx: &str) -> (HashMap<String, String>, Secrets) {
     let is_granted = |capability, name: &str| {
         let mut relevant = grants.iter().filter(|grant| grant.capability() == capability);
         relevant.any(|grant| grant.covers(&Use::name(capability, name)))
     };
+    let runs_commands = grants.iter().any(|grant| grant.capability() == Capability::Exec);
     let (mut variables, mut secrets) = (HashMap::new(), Secrets::default());
     for (name, value) in env::vars_os() {
         let Some(name) = name.to_str().filter(|&name| name != CTX) else { continue };
@@ -25,7 +27,8 @@ pub(super) fn declared(grants: &[Grant], ctx: &str) -> (HashMap<String, String>,
         if is_secret {
             secrets.add(&value);
         }
-        if is_secret || name == "HOME" || is_granted(Capability::Env, name) {
+        let is_needed = name == "HOME" || (runs_commands && is_inherited_by_commands(name));
+        if is_secret || is_needed || is_granted(Capability::Env, name) {
             variables.insert(name.to_owned(), value.into_owned());
         }
     }
