@@ -115,6 +115,7 @@ fn patterns_read_what_they_write() {
         parse_datetime("2025-05-09 18:30:01.250", "%F %T%.3f") => 2025-05-09T18:30:01.250Z
         parse_datetime("2025-05-09", nothing, "+01") => 2025-05-09T00:00:00+01:00
         parse_date("2025-W01-7", "%G-W%V-%u") => 2025-01-05
+        parse_date(" 9/5/2027\r\n", "%d/%m/%Y") => 2027-05-09
         parse_date("2024 366", "%Y %j") => 2024-12-31
         parse_date("2025 366", "%Y %j") !! does not match
         parse_date("Monday 2027-05-09", "%A %F") !! does not match

@@ -18,7 +18,7 @@ pub(super) fn date(text: &str, pattern: Option<&str>) -> Result<Date> {
 
 pub(super) fn datetime(text: &str, pattern: Option<&str>, zone: Option<Zone>) -> Result<Datetime> {
     let Some(pattern) = pattern else { return iso::datetime(text, zone) };
-    let reader = Reader { text, pattern };
+    let reader = Reader { text: text.trim(), pattern };
     let (fields, placing) = reader.read()?;
     let offset = match (placing.offset, placing.abbreviation) {
         (None, Some("UTC" | "GMT")) => Some(Offset::UTC),
@@ -117,9 +117,9 @@ impl<'a> Reader<'a> {
 
     #[cold]
     fn miss(&self, reason: impl ToString) -> Error {
-        // jiff lists its causes from the outermost in, and may quote all the text that is left.
+        // jiff may quote all the text that is left, so its reason is cut short.
         let reason = reason.to_string();
-        let innermost = reason.rsplit(": ").next().unwrap_or_default();
-        iso::mismatch(self.text, &format!("{}: {innermost:.120}", ops::excerpt(self.pattern)))
+        let reason = reason.trim_start_matches("strptime parsing failed: ");
+        iso::mismatch(self.text, &format!("{}: {reason:.160}", ops::excerpt(self.pattern)))
     }
 }
