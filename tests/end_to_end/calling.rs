@@ -8,11 +8,11 @@ use synsema_test_support::{Folder, Output, site_port, status_of};
 const ANA: &str = r#"{"from": {"id": "c-ana"}}"#;
 
 /// A project with an approved toolbox.
-struct Shop(Folder);
+pub(crate) struct Shop(pub(crate) Folder);
 
 impl Shop {
     /// Its one tool is named `tool`.
-    fn with(header: &str, parameters: &str, body: &[&str]) -> Self {
+    pub(crate) fn with(header: &str, parameters: &str, body: &[&str]) -> Self {
         let folder = Folder::new().unwrap();
         let body = body.join("\n    ");
         let source =
@@ -21,7 +21,7 @@ impl Shop {
         Self::approved(folder)
     }
 
-    fn approved(mut folder: Folder) -> Self {
+    pub(crate) fn approved(mut folder: Folder) -> Self {
         let state = folder.path().with_file_name("state");
         folder.set_variable("SYNSEMA_STATE_DIR", state.to_str().unwrap());
         let shop = Self(folder);
@@ -39,15 +39,15 @@ impl Shop {
         self.0.run(&[&["tools"], arguments].concat()).unwrap()
     }
 
-    fn call(&self, arguments: &str) -> Output {
+    pub(crate) fn call(&self, arguments: &str) -> Output {
         self.tools(&["call", "tool", "--args", arguments])
     }
 
-    fn data(&self, name: &str) -> Option<String> {
+    pub(crate) fn data(&self, name: &str) -> Option<String> {
         self.0.read(&format!(".lampson/tools/data/{name}")).ok()
     }
 
-    fn log(&self) -> Vec<Value> {
+    pub(crate) fn log(&self) -> Vec<Value> {
         let lines = self.tools(&["audit", "--json"]).stdout;
         lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
@@ -58,12 +58,12 @@ fn parsed(output: &Output) -> Value {
 }
 
 #[track_caller]
-fn assert_gives(output: Output, result: &str) {
+pub(crate) fn assert_gives(output: Output, result: &str) {
     assert_eq!((output.status, output.stdout.strip_suffix('\n')), (0, Some(result)), "{output:?}");
 }
 
 #[track_caller]
-fn assert_fails(output: Output, status: i32, error: &str) {
+pub(crate) fn assert_fails(output: Output, status: i32, error: &str) {
     assert_eq!((output.status, &*output.stdout), (status, ""), "{output:?}");
     assert!(output.stderr.contains(error), "{output:?}");
 }

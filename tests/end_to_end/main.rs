@@ -14,4 +14,5 @@ mod reference;
 mod rule_examples;
 mod saved_files;
 mod secrets;
+mod sqlite;
 mod tutorial;

@@ -15,6 +15,8 @@ const SIGNERS: [&str; 2] = ["hmac", "hmac_sha256"];
 const PROBE: &str = r#"require secret("KEY")
 require file("*")
 require exec("q")
+require db("*")
+db_open(":memory:")
 let key be secret("KEY")
 let sealed be [key, "a" + key, [key, "m", key], {"a": key}, [{"a": key}, {"a": "m"}], (x) => key]
 let plain be ["q", 2, [1, 2], {"a": 1}, bytes("q"), (x) => x, nothing, key]

@@ -1,7 +1,7 @@
 //! The budgets that the library enforces by itself.
 #![cfg(test)]
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use synsema_runtime::{Budgets, Cause, Limit};
 
@@ -20,6 +20,18 @@ fn a_program_runs_on_exactly_the_fuel_it_spends_and_no_less() {
     assert!(outcome(&program, with_fuel(steps)).result.is_ok());
     let short = outcome(&program, with_fuel(steps - 1)).result.unwrap_err();
     assert_eq!(short.cause(), &Cause::Limit(Limit::Fuel));
+}
+
+#[test]
+fn the_deadline_interrupts_a_statement() {
+    let program = compiled(
+        r#"require db(":memory:")
+db_open(":memory:")
+sql("WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c) SELECT count(*) FROM c")"#,
+    );
+    let mut soon = Budgets::default();
+    soon.deadline = Some(Instant::now() + Duration::from_millis(200));
+    assert_eq!(outcome(&program, soon).result.unwrap_err().cause(), &Cause::Limit(Limit::Time));
 }
 
 #[test]

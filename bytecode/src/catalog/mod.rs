@@ -23,6 +23,7 @@ mod math;
 mod reductions;
 mod regex;
 mod secrets;
+mod sql;
 mod system;
 mod tables;
 mod testing;
@@ -52,6 +53,7 @@ areas! {
     tables: Tables(TablesBuiltin),
     http: Http(HttpBuiltin),
     commands: Commands(CommandsBuiltin),
+    sql: Sql(SqlBuiltin),
     secrets: Secrets(SecretsBuiltin),
     testing: Testing(TestingBuiltin),
 }

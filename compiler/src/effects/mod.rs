@@ -10,6 +10,7 @@ mod graph;
 mod needs;
 mod scope;
 mod sites;
+mod sql;
 mod steering;
 #[cfg(test)]
 mod tests;
@@ -77,6 +78,7 @@ impl Effects {
                 }
             }
         }
+        sql::share_scope(&mut all);
         all.sort_by_key(|effect| (effect.file, effect.span));
         Self { all, reached: graph.reachable, stray_fixtures }
     }

@@ -8,6 +8,9 @@ use synsema_bytecode::capability::{Anchors, Capability, Grant, NormalPath};
 use super::Effect;
 use super::texts::Text;
 
+/// The scope of every database that is not a file.
+pub(super) const MEMORY: &str = ":memory:";
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Scope {
     /// The capability takes none, as with `time`.
@@ -31,12 +34,15 @@ impl Scope {
 
     /// The scope that an argument fixes.
     pub(super) fn of(capability: Capability, text: &Text) -> Self {
-        let is_path = Capability::File.includes(capability);
+        let is_path = Capability::File.includes(capability)
+            || (capability == Capability::Db && &*text.start != MEMORY);
         let path = |written| NormalPath::new(written, &Anchors::default()).as_str().into();
         match &*text.start {
             url if capability == Capability::Net => {
                 host(url, text.is_whole).map_or(Self::Unknown, |host| Self::Exact(host.into()))
             }
+            // It is refused, and may hold a password.
+            url if capability == Capability::Db && url.contains("://") => Self::Unknown,
             // A `require` line would read these as wildcards, and to a use they are not.
             start if start.is_empty() || start.contains(['*', '?']) => Self::Unknown,
             start if text.is_whole && is_path => Self::Exact(path(start)),

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use synsema_bytecode::capability::Capability;
-use synsema_bytecode::catalog::{self, Builtin, FilesBuiltin, HttpBuiltin};
+use synsema_bytecode::catalog::{self, Builtin, FilesBuiltin, HttpBuiltin, SqlBuiltin};
 use synsema_grammar::ast::{ExprId, ExprKind};
 
 use super::commands;
@@ -13,7 +13,7 @@ use super::flows::Slot;
 use super::graph::{Graph, Holder};
 use super::steering::Steering;
 use super::texts::{Text, Texts, argument, unknown};
-use super::{Effect, Scope};
+use super::{Effect, Scope, sql};
 
 pub(super) struct Sites<'a> {
     graph: &'a Graph<'a>,
@@ -82,6 +82,11 @@ impl<'a> Sites<'a> {
             let folders: Vec<Text> = folders.flat_map(|it| self.texts.of(file, it)).collect();
             texts = texts.into_iter().flat_map(|it| commands::placed(it, &folders)).collect();
         }
+        if effect.capability == Capability::Db
+            && let Some(mode) = self.given(file, site, "mode")
+        {
+            texts = sql::opened(texts, &self.texts.of(file, mode));
+        }
 
         let mut scopes = Vec::new();
         for text in texts {
@@ -99,8 +104,8 @@ impl<'a> Sites<'a> {
     fn steered_by(&self, file: usize, site: &Site, effect: &catalog::Effect) -> Vec<Box<str>> {
         let slots = match site.context.role {
             Role::Callee(_) => {
-                let mut parts =
-                    Vec::from_iter(effect.scope.and_then(|it| self.given(file, site, it)));
+                let parameter = steered_parameter(site.builtin, effect);
+                let mut parts = Vec::from_iter(parameter.and_then(|it| self.given(file, site, it)));
                 if effect.capability == Capability::Exec {
                     parts.extend(self.rest_of_command_line(file, site));
                 }
@@ -132,8 +137,18 @@ impl<'a> Sites<'a> {
     fn changes(&mut self, file: usize, site: &Site, capability: Capability) -> bool {
         match capability {
             Capability::Net => !self.only_reads(file, site),
-            Capability::FileWrite | Capability::Exec | Capability::Spend | Capability::Db => true,
+            Capability::Db => self.may_write_database(file, site),
+            Capability::FileWrite | Capability::Exec | Capability::Spend => true,
             _ => false,
+        }
+    }
+
+    fn may_write_database(&mut self, file: usize, site: &Site) -> bool {
+        match site.builtin {
+            Builtin::Sql(SqlBuiltin::DbOpen | SqlBuiltin::SqlTables) => false,
+            Builtin::Sql(SqlBuiltin::Sql) => (self.given(file, site, "query"))
+                .is_none_or(|query| !self.texts.of(file, query).iter().all(sql::only_reads)),
+            _ => true,
         }
     }
 
@@ -170,6 +185,15 @@ impl<'a> Sites<'a> {
         let Role::Callee(call) = site.context.role else { return None };
         let position = site.builtin.entry().parameters().position(|it| it.name == name)?;
         argument(self.graph.arguments(file, call), position, name)
+    }
+}
+
+/// The parameter that holds an effect's host, path, command or SQL text.
+fn steered_parameter(builtin: Builtin, effect: &catalog::Effect) -> Option<&'static str> {
+    match builtin {
+        Builtin::Sql(SqlBuiltin::Sql) => Some("query"),
+        Builtin::Sql(SqlBuiltin::SqlExec | SqlBuiltin::SqlBatch) => Some("statement"),
+        _ => effect.scope,
     }
 }
 

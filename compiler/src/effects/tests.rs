@@ -155,3 +155,39 @@ fn long_chains_of_calls_and_doublings_are_followed() {
     let source = format!("task t0(p)\n    read_file(p)\n{}t5000(\"a\")", steps.collect::<String>());
     assert_eq!(effects(&source), "read_file ?");
 }
+
+#[test]
+fn only_the_text_of_sql_is_steered_and_a_query_changes_nothing() {
+    assert_snapshot!(effects(r#"
+export task tool(id, order)
+    db_open("./shop.db")
+    db_open("scratch", "memory")
+    sql("SELECT * FROM a WHERE id = ?", [id])
+    sql(` select * FROM a ORDER BY {order}`)
+    sql("WITH b AS (SELECT 1) SELECT * FROM b")
+    sql("WITH b AS (SELECT 1) DELETE FROM a")
+    sql(`WITH b AS (SELECT 1) {order}`)
+    sql_exec("DELETE FROM a WHERE id = " + id)
+    sql_batch("INSERT INTO a VALUES (?)", [[id]])
+    sql_tables()
+"#), @"
+    db_open shop.db
+    db_open :memory:
+    sql ?
+    sql ? <order
+    sql ?
+    sql ? changes
+    sql ? changes <order
+    sql_exec ? changes <id
+    sql_batch ? changes
+    sql_tables ?
+    ");
+}
+
+#[test]
+fn statements_have_the_scope_of_the_only_database() {
+    assert_snapshot!(effects("db_open(\"shop.db\")\nsql_tables()"), @"
+    db_open shop.db
+    sql_tables shop.db
+    ");
+}

@@ -20,6 +20,7 @@ mod reductions;
 mod regex;
 mod room;
 mod secrets;
+mod sql;
 mod system;
 mod tables;
 mod testing;
@@ -54,6 +55,7 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Http(id) => http::call(id, args, vm.gate),
         Builtin::Commands(id) => commands::call(id, args, vm.gate),
         Builtin::Secrets(id) => secrets::call(id, args, vm.gate),
+        Builtin::Sql(id) => sql::call(id, args, vm),
         Builtin::Files(id) => files::call(id, args, vm.gate),
         Builtin::Convert(id) => convert::call(id, args),
         Builtin::Math(id) => math::call(id, args),

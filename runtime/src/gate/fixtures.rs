@@ -29,10 +29,11 @@ impl Fixtures {
 
 impl Gate {
     /// Starts a test, which inherits no fixture and no staged write from the one before.
-    pub(crate) fn begin_test(&mut self) {
+    pub(crate) fn begin_test(&mut self) -> Result<()> {
         let set_up = self.fixtures.take().map_or_else(|| self.stage.clone(), |it| it.set_up);
         self.stage = set_up.clone();
         self.fixtures = Some(Fixtures { set_up, ..Fixtures::default() });
+        self.reset_databases()
     }
 
     /// The running test's fixtures, if a test is running.

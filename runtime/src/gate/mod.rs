@@ -14,6 +14,7 @@ mod clock;
 pub(crate) mod commands;
 mod confinement;
 mod console;
+pub(crate) mod database;
 mod denial;
 mod env_file;
 pub(crate) mod files;
@@ -49,6 +50,7 @@ pub use supervisor::{Event, FileAction, FileChange, Protection, Reveal, Supervis
 pub use transcript::Transcript;
 
 use ceiling::Ceiling;
+use database::Connections;
 use env_file::Entries;
 use files::Stage;
 use fixtures::Fixtures;
@@ -79,6 +81,7 @@ pub struct Gate {
     supervision: Supervision,
     /// Empty unless there is a supervisor.
     stage: Stage,
+    connections: Connections,
     random: Pool,
     network: OnceCell<Network>,
     /// Present while a test runs.
@@ -102,6 +105,7 @@ impl Gate {
             reveal_ledger: None,
             supervision: Supervision::default(),
             stage: Stage::default(),
+            connections: Connections::default(),
             random: Pool::default(),
             network: OnceCell::new(),
             fixtures: None,

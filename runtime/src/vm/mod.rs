@@ -63,7 +63,7 @@ pub fn run_tests(
         vm.run_top_level()?;
         for &test in &program.tests {
             let test = vm.tables.function(test);
-            vm.gate.begin_test();
+            vm.gate.begin_test()?;
             match vm.run_body(test) {
                 Err(error) if error.is_limit() => return Err(error),
                 result => report(test.name.as_deref().unwrap_or_default(), result),
@@ -80,6 +80,7 @@ fn with_machine(
     work: impl FnOnce(&mut Vm) -> Result<()>,
 ) -> Outcome {
     gate.limit_output(budgets.output);
+    gate.limit_statements(budgets.deadline);
     let mut steps = 0;
     let result = gate.start(program).and_then(|()| {
         let tables = Tables::load(program)?;
@@ -88,6 +89,7 @@ fn with_machine(
         steps = vm.meter.spent();
         result
     });
+    gate.close_databases();
     Outcome { result, steps }
 }
 

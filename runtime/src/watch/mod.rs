@@ -6,6 +6,7 @@
 #![expect(unsafe_code, reason = "an allocator and a signal handler cannot be written without it")]
 
 mod allocator;
+mod sqlite_heap;
 mod timer;
 
 use std::cell::Cell;
@@ -15,6 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 pub use allocator::CountingAllocator;
+pub(crate) use sqlite_heap::count_sqlite_memory;
 
 use crate::error::Limit;
 

@@ -9,7 +9,6 @@ pub(super) const AREAS: &[(&str, &str)] = &[
     ("further hashes, tokens and one-time codes",
         "sha512_256 hkdf_sha256 hash jwt_sign jwt_verify totp totp_verify"),
     ("seeded randomness", "rng random_uniform random_normal choice shuffle sample rng_spawn"),
-    ("SQLite", "db_open db_close sql sql_exec sql_batch sql_tables sql_transaction"),
     ("spending", "spend spend_total"),
     ("the web server",
         "ok created not_found fail html respond binary redirect with_header set_cookie \

@@ -5,6 +5,7 @@
 //! Every write is a [`Change`](change::Change) that a permit applies.
 
 mod change;
+mod database;
 mod fault;
 #[cfg(target_os = "linux")]
 mod lasting;
@@ -25,6 +26,7 @@ mod write;
 use std::io;
 use std::path::Path;
 
+pub(super) use database::{DatabaseFile, Presence};
 pub(crate) use open::OpenFile;
 pub(crate) use read::Info;
 pub use revision::Revision;

@@ -20,6 +20,26 @@ use crate::gate::Gate;
 pub(super) enum Access {
     Read,
     Write,
+    ReadDatabase,
+    WriteDatabase,
+}
+
+impl Access {
+    pub(super) fn capability(self) -> Capability {
+        match self {
+            Self::Read => Capability::FileRead,
+            Self::Write => Capability::FileWrite,
+            Self::ReadDatabase | Self::WriteDatabase => Capability::Db,
+        }
+    }
+
+    pub(super) fn reads(self) -> bool {
+        !matches!(self, Self::Write)
+    }
+
+    pub(super) fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::WriteDatabase)
+    }
 }
 
 /// A place that the program may use.
@@ -58,6 +78,15 @@ impl<'a> Files<'a> {
         Ok(Permit { gate: self.gate, written, place })
     }
 
+    /// Takes up a place that was judged earlier, unless its path has come to lead elsewhere.
+    pub(super) fn revisit(&self, written: &NormalPath, real: &Path) -> io::Result<Permit<'a>> {
+        let place = self.find(real, LastLink::Target)?;
+        if place.real != real {
+            return Err(io::Error::other("a link has taken its place"));
+        }
+        Ok(Permit { gate: self.gate, written: written.clone(), place })
+    }
+
     /// Judges the same place for a second kind of access.
     pub(super) fn judge_also(&self, access: Access, permit: &Permit) -> Result<()> {
         self.judge(access, &permit.written, &permit.place.real)
@@ -93,7 +122,7 @@ impl<'a> Files<'a> {
         Ok(as_judged(&self.gate.host().working_directory).to_string())
     }
 
-    fn judge(&self, access: Access, written: &NormalPath, real: &Path) -> Result<()> {
+    pub(super) fn judge(&self, access: Access, written: &NormalPath, real: &Path) -> Result<()> {
         let wanted = self.use_of(access, written);
         self.gate.check(self.builtin, &wanted)?;
         self.conclude(access, &wanted, &self.use_of(access, &as_judged(real)), real)
@@ -121,11 +150,7 @@ impl<'a> Files<'a> {
     }
 
     fn use_of(&self, access: Access, path: &NormalPath) -> Use {
-        let capability = match access {
-            Access::Read => Capability::FileRead,
-            Access::Write => Capability::FileWrite,
-        };
-        Use::path(capability, path, self.gate.anchors())
+        Use::path(access.capability(), path, self.gate.anchors())
     }
 }
 
@@ -150,6 +175,10 @@ impl<'a> Permit<'a> {
     /// The path as the program wrote it, normalised.
     pub(super) fn path(&self) -> &str {
         self.written.as_str()
+    }
+
+    pub(super) fn written(&self) -> &NormalPath {
+        &self.written
     }
 
     pub(super) fn path_below(&self, below: &Path) -> NormalPath {

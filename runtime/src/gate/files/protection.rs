@@ -12,21 +12,24 @@ use crate::gate::Protection;
 impl Files<'_> {
     /// Whether the supervisor forbids this access to an absolute path.
     pub(super) fn is_protected(&self, access: Access, path: &Path) -> bool {
-        match (self.gate.protection(path), access) {
-            (protection, Access::Read) if self.gate.is_rehearsal() => {
-                protection == Protection::Private
-                    || !path.starts_with(&self.gate.host().working_directory)
+        let is_rehearsal = self.gate.is_rehearsal();
+        if is_rehearsal && access.reads() && !path.starts_with(&self.gate.host().working_directory)
+        {
+            return true;
+        }
+        match self.gate.protection(path) {
+            Protection::Open => false,
+            Protection::ReadOnly => access.writes(),
+            Protection::Private => {
+                access.writes() || is_rehearsal || !self.is_named(access.capability(), path)
             }
-            (Protection::Open, _) | (Protection::ReadOnly, Access::Read) => false,
-            (_, Access::Write) => true,
-            (Protection::Private, Access::Read) => !self.is_named(path),
         }
     }
 
     /// Whether a grant to read spells out this path, so that whoever approved it saw the name.
-    fn is_named(&self, path: &Path) -> bool {
+    fn is_named(&self, capability: Capability, path: &Path) -> bool {
         (self.gate.ceiling.grants().iter())
-            .filter(|grant| grant.capability().includes(Capability::FileRead))
+            .filter(|grant| grant.capability().includes(capability))
             .filter_map(|grant| grant.fixed_path())
             .any(|fixed| {
                 let fixed = Path::new(fixed.as_str());

@@ -1,0 +1,63 @@
+//! SQLite.
+
+use synsema_bytecode::catalog::SqlBuiltin;
+
+use super::Args;
+use crate::error::Result;
+use crate::gate::database::{Databases, Mode};
+use crate::value::{Map, Value};
+use crate::vm::Vm;
+
+pub(super) fn call(id: SqlBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
+    let databases = Databases::new(vm.gate, args.name())?;
+    Ok(match id {
+        SqlBuiltin::DbOpen => databases.open(args.text(0)?, mode(args)?).map(|()| true)?.into(),
+        SqlBuiltin::DbClose => {
+            let path = if args.get(0).is_nothing() { None } else { Some(args.text(0)?.as_str()) };
+            databases.close(path).map(|()| true)?.into()
+        }
+        SqlBuiltin::Sql => databases.query(args.text(0)?, parameters(args)?)?.into(),
+        SqlBuiltin::SqlExec => {
+            let done = databases.execute(args.text(0)?, &[parameters(args)?])?;
+            let (rows, last_id) = (done.rows_affected.into(), done.last_id.into());
+            Map::from_iter([("rows_affected", rows), ("last_id", last_id)]).into()
+        }
+        SqlBuiltin::SqlBatch => {
+            let done = databases.execute(args.text(0)?, &batch(args)?)?;
+            Map::from_iter([("rows_affected", done.rows_affected.into())]).into()
+        }
+        SqlBuiltin::SqlTables => databases.table_names()?.into(),
+        SqlBuiltin::SqlTransaction => {
+            if !args.get(0).is_task() {
+                return Err(args.mismatch(0, "a task"));
+            }
+            databases.begin()?;
+            let outcome = vm.call_back(args.get(0), []);
+            Databases::new(vm.gate, args.name())?.end(outcome)?
+        }
+    })
+}
+
+fn mode(args: &Args) -> Result<Mode> {
+    if args.get(1).is_nothing() {
+        return Ok(Mode::ReadWrite);
+    }
+    match args.text(1)?.as_str() {
+        "readwrite" => Ok(Mode::ReadWrite),
+        "readonly" => Ok(Mode::ReadOnly),
+        "memory" => Ok(Mode::Memory),
+        _ => Err(args.invalid(1, r#"must be "readwrite", "readonly" or "memory""#)),
+    }
+}
+
+fn parameters<'a>(args: &'a Args) -> Result<&'a [Value]> {
+    if args.get(1).is_nothing() { Ok(&[]) } else { Ok(args.list(1)?) }
+}
+
+fn batch<'a>(args: &'a Args) -> Result<Vec<&'a [Value]>> {
+    let row = |row: &'a Value| match row {
+        Value::List(parameters) => Ok(&parameters[..]),
+        other => Err(args.invalid(1, &format!("must hold only lists, got {}", other.type_name()))),
+    };
+    args.list(1)?.iter().map(row).collect()
+}

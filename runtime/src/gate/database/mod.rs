@@ -1,0 +1,226 @@
+//! SQLite databases.
+//!
+//! Invariant: a connection holds no right. Each call judges its scope again, under the layers then
+//! in force, and a supervisor hears of a write to a file before it is made.
+
+mod authorizer;
+mod rehearsal;
+mod session;
+mod statement;
+mod transaction;
+mod values;
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use synsema_bytecode::capability::{NormalPath, Use};
+
+use self::authorizer::MEMORY;
+use self::session::{Fault, Session};
+use self::transaction::Level;
+use super::files::{DatabaseFile, Files, Presence};
+use super::{Gate, Step};
+use crate::error::{Error, Result};
+
+/// The most connections that may be open at once.
+const MAX_CONNECTIONS: usize = 256;
+
+/// How a database is opened.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    ReadWrite,
+    ReadOnly,
+    Memory,
+}
+
+/// A run's connections.
+#[derive(Default)]
+pub(super) struct Connections {
+    /// The earliest comes first, and is the one that statements go to.
+    open: RefCell<Vec<Database>>,
+    /// What each test of a rehearsal starts with.
+    set_up: Option<Vec<(Origin, Vec<u8>)>>,
+    deadline: Option<Instant>,
+}
+
+struct Database {
+    origin: Origin,
+    session: Session,
+    /// The file is still to be made, and an empty database in memory answers queries until then.
+    is_stand_in: bool,
+    /// The supervisor has heard that the transaction under way, or the next statement, writes.
+    is_announced: Cell<bool>,
+    /// The transactions under way, outermost first.
+    levels: Vec<Level>,
+}
+
+impl Database {
+    fn new(origin: Origin, session: Session) -> Self {
+        let is_announced = Cell::new(false);
+        Self { origin, session, is_stand_in: false, is_announced, levels: Vec::new() }
+    }
+}
+
+/// What a connection was opened on.
+#[derive(Clone)]
+struct Origin {
+    /// The same for every spelling of its path.
+    name: PathBuf,
+    /// A database in memory has none.
+    file: Option<DatabaseFile>,
+}
+
+/// The databases, as one call of a builtin may use them.
+pub(crate) struct Databases<'a> {
+    gate: &'a Gate,
+    files: Files<'a>,
+    builtin: &'static str,
+}
+
+impl<'a> Databases<'a> {
+    /// Fails if the host gives the program no databases.
+    pub(crate) fn new(gate: &'a Gate, builtin: &'static str) -> Result<Self> {
+        Ok(Self { gate, files: Files::new(gate, builtin)?, builtin })
+    }
+
+    pub(crate) fn open(&self, path: &str, mode: Mode) -> Result<()> {
+        if path.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:")) {
+            fail!("db_open: a file: URI is not supported; give the path");
+        }
+        if path.contains("://") {
+            let wanted = Use::database(path, self.gate.anchors());
+            if wanted.to_grant().fixed_path().is_none() {
+                self.gate.check(self.builtin, &wanted)?;
+            }
+            fail!("db_open: a URL is not supported; give the path of an SQLite file");
+        }
+        let judged = if mode == Mode::Memory || path == MEMORY {
+            self.permit_memory()?;
+            None
+        } else {
+            Some(self.files.permit_database(path, mode == Mode::ReadWrite)?)
+        };
+        let presence = judged.as_ref().map(|(_, presence)| *presence);
+        let origin = Origin { name: self.name_of(path), file: judged.map(|(file, _)| file) };
+
+        let mut open = self.gate.connections.open.borrow_mut();
+        if open.iter().any(|it| it.origin.name == origin.name) {
+            return Ok(());
+        }
+        if open.len() >= MAX_CONNECTIONS {
+            fail!("db_open: at most {MAX_CONNECTIONS} databases can be open at once");
+        }
+        let is_stand_in = presence == Some(Presence::Missing)
+            && self.gate.is_supervised()
+            && !self.gate.is_rehearsal();
+        let session = match origin.file.as_ref().zip(presence).filter(|_| !is_stand_in) {
+            Some((file, presence)) => self.connect(file, presence)?,
+            None => self.in_memory(Vec::new(), true)?,
+        };
+        open.push(Database { is_stand_in, ..Database::new(origin, session) });
+        Ok(())
+    }
+
+    /// Closes the connection that was opened on a path, or else the earliest.
+    pub(crate) fn close(&self, path: Option<&str>) -> Result<()> {
+        let name = path.map(|path| self.name_of(path));
+        let mut open = self.gate.connections.open.borrow_mut();
+        let is_meant = |it: &Database| name.as_ref().is_none_or(|name| *name == it.origin.name);
+        match open.iter().enumerate().find(|(_, it)| is_meant(it)) {
+            None => Ok(()),
+            Some((_, it)) if !it.levels.is_empty() => {
+                fail!("db_close: the database cannot be closed inside sql_transaction")
+            }
+            Some((position, _)) => self.keep_if_rehearsed(open.remove(position)),
+        }
+    }
+
+    /// The earliest connection, if its scope is granted here and now.
+    fn permitted(&self) -> Result<RefMut<'a, Database>> {
+        let database = self.earliest()?;
+        match &database.origin.file {
+            Some(file) => self.files.judge_database(file)?,
+            None => self.permit_memory()?,
+        }
+        Ok(database)
+    }
+
+    fn earliest(&self) -> Result<RefMut<'a, Database>> {
+        RefMut::filter_map(self.gate.connections.open.borrow_mut(), |open| open.first_mut())
+            .map_err(|_| Error::new("No database connection; call db_open first"))
+    }
+
+    fn permit_memory(&self) -> Result<()> {
+        self.gate.permit(self.builtin, &Use::database(MEMORY, self.gate.anchors()))
+    }
+
+    fn name_of(&self, path: &str) -> PathBuf {
+        if path == MEMORY {
+            return MEMORY.into();
+        }
+        let written = NormalPath::new(path, self.gate.anchors());
+        let absolute = self.gate.host().working_directory.join(written.as_str());
+        NormalPath::real(&absolute.to_string_lossy()).as_str().into()
+    }
+
+    fn connect(&self, file: &DatabaseFile, presence: Presence) -> Result<Session> {
+        let is_copied = self.gate.is_rehearsal() || !file.is_writable();
+        match presence {
+            Presence::Staged if is_copied => return self.copy_of(file),
+            Presence::OnDisk if self.gate.is_rehearsal() => return self.copy_of(file),
+            Presence::Missing if is_copied => return self.in_memory(Vec::new(), true),
+            Presence::Missing => self.files.create_database(file)?,
+            // SQLite sees only the disk, so what is staged must get there first.
+            Presence::Staged => self.announce_write(file)?,
+            Presence::OnDisk => {}
+        }
+        let session = Session::on_disk(file, self.deadline()).map_err(|it| self.failed(it))?;
+        session.hold_back(file.is_writable() && self.gate.is_supervised());
+        Ok(session)
+    }
+
+    fn copy_of(&self, file: &DatabaseFile) -> Result<Session> {
+        self.in_memory(self.files.read_database(file)?, file.is_writable())
+    }
+
+    fn in_memory(&self, image: Vec<u8>, is_writable: bool) -> Result<Session> {
+        Session::in_memory(image, is_writable, self.deadline()).map_err(|it| self.failed(it))
+    }
+
+    /// Makes the file that a stand-in stands for, and connects to it.
+    fn materialise(&self, database: &mut Database) -> Result<()> {
+        if let Some(file) = database.origin.file.as_ref().filter(|_| database.is_stand_in) {
+            self.announce_write(file)?;
+            database.session = self.connect(file, Presence::Missing)?;
+            database.session.hold_back(false);
+            database.is_stand_in = false;
+            database.is_announced.set(true);
+        }
+        Ok(())
+    }
+
+    fn announce_write(&self, file: &DatabaseFile) -> Result<()> {
+        self.gate.ask_to_take(Step::SqlWrite { database: file.path().to_owned() })
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        self.gate.connections.deadline
+    }
+
+    fn failed(&self, fault: impl Into<Fault>) -> Error {
+        fault.into().of(self.builtin)
+    }
+}
+
+impl Gate {
+    /// Says when a statement that is still running must be interrupted.
+    pub(crate) fn limit_statements(&mut self, deadline: Option<Instant>) {
+        self.connections.deadline = deadline;
+    }
+
+    /// Ends every connection, so that SQLite folds its log into the file and removes it.
+    pub(crate) fn close_databases(&mut self) {
+        self.connections = Connections::default();
+    }
+}

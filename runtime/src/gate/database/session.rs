@@ -1,0 +1,198 @@
+//! One connection to SQLite, with its guards.
+//!
+//! Invariant: a program's text reaches SQLite only through [`Session::compile`], and the authorizer
+//! is in place before that.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use rusqlite::config::DbConfig;
+use rusqlite::fallible_iterator::FallibleIterator;
+use rusqlite::hooks::AuthContext;
+use rusqlite::{Batch, Connection, ErrorCode, MAIN_DB, OpenFlags, Statement, ffi};
+use synsema_bytecode::escape::visible;
+
+use super::authorizer::{Authorizer, Kind, Phase};
+use crate::error::{Error, Limit, Result};
+use crate::gate::files::DatabaseFile;
+use crate::watch::count_sqlite_memory;
+
+/// The clock is read once in this many of SQLite's instructions.
+const STEPS_PER_LOOK: i32 = 10_000;
+/// Where a database's header says whether it has a write-ahead log, and what it says if not.
+const LOG_VERSIONS: std::ops::Range<usize> = 18..20;
+const NO_LOG: u8 = 1;
+
+pub(super) struct Session {
+    connection: Connection,
+    shared: Arc<Mutex<Shared>>,
+}
+
+/// What SQLite's callbacks read and write.
+#[derive(Default)]
+struct Shared {
+    authorizer: Authorizer,
+    is_held_back: bool,
+}
+
+/// Why SQLite, or a guard in front of it, said no.
+pub(super) enum Fault {
+    Refused(&'static str),
+    Sqlite(rusqlite::Error),
+}
+
+impl Session {
+    /// Opens a file that exists. The flags leave out URIs.
+    pub(super) fn on_disk(file: &DatabaseFile, deadline: Option<Instant>) -> Result<Self, Fault> {
+        count_sqlite_memory();
+        let flags = flags(file.is_writable()) | OpenFlags::SQLITE_OPEN_NOFOLLOW;
+        // The message would quote where a link leads.
+        let connection = Connection::open_with_flags(file.real(), flags)
+            .map_err(|_| Fault::Refused("unable to open database file"))?;
+        Self::guard(connection, deadline)
+    }
+
+    /// Opens a database in memory, which starts with the bytes of a file, if there are any.
+    pub(super) fn in_memory(
+        mut image: Vec<u8>,
+        is_writable: bool,
+        deadline: Option<Instant>,
+    ) -> Result<Self, Fault> {
+        count_sqlite_memory();
+        let mut connection = Connection::open_in_memory_with_flags(flags(is_writable))?;
+        if !image.is_empty() {
+            image.get_mut(LOG_VERSIONS).unwrap_or_default().fill(NO_LOG);
+            connection.deserialize_read_exact(MAIN_DB, &*image, image.len(), !is_writable)?;
+        }
+        Self::guard(connection, deadline)
+    }
+
+    fn guard(mut connection: Connection, deadline: Option<Instant>) -> Result<Self, Fault> {
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
+        // Sorting must not spill into a folder that no grant names, out of the budget's sight.
+        connection.execute_batch("PRAGMA temp_store = MEMORY")?;
+        require_readable_schema(&connection)?;
+
+        let shared = Arc::new(Mutex::new(Shared::default()));
+        let [judge, commit, clock] = [(); 3].map(|()| Arc::clone(&shared));
+        connection
+            .authorizer(Some(move |it: AuthContext| lock(&judge).authorizer.judge(it.action)))?;
+        connection.commit_hook(Some(move || lock(&commit).is_held_back))?;
+        if let Some(deadline) = deadline {
+            // The rollback that follows must not be cut short too.
+            let is_late = move || {
+                lock(&clock).authorizer.phase != Phase::Trusted && Instant::now() >= deadline
+            };
+            connection.progress_handler(STEPS_PER_LOOK, Some(is_late))?;
+        }
+        Ok(Self { connection, shared })
+    }
+
+    /// While this is set, SQLite rolls back whatever it would commit. That stops the few functions
+    /// that write from inside a statement which is called read-only.
+    pub(super) fn hold_back(&self, is_held_back: bool) {
+        lock(&self.shared).is_held_back = is_held_back;
+    }
+
+    pub(super) fn is_held_back(&self) -> bool {
+        lock(&self.shared).is_held_back
+    }
+
+    /// Compiles a program's text, which must be exactly one statement.
+    pub(super) fn compile(&self, text: &str) -> Result<(Statement<'_>, Kind), Fault> {
+        if text.contains('\0') {
+            return Err(Fault::Refused("the SQL text holds a NUL character"));
+        }
+        let mut statements = Batch::new(&self.connection, text);
+        let first = self.during(Phase::Counting, || statements.next())?;
+        let first = first.ok_or(Fault::Refused("expected one SQL statement, got none"))?;
+        let kind = lock(&self.shared).authorizer.kind.unwrap_or(Kind::Other);
+        if !matches!(self.during(Phase::Counting, || statements.next()), Ok(None)) {
+            return Err(Fault::Refused("only one SQL statement can be run in a call"));
+        }
+        match kind {
+            Kind::Pragma | Kind::Optimize => {
+                Ok((self.during(Phase::Compiling, || self.connection.prepare(text))?, kind))
+            }
+            Kind::Attach | Kind::Alter | Kind::Other => Ok((first, kind)),
+        }
+    }
+
+    /// Does work that may compile SQL, with the authorizer told whose it is.
+    pub(super) fn during<T>(
+        &self,
+        phase: Phase,
+        work: impl FnOnce() -> rusqlite::Result<T>,
+    ) -> Result<T, Fault> {
+        lock(&self.shared).authorizer = Authorizer { phase, ..Authorizer::default() };
+        let result = work();
+        let authorizer = &mut lock(&self.shared).authorizer;
+        authorizer.phase = Phase::Trusted;
+        result.map_err(|cause| authorizer.refusal.map_or(Fault::Sqlite(cause), Fault::Refused))
+    }
+
+    /// For the runtime's own statements, which are not judged.
+    pub(super) fn trusted(&self) -> &Connection {
+        &self.connection
+    }
+
+    /// The bytes that the database would have as a file.
+    pub(super) fn image(&mut self) -> Result<Vec<u8>, Fault> {
+        let pages: i64 = self.connection.query_row("PRAGMA page_count", [], |row| row.get(0))?;
+        Ok(if pages == 0 { Vec::new() } else { self.connection.serialize(MAIN_DB)?.to_vec() })
+    }
+}
+
+fn flags(is_writable: bool) -> OpenFlags {
+    let access = if is_writable {
+        OpenFlags::SQLITE_OPEN_READ_WRITE
+    } else {
+        OpenFlags::SQLITE_OPEN_READ_ONLY
+    };
+    access | OpenFlags::SQLITE_OPEN_NO_MUTEX
+}
+
+/// rusqlite panics at a name that is not UTF-8, which another program can have put in a file.
+fn require_readable_schema(connection: &Connection) -> Result<(), Fault> {
+    let mut definitions = connection.prepare("SELECT sql FROM sqlite_schema")?;
+    let mut rows = definitions.raw_query();
+    while let Some(row) = rows.next()? {
+        if row.get_ref(0)?.as_bytes().is_ok_and(|bytes| str::from_utf8(bytes).is_err()) {
+            return Err(Fault::Refused("the database's schema is not valid UTF-8"));
+        }
+    }
+    Ok(())
+}
+
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(cause: rusqlite::Error) -> Self {
+        Self::Sqlite(cause)
+    }
+}
+
+impl Fault {
+    /// The error that a builtin gives for it.
+    pub(super) fn of(self, builtin: &str) -> Error {
+        let message = match self {
+            Self::Refused(refusal) => refusal.to_owned(),
+            // Its display would repeat the whole text.
+            Self::Sqlite(rusqlite::Error::SqlInputError { msg, .. }) => msg,
+            Self::Sqlite(cause) => match cause.sqlite_error() {
+                Some(it) if it.code == ErrorCode::OperationInterrupted => {
+                    return Limit::Time.into();
+                }
+                Some(it) if it.code == ErrorCode::OutOfMemory => return Limit::Memory.into(),
+                Some(it) if it.extended_code.get() == ffi::SQLITE_CONSTRAINT_COMMITHOOK => {
+                    "a query tried to write, and was rolled back".to_owned()
+                }
+                _ => cause.to_string(),
+            },
+        };
+        Error::new(format!("{builtin}: {}", visible(&message)))
+    }
+}

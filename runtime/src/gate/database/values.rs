@@ -1,0 +1,82 @@
+//! Values on their way into SQLite and out of it.
+
+use std::rc::Rc;
+
+use rusqlite::Statement;
+use rusqlite::types::{ToSql, ValueRef};
+
+use super::session::Fault;
+use crate::ops::display;
+use crate::value::{Keys, Map, Text, Value};
+
+/// What a parameter is bound as, unless it is a collection or a task.
+pub(super) fn to_sql(value: &Value) -> Option<Box<dyn ToSql + '_>> {
+    let borrowed = match value {
+        Value::Nothing => ValueRef::Null,
+        Value::Int(number) => ValueRef::Integer(*number),
+        Value::Float(number) => ValueRef::Real(number.get()),
+        Value::Text(text) => ValueRef::Text(text.as_bytes()),
+        Value::Bytes(bytes) => ValueRef::Blob(bytes),
+        Value::Secret(secret) => match secret.expose_value() {
+            Value::Text(_) => ValueRef::Text(secret.expose()),
+            _ => ValueRef::Blob(secret.expose()),
+        },
+        Value::List(_) | Value::Map(_) | Value::Module(_) => return None,
+        other if other.is_task() => return None,
+        other => return Some(Box::new(display(other).to_string())),
+    };
+    Some(Box::new(borrowed))
+}
+
+/// Invalid UTF-8 in a text becomes U+FFFD.
+pub(super) fn from_sql(value: ValueRef) -> Value {
+    match value {
+        ValueRef::Null => Value::Nothing,
+        ValueRef::Integer(number) => number.into(),
+        ValueRef::Real(number) => number.into(),
+        ValueRef::Text(bytes) => (&*String::from_utf8_lossy(bytes)).into(),
+        ValueRef::Blob(bytes) => bytes.to_vec().into(),
+    }
+}
+
+/// Runs a statement to its end. Its rows share one set of keys.
+pub(super) fn rows(statement: &mut Statement) -> rusqlite::Result<Vec<Value>> {
+    let (mut rows, mut maps, mut shape) = (statement.raw_query(), Vec::new(), None);
+    while let Some(row) = rows.next()? {
+        // A change of schema can change the columns, up to the first row.
+        let (keys, columns) = shape.get_or_insert_with(|| shape_of(row.as_ref()));
+        let values = columns.iter().map(|&column| row.get_ref(column).map(from_sql));
+        maps.push(Map::from_parts(Rc::clone(keys), values.collect::<Result<_, _>>()?).into());
+    }
+    Ok(maps)
+}
+
+/// The keys of a row, and the column for each. Of columns that share a name, the last counts.
+fn shape_of(statement: &Statement) -> (Rc<Keys>, Vec<usize>) {
+    let names: Vec<_> = statement.column_names().map(Text::from).collect();
+    let keys: Keys = names.iter().cloned().collect();
+    let mut columns = vec![0; keys.names().len()];
+    for (column, name) in names.iter().enumerate() {
+        if let Some(slot) = keys.position(name).and_then(|key| columns.get_mut(key)) {
+            *slot = column;
+        }
+    }
+    (Rc::new(keys), columns)
+}
+
+/// Takes secret parameters out of a message, as some of SQLite's functions quote their arguments.
+pub(super) fn conceal(mut fault: Fault, parameters: &[Value]) -> Fault {
+    if let Fault::Sqlite(rusqlite::Error::SqliteFailure(_, Some(message))) = &mut fault {
+        for parameter in parameters {
+            if let Value::Secret(secret) = parameter
+                && !secret.is_empty()
+            {
+                let exposed = String::from_utf8_lossy(secret.expose());
+                for spelling in [exposed.replace('\'', "''"), exposed.into_owned()] {
+                    *message = message.replace(&spelling, &display(parameter));
+                }
+            }
+        }
+    }
+    fault
+}

@@ -1,0 +1,125 @@
+//! The file of a database.
+//!
+//! SQLite opens files by name, so this is the one place where a judged path leaves the gate's
+//! handles. It leaves with no link in it, and SQLite is told to follow none.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::OFlags;
+use rustix::io::Errno;
+use synsema_bytecode::capability::NormalPath;
+
+use super::Files;
+use super::change::Change;
+use super::open::OpenFile;
+use super::permit::{Access, Permit};
+use super::place::{self, LastLink};
+use crate::error::Result;
+
+/// What SQLite adds to a database's name for the files that it keeps beside it.
+const COMPANIONS: [&str; 3] = ["-journal", "-wal", "-shm"];
+
+/// A database's path that has been judged.
+#[derive(Clone)]
+pub(in crate::gate) struct DatabaseFile {
+    written: NormalPath,
+    real: PathBuf,
+    access: Access,
+}
+
+/// Where the bytes of a database are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::gate) enum Presence {
+    Missing,
+    Staged,
+    OnDisk,
+}
+
+impl DatabaseFile {
+    /// The path as the program wrote it, normalised.
+    pub(in crate::gate) fn path(&self) -> &str {
+        self.written.as_str()
+    }
+
+    pub(in crate::gate) fn real(&self) -> &Path {
+        &self.real
+    }
+
+    pub(in crate::gate) fn is_writable(&self) -> bool {
+        self.access.writes()
+    }
+}
+
+impl<'a> Files<'a> {
+    /// Judges a database's path, and fails unless a database is there or could be made there.
+    pub(in crate::gate) fn permit_database(
+        &self,
+        path: &str,
+        is_writable: bool,
+    ) -> Result<(DatabaseFile, Presence)> {
+        let access = if is_writable { Access::WriteDatabase } else { Access::ReadDatabase };
+        let permit = self.permit(access, path, LastLink::Target)?;
+        let presence =
+            presence(&permit, is_writable).map_err(|it| permit.cannot("open database", &it))?;
+        let (written, real) = (permit.written().clone(), permit.place().real.clone());
+        Ok((DatabaseFile { written, real, access }, presence))
+    }
+
+    /// Judges an open database under the layers that are in force now.
+    pub(in crate::gate) fn judge_database(&self, file: &DatabaseFile) -> Result<()> {
+        self.judge(file.access, &file.written, &file.real)
+    }
+
+    /// Makes the file, unless it is there. One that is there stays unopened, since closing any
+    /// handle on a file drops all the locks that this process has on it.
+    pub(in crate::gate) fn create_database(&self, file: &DatabaseFile) -> Result<()> {
+        let permit = self.permit_again(file)?;
+        let (place, access) = (permit.place(), OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL);
+        match place.parent().and_then(|parent| place::open_file(parent, &place.name, access)) {
+            Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => {
+                Err(permit.cannot("create database", &cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The bytes of the file, as the program sees it.
+    pub(in crate::gate) fn read_database(&self, file: &DatabaseFile) -> Result<Vec<u8>> {
+        OpenFile::at(&self.permit_again(file)?)?.bytes()
+    }
+
+    /// Puts bytes on the stage in the file's place.
+    pub(in crate::gate) fn stage_database(&self, file: &DatabaseFile, image: &[u8]) -> Result<()> {
+        let change = Change::Replace { content: image, permissions: None };
+        (self.find(&file.real, LastLink::Itself))
+            .and_then(|place| self.gate.stage.hold(&place, change))
+            .map_err(|cause| super::fault::cannot("close database", file.path(), &cause))
+    }
+
+    fn permit_again(&self, file: &DatabaseFile) -> Result<Permit<'a>> {
+        self.revisit(&file.written, &file.real)
+            .map_err(|cause| super::fault::cannot("open database", file.path(), &cause))
+    }
+}
+
+fn presence(permit: &Permit, may_create: bool) -> io::Result<Presence> {
+    let place = permit.place();
+    let Some(status) = place.status()? else {
+        let can_create = may_create && place.absent_folders() == 0;
+        return if can_create { Ok(Presence::Missing) } else { Err(Errno::NOENT.into()) };
+    };
+    status.require_regular()?;
+    if place.stage.state(&place.real).is_some() {
+        return Ok(Presence::Staged);
+    }
+    for ending in COMPANIONS {
+        let mut name = place.name.clone();
+        name.push(ending);
+        // SQLite would wait for ever on a named pipe.
+        if place::status(place.parent()?, &name)?.is_some_and(|it| it.require_regular().is_err()) {
+            return Err(io::Error::other(format!("its {ending} file is not a regular file")));
+        }
+    }
+    Ok(Presence::OnDisk)
+}
