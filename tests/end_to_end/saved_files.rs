@@ -52,13 +52,14 @@ fn semicolons_are_read_with_their_option_and_suggested_without_it() {
 }
 
 #[test]
-fn malformed_csv_is_refused_with_its_line() {
+fn malformed_csv_is_refused_with_its_cause_and_place() {
     let typed = r#"csv_parse(file, {"types": {"price": "decimal"}})"#;
     for (file, cause) in [
         ("name,price\nbun,1\n\nrye,4,80\n", "line 4 has 3 fields, but the first record has 2"),
         ("name,price\n\"b\nun\",1\nrye\n", "line 4 has 1 field,"),
         ("name,price\n\"b\nun\",\"1\nrye,4\n", "unclosed quote, opened on line 3"),
         ("\nname,price,name\n", r#"line 2: duplicate header "name""#),
+        ("name, Price\n", r#"not in the header, which has "name", " Price""#),
         ("name,price\nrye,\"4,80\"\n", r#"line 2, column "price": expected a decimal"#),
     ] {
         for line_end in ["\n", "\r\n", "\r"] {

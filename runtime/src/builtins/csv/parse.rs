@@ -15,6 +15,9 @@ use crate::error::{Error, Result};
 use crate::ops::excerpt;
 use crate::value::{Keys, Map, Text, Value};
 
+/// How much of the header an error shows.
+const MAX_LISTED_NAMES: usize = 12;
+
 pub(super) fn parse(args: &Args) -> Result<Value> {
     let text = args.text(0)?;
     let options = Options::of(args, &["delimiter", "headers", "types", "missing", "numbers"])?;
@@ -93,7 +96,11 @@ impl Table<'_> {
     fn set_kind(&mut self, name: &Text, kind: Kind) -> Result<()> {
         let position = self.header.as_ref().and_then(|keys| keys.position(name));
         let Some(slot) = position.and_then(|at| self.kinds.get_mut(at)) else {
-            fail!("csv_parse: column {} is not in the header{}", excerpt(name), self.advice())
+            let first = self.names().iter().take(MAX_LISTED_NAMES).map(|name| excerpt(name));
+            let more = (self.names().len() > MAX_LISTED_NAMES).then(|| "…".to_owned());
+            let header = first.chain(more).collect::<Vec<_>>().join(", ");
+            let (name, advice) = (excerpt(name), self.advice());
+            fail!("csv_parse: column {name} is not in the header, which has {header}{advice}")
         };
         *slot = kind;
         Ok(())
