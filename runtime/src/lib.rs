@@ -17,8 +17,8 @@ pub use gate::files::Revision;
 pub use gate::net::read_url;
 pub use gate::{
     Audit, AuditEntry, Confinement, EnvFile, Event, FileAction, FileChange, Gate, Host, Judge,
-    Output, Profile, Protection, Reveal, Step, Supervisor, Transcript, Variables,
-    is_inherited_by_commands,
+    Output, Profile, Protection, Reveal, SPEND_CEILING_VARIABLE, Spend, SpendDenial, Step,
+    Supervisor, Transcript, Variables, is_inherited_by_commands,
 };
 pub use vm::{Budgets, Outcome, Returned, call, run, run_tests};
 pub use watch::{CountingAllocator, Watch};

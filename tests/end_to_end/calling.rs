@@ -69,6 +69,58 @@ pub(crate) fn assert_fails(output: Output, status: i32, error: &str) {
 }
 
 #[test]
+fn spending_is_capped_for_each_call_and_is_an_irreversible_step() {
+    let header = "require spend(\"EUR\")\nrequire file.write(\"data/*\")";
+    let body = [
+        r#"write_file(`data/{amount}`, "paid")"#,
+        r#"spend(amount, "EUR", "refund")"#,
+        r#"assert_error(() => spend(amount, "EUR", "again"))"#,
+        r#"raise(`spent {spend_total("EUR")}`)"#,
+    ];
+    let mut shop = Shop::with(header, "amount", &body);
+    shop.0.set_variable("SYNSEMA_SPEND_CEILING", "EUR:10");
+    shop.0.set_variable("SYNSEMA_AUDIT_DIR", shop.0.path().join("ledger").to_str().unwrap());
+    assert_fails(shop.call(r#"{"amount": 6}"#), 1, "spent 6");
+    assert_fails(shop.call(r#"{"amount": 10}"#), 1, "spent 10");
+    assert_fails(shop.call(r#"{"amount": 11}"#), 1, "spend ceiling exceeded");
+    assert_eq!(["6", "10", "11"].map(|name| shop.data(name).is_some()), [true, true, false]);
+
+    let ledger = shop.0.read("ledger/spend.log").unwrap();
+    assert_eq!(ledger.matches("result=granted name=EUR").count(), 2, "{ledger}");
+    assert_eq!(ledger.matches("denied_by=ceiling").count(), 3, "{ledger}");
+    assert!(shop.log().iter().any(|entry| entry.to_string().contains("spend 10")));
+}
+
+#[test]
+fn a_test_of_a_tool_counts_what_it_spends_and_records_nothing() {
+    let body = ["give spend(2, \"EUR\", \"refund\")\ntest \"it pays\"", "assert_eq(tool(), 2)"];
+    let mut shop = Shop::with("require spend(\"EUR\")", "", &body);
+    shop.0.set_variable("SYNSEMA_AUDIT_DIR", shop.0.path().join("ledger").to_str().unwrap());
+    let output = shop.tools(&["test"]);
+    assert_eq!(output.status, 0, "{output:?}");
+    assert!(shop.0.read("ledger/spend.log").is_err());
+    assert_gives(shop.call("{}"), "2");
+    assert!(shop.0.read("ledger/spend.log").is_ok());
+}
+
+#[test]
+fn a_tool_declares_time_only_for_a_token_that_reads_the_clock() {
+    let draws_finding = |call: &str| {
+        let folder = Folder::new().unwrap();
+        let source = format!("intent: \"Signs.\"\nexport task tool()\n    give {call}\n");
+        folder.write("tool.syn", source).unwrap();
+        folder.run(&["check", "--lampson", "tool.syn"]).unwrap().stdout.contains("require time")
+    };
+    for (timeless, timed) in [
+        (r#"totp("k", {"at": 59})"#, r#"totp("k", {"digits": 8})"#),
+        (r#"jwt_verify("t", "k", {"now": 59})"#, r#"jwt_verify("t", "k")"#),
+        (r#"jwt_sign({"iat": 1}, "k")"#, r#"jwt_sign({"iat": 1}, "k", {"expires_in": 9})"#),
+    ] {
+        assert_eq!([timeless, timed].map(draws_finding), [false, true], "{timeless}");
+    }
+}
+
+#[test]
 fn arguments_must_fit_the_schema() {
     let shop = Shop::with("", "id: text, count = 1", &["give id + text(count)"]);
     assert_gives(shop.call(r#"{"id": "\" + `{1}`"}"#), "\" + `{1}`1");

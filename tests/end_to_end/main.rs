@@ -4,6 +4,7 @@
 
 mod audit_log;
 mod bakery;
+mod builtin_names;
 mod calling;
 mod documentation;
 mod formatting;

@@ -9,7 +9,7 @@ const TRACES: [&str; 4] = ["quince", "QUINCE", "7175696e6365", "cXVpbmNl"];
 /// It differs from `KEY` in length, order and kind of character.
 const OTHER_KEY: &str = "4471";
 /// A code made with a secret depends on it, and is not secret.
-const SIGNERS: [&str; 2] = ["hmac", "hmac_sha256"];
+const SIGNERS: [&str; 4] = ["hmac", "hmac_sha256", "jwt_sign", "totp"];
 
 /// `probe` tries a call with the secret in several wrappings, beside arguments of every type.
 const PROBE: &str = r#"require secret("KEY")

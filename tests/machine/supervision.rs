@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use synsema_runtime::{
     Budgets, Error, Event, FileAction, FileChange, Gate, Host, Judge, Protection, Returned, Reveal,
-    Step, Supervisor, call,
+    Spend, Step, Supervisor, Variables, call,
 };
 use tempfile::TempDir;
 
@@ -187,4 +187,21 @@ fn a_judge_allows_only_what_the_ceiling_covers() {
     let post = |host: &str| Step::Request { method: "POST".into(), host: host.into(), port: None };
     assert!(judge.allows_step(&post("shop.example")));
     assert!(!judge.allows_step(&post("shop.example.other.example")));
+}
+
+#[test]
+fn a_judge_adds_up_spending_for_itself() {
+    let (_guard, folder) = folder();
+    let program = compiled("require spend(\"EUR\")\nspend(1, \"EUR\", \"refund\")\n");
+    let variables = [("SYNSEMA_AUDIT_DIR", "ledger"), ("SYNSEMA_SPEND_CEILING", "EUR:10")];
+    let mut host = Host::new(&folder);
+    host.variables =
+        Variables::Given(variables.map(|(name, value)| (name.into(), value.into())).into());
+    let judge = Judge::new(&program, host).unwrap();
+    let accepts = |(amount, unit): (&str, &str)| {
+        let (amount, unit, reason, site) = (amount.into(), unit.into(), "r".into(), "s".into());
+        judge.record_spend(Spend { amount, unit, reason, site, denied_by: None }).is_ok()
+    };
+    let claims = [("6", "EUR"), ("5", "EUR"), ("-1", "EUR"), ("1", "USD"), ("4", "EUR")];
+    assert_eq!(claims.map(accepts), [true, false, false, false, true]);
 }

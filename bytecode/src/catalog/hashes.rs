@@ -9,6 +9,8 @@ builtins! {
         Sha256 = sha256("x"),
         /// The SHA-512 digest of text or bytes, as 64 bytes.
         Sha512 = sha512("x"),
+        /// The SHA-512/256 digest of text or bytes, as 32 bytes.
+        Sha512_256 = sha512_256("x"),
         /// The HMAC of `data` under `key`, as bytes. `algo` is `sha256` (the default) or `sha512`.
         ///
         /// The data and the key may be secrets; the result is not one.
@@ -34,5 +36,21 @@ builtins! {
         /// Compares two texts or two bytes values in a time that depends on their lengths only.
         /// Either may be a secret.
         ConstantTimeEq = constant_time_eq("a, b"),
+        /// Derives `length` bytes, 1 to 8160, from a key by HKDF (RFC 5869).
+        ///
+        /// If the key is a secret, so is the result, with the same name and binding.
+        ///
+        /// ```synsema
+        /// assert_eq(length(hkdf_sha256("key", "salt", "receipts", 16)), 16)
+        /// ```
+        HkdfSha256 = hkdf_sha256("key, salt, info, length"),
+        /// An integer below 2 ** 64 that is the same for equal values, on every run and machine.
+        ///
+        /// It is not cryptographic. A secret or a task is an error.
+        ///
+        /// ```synsema
+        /// assert_eq(hash({"a": 1, "b": 2}), hash({"b": 2, "a": 1.0}))
+        /// ```
+        Hash = hash("value"),
     }
 }

@@ -15,6 +15,7 @@ mod collections;
 mod commands;
 mod convert;
 mod csv;
+mod documents;
 mod files;
 mod hashes;
 mod http;
@@ -23,12 +24,14 @@ mod math;
 mod reductions;
 mod regex;
 mod secrets;
+mod spending;
 mod sql;
 mod system;
 mod tables;
 mod testing;
 mod text;
 mod time;
+mod tokens;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -43,6 +46,9 @@ areas! {
     system: System(SystemBuiltin),
     bytes: Bytes(BytesBuiltin),
     hashes: Hashes(HashesBuiltin),
+    tokens: Tokens(TokensBuiltin),
+    documents: Documents(DocumentsBuiltin),
+    spending: Spending(SpendingBuiltin),
     files: Files(FilesBuiltin),
     math: Math(MathBuiltin),
     reductions: Reductions(ReductionsBuiltin),
@@ -74,6 +80,7 @@ impl Builtin {
                 | Json(_)
                 | Self::Csv(_)
                 | Bytes(_)
+                | Self::Documents(_)
                 | Hashes(_)
         )
     }

@@ -52,7 +52,7 @@ pub(crate) struct Effect {
     /// Plain calls lead to it with this scope, and no `assert_error` or `sandbox` on the way
     /// shows that a denial is expected. Only such an effect can be called a mistake.
     pub(crate) is_certain: bool,
-    /// It depends on what is on the disk, as with the parents that `make_dir` may have to create.
+    /// The source does not show that a call needs it, as with the parents that `make_dir` may have to create.
     pub(crate) is_incidental: bool,
 }
 

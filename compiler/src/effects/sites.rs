@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use synsema_bytecode::capability::Capability;
-use synsema_bytecode::catalog::{self, Builtin, FilesBuiltin, HttpBuiltin, SqlBuiltin};
+use synsema_bytecode::catalog::{
+    self, Builtin, FilesBuiltin, HttpBuiltin, SqlBuiltin, TokensBuiltin,
+};
 use synsema_grammar::ast::{ExprId, ExprKind};
 
 use super::commands;
@@ -73,7 +75,7 @@ impl<'a> Sites<'a> {
     /// Each scope that the effect may have, and how sure that is.
     fn scopes(&mut self, file: usize, site: &Site, effect: &catalog::Effect) -> Vec<(Scope, Need)> {
         let Some(parameter) = effect.scope else {
-            return vec![(Scope::implied(effect.capability), Need::Plain)];
+            return vec![(Scope::implied(effect.capability), self.unscoped_need(file, site))];
         };
         let mut texts =
             self.given(file, site, parameter).map_or_else(unknown, |it| self.texts.of(file, it));
@@ -99,6 +101,33 @@ impl<'a> Sites<'a> {
         scopes.sort_unstable();
         scopes.dedup_by(|later, kept| later.0 == kept.0);
         scopes
+    }
+
+    /// Tokens and one-time codes read the clock only if the call does not give the time.
+    fn unscoped_need(&self, file: usize, site: &Site) -> Need {
+        let Builtin::Tokens(builtin) = site.builtin else { return Need::Plain };
+        let has = |parameter, key| self.has_key(file, site, parameter, key);
+        let reads_clock = match builtin {
+            TokensBuiltin::JwtSign => {
+                has("claims", "iat") == Some(false) || has("options", "expires_in") == Some(true)
+            }
+            TokensBuiltin::JwtVerify => has("options", "now") == Some(false),
+            TokensBuiltin::Totp | TokensBuiltin::TotpVerify => has("options", "at") == Some(false),
+        };
+        if reads_clock { Need::Plain } else { Need::Incidental }
+    }
+
+    /// Whether the map given to a parameter has a key, if the call shows that.
+    fn has_key(&self, file: usize, site: &Site, parameter: &str, key: &str) -> Option<bool> {
+        let Some(map) = self.given(file, site, parameter) else {
+            return matches!(site.context.role, Role::Callee(_)).then_some(false);
+        };
+        let tree = self.graph.file(file).tree();
+        let ExprKind::Map(entries) = &tree[map].kind else { return None };
+        entries.iter().try_fold(false, |is_found, entry| match &tree[entry.0].kind {
+            ExprKind::Text(name) => Some(is_found || &**name == key),
+            _ => None,
+        })
     }
 
     fn steered_by(&self, file: usize, site: &Site, effect: &catalog::Effect) -> Vec<Box<str>> {

@@ -79,6 +79,22 @@ impl<'a> Args<'a> {
         }
     }
 
+    pub(crate) fn bytes(&self, position: usize) -> Result<&[u8]> {
+        match self.get(position) {
+            Value::Bytes(bytes) => Ok(bytes),
+            _ => Err(self.mismatch(position, "bytes")),
+        }
+    }
+
+    /// Bytes, or the UTF-8 of a text.
+    pub(crate) fn content(&self, position: usize) -> Result<&[u8]> {
+        match self.get(position) {
+            Value::Text(text) => Ok(text.as_bytes()),
+            Value::Bytes(bytes) => Ok(bytes),
+            _ => Err(self.mismatch(position, "text or bytes")),
+        }
+    }
+
     pub(crate) fn map(&self, position: usize) -> Result<Map> {
         self.get(position).to_map().ok_or_else(|| self.mismatch(position, "a map"))
     }

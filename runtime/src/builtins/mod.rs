@@ -11,27 +11,32 @@ pub(crate) mod collections;
 mod commands;
 mod convert;
 mod csv;
+mod documents;
 mod files;
 mod hashes;
 mod http;
 mod json;
 mod math;
+mod options;
 mod reductions;
 mod regex;
 mod room;
 mod secrets;
+mod spending;
 mod sql;
 mod system;
 mod tables;
 mod testing;
 mod text;
 mod time;
+mod tokens;
 
 use synsema_bytecode::catalog::Builtin;
 
 pub(crate) use args::Args;
 pub(crate) use calls::call_with_names;
 pub(crate) use json::{Decoder, encode};
+use options::Options;
 pub(crate) use tables::call_aggregate;
 
 use crate::error::Result;
@@ -52,6 +57,9 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::System(id) => system::call(id, args, vm.gate),
         Builtin::Bytes(id) => bytes::call(id, args),
         Builtin::Hashes(id) => hashes::call(id, args),
+        Builtin::Tokens(id) => tokens::call(id, args, vm.gate),
+        Builtin::Documents(id) => documents::call(id, args),
+        Builtin::Spending(id) => spending::call(id, args, vm.gate),
         Builtin::Http(id) => http::call(id, args, vm.gate),
         Builtin::Commands(id) => commands::call(id, args, vm.gate),
         Builtin::Secrets(id) => secrets::call(id, args, vm.gate),

@@ -5,10 +5,9 @@
 //! succeeds.
 
 use crate::error::{Limit, Result};
-use crate::value::Value;
 
 /// An empty vector that holds `count` items without growing.
-pub(super) fn for_items(count: usize) -> Result<Vec<Value>> {
+pub(super) fn for_items<T>(count: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
     items.try_reserve_exact(count).map_err(|_| Limit::Memory)?;
     Ok(items)
@@ -36,10 +35,10 @@ mod tests {
 
     #[test]
     fn a_size_that_cannot_be_had_is_the_memory_limit() {
-        for refused in [for_items(usize::MAX).err(), for_text(usize::MAX).err()] {
+        for refused in [for_items::<u64>(usize::MAX).err(), for_text(usize::MAX).err()] {
             assert_eq!(refused.unwrap().cause(), &Cause::Limit(Limit::Memory));
         }
-        assert!(for_items(1000).is_ok_and(|items| items.capacity() >= 1000));
+        assert!(for_items::<u64>(1000).is_ok_and(|items| items.capacity() >= 1000));
         assert!(for_text(1000).is_ok_and(|text| text.capacity() >= 1000));
     }
 }

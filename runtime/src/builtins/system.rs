@@ -21,7 +21,7 @@ const DEFAULT_TOKEN_BYTES: usize = 32;
 pub(super) fn call(id: SystemBuiltin, args: &Args, gate: &mut Gate) -> Result<Value> {
     Ok(match id {
         SystemBuiltin::Env => env(args, gate)?,
-        SystemBuiltin::Now => gate.now()?.into(),
+        SystemBuiltin::Now => gate.now(args.name())?.into(),
         SystemBuiltin::Sleep => gate.sleep(duration(args)?).map(nothing)?,
         SystemBuiltin::Random => gate.random()?.into(),
         SystemBuiltin::RandomInt => gate.random_int(bounds(args)?)?.into(),

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use synsema_bytecode::Program;
 use synsema_bytecode::capability::{Capability, CapabilityError, Grant, Requirement};
-use synsema_bytecode::catalog::{Builtin, FilesBuiltin, SecretsBuiltin};
+use synsema_bytecode::catalog::{Builtin, FilesBuiltin, SecretsBuiltin, SpendingBuiltin};
 
 use super::audit::{ABOVE_HOST_CEILING, Origin};
 use super::ledger::Ledger;
@@ -40,6 +40,9 @@ impl Gate {
             self.reveal_ledger = Some(Ledger::open(&self.host, "reveal", entry));
         }
         self.fix_ceiling(&program.ceiling, &entry.into())?;
+        if program.names(Builtin::Spending(SpendingBuiltin::Spend)) {
+            self.open_accounts(entry);
+        }
         self.confine(program.names(Builtin::Files(FilesBuiltin::DeleteDir)))
     }
 

@@ -10,9 +10,9 @@ use crate::error::Result;
 const TIME: Use = Use::unscoped(Capability::Time);
 
 impl Gate {
-    /// Unix seconds.
-    pub(crate) fn now(&self) -> Result<f64> {
-        self.permit("now", &TIME)?;
+    /// Unix seconds, for the builtin of this name.
+    pub(crate) fn now(&self, builtin: &str) -> Result<f64> {
+        self.permit(builtin, &TIME)?;
         Ok(match SystemTime::now().duration_since(SystemTime::UNIX_EPOCH) {
             Ok(since) => since.as_secs_f64(),
             Err(before) => -before.duration().as_secs_f64(),

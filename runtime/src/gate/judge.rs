@@ -8,7 +8,7 @@ use synsema_bytecode::Program;
 use synsema_bytecode::capability::{Capability, Use};
 
 use super::files::Files;
-use super::{Gate, Host, Reveal, Step};
+use super::{Gate, Host, Reveal, Spend, Step};
 use crate::error::Result;
 
 /// A program's ceiling, for a host that does not trust the process in which the program runs.
@@ -40,5 +40,10 @@ impl Judge {
             self.0.check("reveal", &Use::name(Capability::Reveal, &line.name))?;
         }
         self.0.record_reveal(line.is_granted, &line.name, &line.site)
+    }
+
+    /// The same for `spend`. It also fails if the granted lines together pass the host's cap.
+    pub fn record_spend(&self, line: Spend) -> Result<()> {
+        self.0.repeat_spend(line)
     }
 }

@@ -22,6 +22,18 @@ pub(super) struct Ledger {
     file: io::Result<File>,
 }
 
+/// One attempt.
+#[derive(Default)]
+pub(super) struct Line<'a> {
+    /// The act's own leading fields, each after a space and already quoted.
+    pub(super) before: &'a str,
+    pub(super) is_granted: bool,
+    pub(super) name: &'a str,
+    pub(super) site: &'a str,
+    /// Its closing fields, likewise.
+    pub(super) after: &'a str,
+}
+
 impl Ledger {
     /// Opens `ACT.log` for the program whose entry file is `entry`.
     pub(super) fn open(host: &Host, act: &'static str, entry: &str) -> Self {
@@ -29,12 +41,15 @@ impl Ledger {
         Self { act, program, file: open_file(host, act) }
     }
 
-    pub(super) fn append(&self, is_granted: bool, name: &str, site: &str) -> Result<()> {
+    pub(super) fn append(&self, line: &Line) -> Result<()> {
+        let &Line { before, is_granted, name, site, after } = line;
         let Self { act, program, file } = self;
         let now = humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH));
         let result = if is_granted { "granted" } else { "denied" };
         let [name, site, program] = [name, site, program].map(field);
-        let line = format!("{now} {act} result={result} name={name} at={site} program={program}\n");
+        let line = format!(
+            "{now} {act}{before} result={result} name={name} at={site} program={program}{after}\n"
+        );
         let failed =
             |fault: &io::Error| Error::new(format!("{act}: cannot write {act}.log: {fault}"));
         // One write keeps the line whole among those of other runs.

@@ -27,6 +27,7 @@ pub(crate) mod net;
 mod permit;
 mod random;
 mod secrets;
+mod spending;
 mod step;
 mod supervisor;
 #[cfg(test)]
@@ -45,6 +46,7 @@ pub use commands::is_inherited_by_commands;
 pub use confinement::Confinement;
 pub use host::{EnvFile, Host, Output, Profile, Variables};
 pub use judge::Judge;
+pub use spending::{SPEND_CEILING_VARIABLE, Spend, SpendDenial};
 pub use step::Step;
 pub use supervisor::{Event, FileAction, FileChange, Protection, Reveal, Supervisor};
 pub use transcript::Transcript;
@@ -58,6 +60,7 @@ use layers::Layer;
 use ledger::Ledger;
 use net::Network;
 use random::Pool;
+use spending::Accounts;
 use supervisor::Supervision;
 
 /// Stands between one run of a program and its [`Host`].
@@ -78,6 +81,7 @@ pub struct Gate {
     warnings: BTreeSet<String>,
     /// Open if the program names `reveal`.
     reveal_ledger: Option<Ledger>,
+    accounts: Accounts,
     supervision: Supervision,
     /// Empty unless there is a supervisor.
     stage: Stage,
@@ -103,6 +107,7 @@ impl Gate {
             output_left: usize::MAX,
             warnings: BTreeSet::new(),
             reveal_ledger: None,
+            accounts: Accounts::default(),
             supervision: Supervision::default(),
             stage: Stage::default(),
             connections: Connections::default(),
@@ -131,6 +136,11 @@ impl Gate {
     #[inline]
     pub(crate) fn set_site(&mut self, file: &Rc<str>, line: u32) {
         self.site = Some((Rc::clone(file), line));
+    }
+
+    /// That place as `FILE:LINE`, for a ledger.
+    fn site_name(&self) -> String {
+        self.site.as_ref().map(|(file, line)| format!("{file}:{line}")).unwrap_or_default()
     }
 
     /// The running executable's path.

@@ -2,6 +2,7 @@
 
 use synsema_bytecode::capability::{Binding, Capability, Use};
 
+use super::ledger::Line;
 use super::{Event, Gate, Reveal};
 use crate::error::Result;
 use crate::value::{Secret, Source, Text, Value, common_hosts};
@@ -24,8 +25,7 @@ impl Gate {
 
     /// The content of a secret, if the name of every part may be revealed.
     pub(crate) fn reveal(&self, secret: &Secret) -> Result<Value> {
-        let site = self.site.as_ref().map(|(file, line)| format!("{file}:{line}"));
-        let site = site.unwrap_or_default();
+        let site = self.site_name();
         let wanted = |name| Use::name(Capability::Reveal, name);
         for name in secret.names() {
             if let Err(denial) = self.check("reveal", &wanted(name)) {
@@ -42,7 +42,7 @@ impl Gate {
     /// A supervised run cannot write the ledger, so it hands the line over.
     pub(super) fn record_reveal(&self, is_granted: bool, name: &str, site: &str) -> Result<()> {
         match &self.reveal_ledger {
-            Some(ledger) => ledger.append(is_granted, name, site),
+            Some(ledger) => ledger.append(&Line { is_granted, name, site, ..Line::default() }),
             None if self.is_supervised() => self.tell(Event::Reveal(Reveal {
                 name: name.into(),
                 is_granted,

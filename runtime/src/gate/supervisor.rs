@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use synsema_bytecode::capability::Use;
 
 use super::files::Files;
-use super::{Gate, Step};
+use super::{Gate, Spend, Step};
 use crate::error::{Cause, Result};
 
 /// Hears what a run does, and makes its changes.
@@ -52,6 +52,8 @@ pub enum Event {
     Denied(String),
     /// An attempt to reveal a secret, which belongs in the ledger.
     Reveal(Reveal),
+    /// An attempt to spend, likewise. One that is granted is followed by its step.
+    Spend(Spend),
     /// A step that cannot be undone, with the writes staged so far, which must be made first.
     Step(Step, Vec<FileChange>),
     /// A write that follows such a step, and must be made now.

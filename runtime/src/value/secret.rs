@@ -87,15 +87,18 @@ impl Secret {
 
     /// The same secret in an encoding, which is one more form for a server to echo.
     pub(crate) fn encoded(&self, encode: impl FnOnce(&[u8]) -> String) -> Self {
+        Self { is_text: true, ..self.derived(encode(&self.content).as_bytes()) }
+    }
+
+    /// Bytes that were worked out from this secret, and are guarded as it is.
+    pub(crate) fn derived(&self, content: &[u8]) -> Self {
         let source = Source {
             is_variable: self.parts.iter().any(|part| part.source.is_variable),
             is_bound: self.is_wholly_bound(),
         };
-        let content = encode(&self.content);
-        let mut encoded =
-            Self::new(self.name.clone(), content.as_bytes(), source, self.binding.clone());
-        encoded.parts.extend_from_slice(&self.parts);
-        encoded
+        let mut derived = Self::new(self.name.clone(), content, source, self.binding.clone());
+        derived.parts.extend_from_slice(&self.parts);
+        Self { is_text: false, ..derived }
     }
 
     pub(crate) fn parts(&self) -> &[Rc<Part>] {

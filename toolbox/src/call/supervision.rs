@@ -97,6 +97,7 @@ impl Supervision<'_> {
             Heard::Used(used) => self.record(&Event::Use { capability: &self.conceal(&used) }),
             Heard::Denied(used) => self.record(&Event::Denial { capability: &self.conceal(&used) }),
             Heard::Reveal(line) => self.judge.record_reveal(&line).map_err(CallError::failed),
+            Heard::Spend(line) => self.judge.record_spend(line).map_err(CallError::failed),
             Heard::Changes(changes) => self.apply(changes),
             Heard::Step(step, changes) => self.allow(&step, changes),
         }

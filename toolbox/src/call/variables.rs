@@ -6,14 +6,14 @@ use std::collections::HashMap;
 use std::env;
 
 use synsema_bytecode::capability::{Capability, Grant, Use};
-use synsema_runtime::is_inherited_by_commands;
+use synsema_runtime::{SPEND_CEILING_VARIABLE, is_inherited_by_commands};
 
 use crate::store::Secrets;
 
 const CTX: &str = "LAMPSON_CTX";
 
 /// Those that the grants name, with the secrets among them. `HOME` goes too, to place `~`, and so
-/// does what the tool's commands inherit; reading those still takes a grant.
+/// do the caps on spending and what the tool's commands inherit; reading those still takes a grant.
 pub(super) fn declared(grants: &[Grant], ctx: &str) -> (HashMap<String, String>, Secrets) {
     let is_granted = |capability, name: &str| {
         let mut relevant = grants.iter().filter(|grant| grant.capability() == capability);
@@ -27,7 +27,8 @@ pub(super) fn declared(grants: &[Grant], ctx: &str) -> (HashMap<String, String>,
         if is_secret {
             secrets.add(&value);
         }
-        let is_needed = name == "HOME" || (runs_commands && is_inherited_by_commands(name));
+        let is_needed = ["HOME", SPEND_CEILING_VARIABLE].contains(&name)
+            || (runs_commands && is_inherited_by_commands(name));
         if is_secret || is_needed || is_granted(Capability::Env, name) {
             variables.insert(name.to_owned(), value.into_owned());
         }

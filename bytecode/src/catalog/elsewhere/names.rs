@@ -3,13 +3,7 @@
 /// Each area, worded to follow "belongs to", with its names separated by spaces.
 #[rustfmt::skip]
 pub(super) const AREAS: &[(&str, &str)] = &[
-    ("TOML, XML and HTML", "toml_parse toml_encode xml_parse html_select html_text"),
-    ("byte conversions and gzip",
-        "to_list bytes_to_int int_to_bytes int_to_bytes_le xor_bytes gzip gunzip"),
-    ("further hashes, tokens and one-time codes",
-        "sha512_256 hkdf_sha256 hash jwt_sign jwt_verify totp totp_verify"),
     ("seeded randomness", "rng random_uniform random_normal choice shuffle sample rng_spawn"),
-    ("spending", "spend spend_total"),
     ("the web server",
         "ok created not_found fail html respond binary redirect with_header set_cookie \
          clear_cookie read_body read_body_bytes openapi_json shutdown state_get state_set \

@@ -52,7 +52,8 @@ pub(super) fn find(
             effect.is_certain && effect.capability != Capability::Time
         } else {
             // A program may provoke a denial to see that it happens. A tool has no such reason.
-            effect.is_certain || (kind == Kind::Tool && is_call(project, effect))
+            effect.is_certain
+                || (kind == Kind::Tool && !effect.is_incidental && is_call(project, effect))
         }
     };
     let denied = effects.reachable().filter(is_uncovered).filter(is_mistake);

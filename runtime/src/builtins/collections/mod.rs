@@ -20,6 +20,7 @@ pub(crate) use access::{contains, get, length};
 pub(super) use grouping::Groups;
 pub(crate) use range::range_bound;
 pub(super) use sorting::{Direction, sort_by_keys};
+pub(super) use spelling::Spelling;
 
 use super::Args;
 use crate::error::Result;

@@ -2,6 +2,8 @@
 //!
 //! Invariant: two values have the same spelling exactly when they have the same exact value, as `==`
 //! sees it, except that all NaNs are one. Spelling uses no recursion.
+//!
+//! Programs may store what `hash` makes of a spelling, so a new tag goes last.
 
 use std::rc::Rc;
 
@@ -13,8 +15,8 @@ use crate::value::{Map, Module, Value};
 
 /// The latest value that was spelt. Its buffers serve each value in turn.
 #[derive(Default)]
-pub(super) struct Spelling {
-    pub(super) bytes: Vec<u8>,
+pub(in crate::builtins) struct Spelling {
+    pub(in crate::builtins) bytes: Vec<u8>,
     /// How each number in it was written, which the bytes leave out.
     pub(super) forms: Vec<Form>,
     /// What is still to be spelt, last first.
@@ -47,7 +49,7 @@ enum Tag {
 impl Spelling {
     /// Gives `false` for a value that holds a task, which is equal to no value, or a secret, whose
     /// content is never hashed.
-    pub(super) fn spell(&mut self, value: &Value) -> bool {
+    pub(in crate::builtins) fn spell(&mut self, value: &Value) -> bool {
         self.bytes.clear();
         self.forms.clear();
         self.opened.clear();

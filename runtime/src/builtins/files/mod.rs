@@ -9,10 +9,10 @@ use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use synsema_bytecode::catalog::FilesBuiltin;
-use synsema_bytecode::escape::visible;
 
-use super::Args;
+use super::options::count;
 use super::text::pieces;
+use super::{Args, Options};
 use crate::error::Result;
 use crate::gate::Gate;
 use crate::gate::files::{Files, Info};
@@ -127,49 +127,4 @@ fn description(found: Option<Info>) -> Value {
         ("modified", found.map(|info| info.modified).into()),
         ("is_link", info.is_link.into()),
     ]))
-}
-
-/// A whole number of lines, bytes or matches, unless it was left out.
-fn count(args: &Args, name: &str, value: &Value, least: u64) -> Result<Option<u64>> {
-    if value.is_nothing() {
-        return Ok(None);
-    }
-    match ops::index(value).map(u64::try_from) {
-        Ok(Ok(count)) if count >= least => Ok(Some(count)),
-        _ => fail!("{}: '{name}' must be an integer of at least {least}", args.name()),
-    }
-}
-
-/// A map of options. A misspelt key is an error, since ignoring it would change what happens.
-struct Options<'a> {
-    args: &'a Args<'a>,
-    given: Map,
-}
-
-impl<'a> Options<'a> {
-    fn read(args: &'a Args<'a>, position: usize, known: &[&str]) -> Result<Self> {
-        let given = if args.get(position).is_nothing() { Map::new() } else { args.map(position)? };
-        if let Some(key) = given.keys().iter().find(|key| !known.contains(&key.as_str())) {
-            fail!("{}: unknown option '{}'; use {}", args.name(), visible(key), known.join(", "));
-        }
-        Ok(Self { args, given })
-    }
-
-    fn get(&self, key: &str) -> &Value {
-        self.given.get_str(key).unwrap_or(&Value::Nothing)
-    }
-
-    fn flag(&self, key: &str) -> Result<bool> {
-        match self.get(key) {
-            Value::True => Ok(true),
-            Value::False | Value::Nothing => Ok(false),
-            other => {
-                fail!("{}: '{key}' must be a bool, got {}", self.args.name(), other.type_name())
-            }
-        }
-    }
-
-    fn count(&self, key: &str) -> Result<Option<u64>> {
-        count(self.args, key, self.get(key), 0)
-    }
 }

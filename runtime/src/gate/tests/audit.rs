@@ -17,7 +17,7 @@ fn each_check_is_one_line_and_the_summary_counts_them() {
     let mut gate = start(host, &["env=A*"]);
     gate.set_site(&"lib.syn".into(), 4);
     gate.variable("A").unwrap();
-    gate.now().unwrap_err();
+    gate.now("now").unwrap_err();
     audit.finish(1).unwrap();
 
     let timestamp = regex::Regex::new(r#""ts":"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z","#).unwrap();
@@ -29,9 +29,9 @@ fn each_check_is_one_line_and_the_summary_counts_them() {
 #[test]
 fn a_use_that_cannot_be_recorded_ends_the_run() {
     let mut gate = start(host(), &[]);
-    assert!(gate.now().is_ok());
+    assert!(gate.now("now").is_ok());
     gate.host.audit = Audit::to(full_stream());
-    assert!(matches!(gate.now().unwrap_err().cause(), Cause::Fatal(_)));
+    assert!(matches!(gate.now("now").unwrap_err().cause(), Cause::Fatal(_)));
 }
 
 #[test]

@@ -1,23 +1,22 @@
-//! Bytes and their encodings as text.
+//! Bytes as text, and back.
 //!
 //! Invariant: reading is strict. No white space is skipped, and padding stands only at the end.
 
-use data_encoding::{BASE64, BASE64_NOPAD, BASE64URL_NOPAD, HEXLOWER, HEXLOWER_PERMISSIVE};
-use synsema_bytecode::catalog::BytesBuiltin;
+use data_encoding::{
+    BASE32_NOPAD, BASE64, BASE64_NOPAD, BASE64URL_NOPAD, HEXLOWER, HEXLOWER_PERMISSIVE,
+};
 use synsema_bytecode::escape::visible;
 
-use super::Args;
+use crate::builtins::Args;
 use crate::error::{Error, Result};
 use crate::value::Value;
 
-pub(super) fn call(id: BytesBuiltin, args: &Args) -> Result<Value> {
-    match id {
-        BytesBuiltin::Bytes => bytes(args),
-        BytesBuiltin::Decode => decode(args),
-    }
-}
+/// Base58 takes time by the square of the length. It is made for keys, which are far shorter.
+const MAX_BASE58_BYTES: usize = 4096;
+/// What that many bytes take at most.
+const MAX_BASE58_DIGITS: usize = 5594;
 
-fn bytes(args: &Args) -> Result<Value> {
+pub(super) fn bytes(args: &Args) -> Result<Value> {
     match args.get(0) {
         Value::Text(text) => read(text, args).map(Value::from),
         Value::List(items) => items.iter().map(byte).collect::<Result<Vec<u8>>>().map(Value::from),
@@ -46,22 +45,37 @@ fn read(text: &str, args: &Args) -> Result<Vec<u8>> {
         }
         "base64" => BASE64_NOPAD.decode(without_padding(text)),
         "base64url" => BASE64URL_NOPAD.decode(without_padding(text)),
-        _ => return Err(unsupported(args, encoding, "utf8, hex, base64 or base64url")),
+        "base32" => BASE32_NOPAD.decode(&base32_digits(text).to_ascii_uppercase()),
+        "base58" => return read_base58(text),
+        _ => return Err(unsupported(args, encoding, "utf8")),
     };
     decoded.map_err(|fault| Error::new(format!("bytes: invalid {encoding}: {fault}")))
 }
 
 /// Base64 text less its padding, if that is well formed. Any other `=` stays, for the decoder to
 /// refuse.
-pub(super) fn without_padding(text: &str) -> &[u8] {
+pub(in crate::builtins) fn without_padding(text: &str) -> &[u8] {
     match text.as_bytes() {
         [digits @ .., b'=', b'='] | [digits @ .., b'='] if text.len().is_multiple_of(4) => digits,
         digits => digits,
     }
 }
 
-fn decode(args: &Args) -> Result<Value> {
-    let Value::Bytes(bytes) = args.get(0) else { return Err(args.mismatch(0, "bytes")) };
+/// As [`without_padding`], for base32's groups of eight.
+fn base32_digits(text: &str) -> &[u8] {
+    let digits = text.trim_end_matches('=');
+    if text.len() == digits.len().next_multiple_of(8) { digits } else { text }.as_bytes()
+}
+
+fn read_base58(text: &str) -> Result<Vec<u8>> {
+    if text.len() > MAX_BASE58_DIGITS {
+        fail!("bytes: base58 takes at most {MAX_BASE58_DIGITS} characters");
+    }
+    bs58::decode(text).into_vec().or_else(|fault| fail!("bytes: invalid base58: {fault}"))
+}
+
+pub(super) fn decode(args: &Args) -> Result<Value> {
+    let bytes = args.bytes(0)?;
     Ok(match encoding(args)? {
         "utf8" => match str::from_utf8(bytes) {
             Ok(text) => text.into(),
@@ -74,9 +88,12 @@ fn decode(args: &Args) -> Result<Value> {
         "hex" => HEXLOWER.encode(bytes).into(),
         "base64" => BASE64.encode(bytes).into(),
         "base64url" => BASE64URL_NOPAD.encode(bytes).into(),
-        other => {
-            return Err(unsupported(args, other, "utf8, utf8_lossy, hex, base64 or base64url"));
+        "base32" => BASE32_NOPAD.encode(bytes).into(),
+        "base58" if bytes.len() > MAX_BASE58_BYTES => {
+            fail!("decode: base58 takes at most {MAX_BASE58_BYTES} bytes")
         }
+        "base58" => bs58::encode(bytes).into_string().into(),
+        other => return Err(unsupported(args, other, "utf8, utf8_lossy")),
     })
 }
 
@@ -84,7 +101,8 @@ fn encoding<'a>(args: &'a Args) -> Result<&'a str> {
     if args.get(1).is_nothing() { Ok("utf8") } else { Ok(args.text(1)?) }
 }
 
-fn unsupported(args: &Args, encoding: &str, known: &str) -> Error {
+fn unsupported(args: &Args, encoding: &str, plain: &str) -> Error {
+    let known = format!("{plain}, hex, base64, base64url, base32 or base58");
     let (builtin, encoding) = (args.name(), visible(encoding));
     Error::new(format!("{builtin}: unsupported encoding \"{encoding}\"; use {known}"))
 }

@@ -1,0 +1,49 @@
+builtins! {
+    /// Signed tokens and one-time codes. A key is text, bytes or a secret.
+    TokensBuiltin {
+        /// Signs a map of claims as a JSON Web Token, with HS256.
+        ///
+        /// It adds `iat` unless the claims have it, and `exp` if the option `expires_in` gives a
+        /// number of seconds. Only those two read the clock. The option `kid` names the key in the
+        /// header, and `alg` can only be `HS256`.
+        ///
+        /// ```synsema
+        /// let signed be jwt_sign({"sub": "ana"}, "key", {"expires_in": 300})
+        /// assert_eq(jwt_verify(signed, "key")["sub"], "ana")
+        /// ```
+        #[effect(Time)]
+        JwtSign = jwt_sign("claims, key, options?"),
+        /// Gives the claims of an HS256 token, or `nothing` if it is malformed, wrongly signed,
+        /// expired or not yet valid.
+        ///
+        /// The option `leeway` is the slack on `exp` and `nbf`, by default 60 seconds. With the
+        /// option `now`, in Unix seconds, it does not read the clock.
+        ///
+        /// ```synsema
+        /// let signed be jwt_sign({"iat": 0, "exp": 100}, "key")
+        /// assert_eq(jwt_verify(signed, "key", {"now": 161}), nothing)
+        /// ```
+        #[effect(Time)]
+        JwtVerify = jwt_verify("token, key, options?"),
+        /// Gives the one-time code of RFC 6238, as text. The key is raw, not base32.
+        ///
+        /// The options are `digits` (6 to 8, by default 6), `period` (30 seconds), `algo` (`sha1`
+        /// or `sha256`) and `at`, in Unix seconds, with which it does not read the clock.
+        ///
+        /// ```synsema
+        /// assert_eq(totp("12345678901234567890", {"at": 59}), "287082")
+        /// ```
+        #[effect(Time)]
+        Totp = totp("key, options?"),
+        /// Tells whether `code`, which is text, is a current one-time code.
+        ///
+        /// It takes the options of `totp`, and `window`: how many periods on each side also count,
+        /// by default 1 and at most 10,000.
+        ///
+        /// ```synsema
+        /// assert(totp_verify("12345678901234567890", "287082", {"at": 89}))
+        /// ```
+        #[effect(Time)]
+        TotpVerify = totp_verify("key, code, options?"),
+    }
+}

@@ -1,0 +1,77 @@
+//! XML.
+//!
+//! Invariant: a DOCTYPE is refused, so no entity can expand or name a file.
+
+use foldhash::HashSet;
+use roxmltree::{Document, Node};
+
+use super::attributes::AttributeCount;
+use crate::value::{Map, Text, Value};
+
+const MAX_DEPTH: usize = 256;
+
+/// The parser searches the prefixes in force for each name, and copies them for each declaration.
+const MAX_PREFIXES: usize = 256;
+
+pub(super) fn parse(text: &str) -> Result<Value, String> {
+    AttributeCount::default().read(text)?;
+    let prefixes = text.split("xmlns:").skip(1).map(name_at_start).collect::<HashSet<_>>();
+    if prefixes.len() > MAX_PREFIXES {
+        return Err(format!("the document has over {MAX_PREFIXES} namespace prefixes"));
+    }
+    let document = Document::parse(text).map_err(|fault| match fault {
+        roxmltree::Error::DtdDetected => "a DOCTYPE is not allowed".to_owned(),
+        other => format!("invalid XML: {other}"),
+    })?;
+    let root = document.root_element();
+    Ok(Map::from_iter([(name(root), read(root, 1)?)]).into())
+}
+
+fn read(element: Node, depth: usize) -> Result<Value, String> {
+    if depth > MAX_DEPTH {
+        return Err(format!("elements are nested over {MAX_DEPTH} levels deep"));
+    }
+    let mut members = Map::new();
+    for attribute in element.attributes() {
+        let name = name_at_start(source_from(element, attribute.range().start));
+        members.insert(format!("@{name}"), attribute.value());
+    }
+    let mut own_text = String::new();
+    for child in element.children() {
+        if child.is_element() {
+            add_child(&mut members, name(child).into(), read(child, depth + 1)?);
+        } else if child.is_text() {
+            own_text.extend(child.text());
+        }
+    }
+    let own_text = Some(own_text.trim()).filter(|text| !text.is_empty());
+    if members.is_empty() {
+        return Ok(own_text.into());
+    }
+    if let Some(text) = own_text {
+        members.insert("#text", text);
+    }
+    Ok(members.into())
+}
+
+/// No element reads as a list, so a list here is always of namesakes.
+fn add_child(members: &mut Map, name: Text, child: Value) {
+    match members.position(&name).and_then(|at| members.values_mut().get_mut(at)) {
+        None => _ = members.push(name, child),
+        Some(Value::List(namesakes)) => namesakes.make_mut().push(child),
+        Some(first) => *first = vec![first.take(), child].into(),
+    }
+}
+
+/// The name as it is written. The parser keeps the namespace, and forgets which prefix chose it.
+fn name<'a>(element: Node<'_, 'a>) -> &'a str {
+    name_at_start(source_from(element, element.range().start + "<".len()))
+}
+
+fn source_from<'a>(node: Node<'_, 'a>, start: usize) -> &'a str {
+    node.document().input_text().get(start..).unwrap_or_default()
+}
+
+fn name_at_start(markup: &str) -> &str {
+    markup.split([' ', '\t', '\r', '\n', '/', '>', '=']).next().unwrap_or_default()
+}

@@ -1,0 +1,158 @@
+//! What a run has spent, against the caps that its host sets.
+//!
+//! Invariant: a total rises only after its line is in the ledger. The caps are read before the
+//! first instruction, so a program that can write the env file cannot raise its own.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use bigdecimal::BigDecimal;
+use num_traits::Signed;
+use serde::{Deserialize, Serialize};
+use synsema_bytecode::capability::{Capability, Use};
+use synsema_bytecode::escape::visible;
+
+use super::ledger::{Ledger, Line};
+use super::{Event, Gate, Step};
+use crate::error::{Error, Result};
+use crate::ops::parse_decimal;
+
+/// The variable that caps each unit's total, as in `EUR:500,kWh:2.5`.
+pub const SPEND_CEILING_VARIABLE: &str = "SYNSEMA_SPEND_CEILING";
+
+/// A line of the ledger of `spend`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spend {
+    /// A decimal, as it is printed.
+    pub amount: String,
+    /// What the amount is counted in.
+    pub unit: String,
+    /// The program's own words.
+    pub reason: String,
+    /// `FILE:LINE`.
+    pub site: String,
+    /// What stopped it, if anything did.
+    pub denied_by: Option<SpendDenial>,
+}
+
+/// What can stop a [`Spend`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SpendDenial {
+    /// No grant covers the unit.
+    Capability,
+    /// The total would pass its cap.
+    Ceiling,
+}
+
+/// Empty unless the program names `spend`.
+#[derive(Default)]
+pub(super) struct Accounts {
+    caps: BTreeMap<String, BigDecimal>,
+    totals: RefCell<BTreeMap<String, BigDecimal>>,
+    ledger: Option<Ledger>,
+}
+
+impl Gate {
+    /// Records an amount, and gives the new total of its unit.
+    pub(crate) fn spend(
+        &self,
+        amount: &BigDecimal,
+        unit: &str,
+        reason: &str,
+    ) -> Result<BigDecimal> {
+        let line = |denied_by| Spend {
+            amount: amount.to_plain_string(),
+            unit: unit.to_owned(),
+            reason: reason.to_owned(),
+            site: self.site_name(),
+            denied_by,
+        };
+        let deny = |by, denial| self.record_spend(line(Some(by))).err().unwrap_or(denial);
+        let wanted = Use::name(Capability::Spend, unit);
+        self.permit("spend", &wanted).map_err(|it| deny(SpendDenial::Capability, it))?;
+        let total = self.total_with(amount, unit).map_err(|it| deny(SpendDenial::Ceiling, it))?;
+        self.record_spend(line(None))?;
+        // A rehearsal only counts, so that a tool which spends can be tested.
+        if !self.is_rehearsal() {
+            self.ask_to_take(Step::Spend { amount: amount.to_plain_string(), unit: unit.into() })?;
+        }
+        self.accounts.totals.borrow_mut().insert(unit.to_owned(), total.clone());
+        Ok(total)
+    }
+
+    pub(crate) fn total_spent(&self, unit: &str) -> BigDecimal {
+        self.accounts.totals.borrow().get(unit).cloned().unwrap_or_default()
+    }
+
+    /// Records another process's line. One that claims to be granted is judged and counted again.
+    pub(super) fn repeat_spend(&self, line: Spend) -> Result<()> {
+        let Some(amount) = parse_decimal(&line.amount).filter(Signed::is_positive) else {
+            fail!("spend: 'amount' must be a positive number");
+        };
+        if line.denied_by.is_none() {
+            self.check("spend", &Use::name(Capability::Spend, &line.unit))?;
+            let total = self.total_with(&amount, &line.unit)?;
+            self.accounts.totals.borrow_mut().insert(line.unit.clone(), total);
+        }
+        self.record_spend(line)
+    }
+
+    /// Reads the caps, and opens the ledger for the program whose entry file is `entry`.
+    pub(super) fn open_accounts(&mut self, entry: &str) {
+        let caps = self.look_up(SPEND_CEILING_VARIABLE).unwrap_or_default();
+        for text in caps.split(',').map(str::trim).filter(|text| !text.is_empty()) {
+            if let Some((unit, cap)) = parse_cap(text) {
+                // Of two caps on one unit, the lower holds.
+                let kept = self.accounts.caps.entry(unit.to_owned()).or_insert_with(|| cap.clone());
+                *kept = cap.min(kept.clone());
+            } else {
+                let fault = format!("skipped `{text}`, which is not `UNIT:amount`");
+                self.warn(&format!("{SPEND_CEILING_VARIABLE}: {fault}"));
+            }
+        }
+        if !self.is_supervised() {
+            self.accounts.ledger = Some(Ledger::open(&self.host, "spend", entry));
+        }
+    }
+
+    fn total_with(&self, amount: &BigDecimal, unit: &str) -> Result<BigDecimal> {
+        let total = self.total_spent(unit) + amount;
+        match self.accounts.caps.get(unit) {
+            Some(cap) if total > *cap => Err(Error::new(format!(
+                "spend ceiling exceeded: that would make {} {}, and the cap is {}",
+                total.to_plain_string(),
+                visible(unit),
+                cap.to_plain_string()
+            ))),
+            _ => Ok(total),
+        }
+    }
+
+    /// A supervised run cannot write the ledger, so it hands the line over.
+    fn record_spend(&self, line: Spend) -> Result<()> {
+        let Some(ledger) = &self.accounts.ledger else {
+            if !self.is_supervised() {
+                fail!("spend: the ledger is not open");
+            }
+            return self.tell(Event::Spend(line));
+        };
+        let denial = match line.denied_by {
+            None => "",
+            Some(SpendDenial::Capability) => " denied_by=capability",
+            Some(SpendDenial::Ceiling) => " denied_by=ceiling",
+        };
+        ledger.append(&Line {
+            before: &format!(" amount={}", line.amount),
+            is_granted: line.denied_by.is_none(),
+            name: &line.unit,
+            site: &line.site,
+            after: &format!("{denial} reason={:?}", line.reason),
+        })
+    }
+}
+
+fn parse_cap(text: &str) -> Option<(&str, BigDecimal)> {
+    let (unit, cap) = text.rsplit_once(':')?;
+    let (unit, cap) = (unit.trim(), parse_decimal(cap.trim())?);
+    (!unit.is_empty() && !cap.is_negative()).then_some((unit, cap))
+}
