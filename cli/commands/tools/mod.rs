@@ -7,6 +7,7 @@ mod audit;
 mod call;
 mod new;
 mod revoke;
+mod serve;
 mod status;
 mod test;
 
@@ -38,6 +39,7 @@ enum Command {
     Revoke(revoke::Revoke),
     Call(call::Call),
     Audit(audit::Audit),
+    Serve(serve::Serve),
 }
 
 impl Tools {
@@ -50,6 +52,7 @@ impl Tools {
             Command::Test(command) => command.execute(&self.flags),
             Command::Status(command) => command.execute(&self.flags),
             Command::Audit(command) => command.execute(&self.flags),
+            Command::Serve(command) => command.execute(&self.flags),
         }
     }
 }
