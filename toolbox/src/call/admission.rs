@@ -11,6 +11,7 @@ use synsema_bytecode::capability::{Capability, Grant};
 use synsema_compiler::compile_portable;
 
 use super::{Call, CallError, arguments, variables};
+use crate::policy::Mode;
 use crate::store::{Approval, Lock, Store, Subject};
 use crate::{Notice, Snapshot};
 
@@ -21,6 +22,7 @@ pub(super) struct Admitted {
     pub(super) program: Program,
     pub(super) variables: HashMap<String, String>,
     pub(super) logged_arguments: Value,
+    pub(super) mode: Mode,
     /// Held if the tool can change anything.
     pub(super) lock: Option<Lock>,
 }
@@ -63,11 +65,13 @@ impl Admitted {
             None
         };
         let logged_arguments = subject.secrets.conceal_in(Value::Object(arguments));
-        Ok(Self { root: snapshot.root().to_owned(), program, variables, logged_arguments, lock })
+        let mode = if call.preview { Mode::Ask } else { Mode::Unattended };
+        let root = snapshot.root().to_owned();
+        Ok(Self { root, program, variables, logged_arguments, mode, lock })
     }
 }
 
-fn approval_of(snapshot: &Snapshot, store: &Store) -> Result<Approval, CallError> {
+pub(crate) fn approval_of(snapshot: &Snapshot, store: &Store) -> Result<Approval, CallError> {
     let approval = store.approval().map_err(CallError::refused)?;
     match Notice::of(snapshot, approval.as_ref()) {
         Some(notice) => Err(CallError::refused(notice)),

@@ -4,6 +4,9 @@
 
 use std::fmt::Display;
 
+use synsema_bytecode::capability::Capability;
+use synsema_runtime::Event;
+
 /// The most of a result, an error or a log that a caller is given.
 const MAX_CHARACTERS: usize = 60_000;
 
@@ -15,6 +18,22 @@ pub struct Answer {
     pub result: Result<Output, CallError>,
     /// What the tool printed. It is for people, and must not reach a model.
     pub log: String,
+    /// The plan that holds its changes. If that is pending, `result` is the text that says so.
+    pub plan: Option<PlanReceipt>,
+    /// Whether the tool used a source whose content nobody approved, such as a file or a host.
+    pub read_outside_data: bool,
+}
+
+/// All that a caller learns of a plan.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlanReceipt {
+    /// What a person commits or undoes it by.
+    pub id: String,
+    /// The files that it writes.
+    pub paths: Vec<String>,
+    /// Whether it waits for a person. If not, its writes were made.
+    pub is_pending: bool,
 }
 
 /// What a task gave.
@@ -54,14 +73,20 @@ impl CallError {
         Self::Failed(cause.to_string())
     }
 
-    pub(super) fn refused(cause: impl Display) -> Self {
+    pub(crate) fn refused(cause: impl Display) -> Self {
         Self::Refused(cause.to_string())
     }
 }
 
 impl Answer {
-    pub(super) fn new(mut result: Result<Output, CallError>, Log(mut log): Log) -> Self {
+    /// Whether nothing has happened yet, since the call waits for a person.
+    pub fn is_pending(&self) -> bool {
+        self.plan.as_ref().is_some_and(|plan| plan.is_pending)
+    }
+
+    pub(super) fn new(mut result: Result<Output, CallError>, trace: Trace) -> Self {
         use CallError::{BadArguments, Failed, OverBudget, Refused};
+        let Trace { mut log, plan, read_outside_data } = trace;
         cut(&mut log, "\n");
         let (Ok(Output::Text(text) | Output::Json(text))
         | Err(Failed(text) | BadArguments(text) | OverBudget(text) | Refused(text))) = &mut result;
@@ -70,19 +95,32 @@ impl Answer {
         {
             result = Ok(Output::Text(start));
         }
-        Self { result, log }
+        Self { result, log, plan, read_outside_data }
     }
 }
 
-/// What a tool has printed, as far as it will be shown.
+/// What a call leaves for its answer, however it ends.
 #[derive(Default)]
-pub(super) struct Log(String);
+pub(super) struct Trace {
+    /// What the tool has printed, as far as it will be shown.
+    log: String,
+    pub(super) plan: Option<PlanReceipt>,
+    read_outside_data: bool,
+}
 
-impl Log {
-    pub(super) fn push(&mut self, text: &str) {
-        if self.0.len() <= MAX_CHARACTERS * char::MAX.len_utf8() {
-            self.0.push_str(text);
+impl Trace {
+    pub(super) fn print(&mut self, text: &str) {
+        if self.log.len() <= MAX_CHARACTERS * char::MAX.len_utf8() {
+            self.log.push_str(text);
         }
+    }
+
+    pub(super) fn note(&mut self, event: &Event) {
+        use Capability::{Db, Exec, File, FileRead, Net};
+        let Event::Used(used) = event else { return };
+        let name = used.split('(').next();
+        self.read_outside_data |=
+            [Net, File, FileRead, Db, Exec].iter().any(|source| Some(source.use_name()) == name);
     }
 }
 

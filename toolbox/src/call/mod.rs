@@ -14,12 +14,13 @@ mod variables;
 use std::path::PathBuf;
 
 use admission::Admitted;
-use answer::Log;
-pub use answer::{Answer, CallError, Output};
+pub(crate) use admission::approval_of;
+use answer::Trace;
+pub use answer::{Answer, CallError, Output, PlanReceipt};
 pub use supervision::{MEMORY_BUDGET_BYTES, TIME_BUDGET};
 
-use crate::Toolbox;
 use crate::store::{Event, Store, Subject};
+use crate::{Identity, Toolbox};
 
 /// One request to run a tool. JSON is kept as text, so that no number loses a digit.
 #[derive(Clone, Debug)]
@@ -33,12 +34,17 @@ pub struct Call {
     pub arguments: String,
     /// A JSON object, from the application.
     pub ctx: String,
+    /// Whom it is made for.
+    pub caller: Identity,
+    /// Whether its changes wait for a person, whatever the caller's mode.
+    pub preview: bool,
 }
 
 impl Call {
-    /// A call with no arguments and an empty ctx.
+    /// A call with no arguments, an empty ctx and no caller.
     pub fn new(worker: PathBuf, tool: String) -> Self {
-        Self { worker, tool, arguments: "{}".into(), ctx: "{}".into() }
+        let (arguments, ctx) = ("{}".into(), "{}".into());
+        Self { worker, tool, arguments, ctx, caller: Identity::Unnamed, preview: false }
     }
 }
 
@@ -46,12 +52,12 @@ impl Toolbox {
     /// Runs an approved tool in a new worker. Calls share nothing in memory, so any number of
     /// threads may make them at once.
     pub fn call(&self, call: &Call) -> Answer {
-        let mut log = Log::default();
-        let result = self.attempt(call, &mut log);
-        Answer::new(result, log)
+        let mut trace = Trace::default();
+        let result = self.attempt(call, &mut trace);
+        Answer::new(result, trace)
     }
 
-    fn attempt(&self, call: &Call, log: &mut Log) -> Result<Output, CallError> {
+    fn attempt(&self, call: &Call, trace: &mut Trace) -> Result<Output, CallError> {
         let ctx = arguments::object("ctx", &call.ctx)?;
         let store = Store::open(self.root()).map_err(CallError::refused)?;
         let mut subject = Subject {
@@ -69,11 +75,11 @@ impl Toolbox {
         let start = store.record(&subject, &Event::Call { arguments: &tool.logged_arguments });
         subject.call = Some(start.map_err(CallError::refused)?);
 
-        let result = supervision::run(call, &tool, &store, &subject, log);
+        let result = supervision::run(call, &tool, &store, &subject, trace);
         let status = result.as_ref().map_or_else(CallError::status, |_| "done");
         // The call has had its effects, and reporting a failure would invite a second attempt.
         if let Err(fault) = store.record(&subject, &Event::Outcome { status }) {
-            log.push(&format!("warning: the end of this call was not logged: {fault}\n"));
+            trace.print(&format!("warning: the end of this call was not logged: {fault}\n"));
         }
         result
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use synsema_runtime::{Event as Heard, FileChange, Host, Judge, Protection, Step, Variables};
 
 use super::admission::Admitted;
-use super::answer::Log;
+use super::answer::Trace;
 use super::process::{self, Interruption, Worker};
 use super::{Call, CallError, Output};
 use crate::store::{Event, Store, Subject};
@@ -27,7 +27,7 @@ pub(super) fn run(
     tool: &Admitted,
     store: &Store,
     subject: &Subject,
-    log: &mut Log,
+    trace: &mut Trace,
 ) -> Result<Output, CallError> {
     let job = Job {
         bytecode: tool.program.to_bytes().map_err(CallError::failed)?,
@@ -44,7 +44,7 @@ pub(super) fn run(
     let supervision = Supervision { tool, judge, protected: &job.protected, store, subject };
 
     let (output, changes) =
-        process::converse(&call.worker, &job, |it| supervision.attend(it, log))?;
+        process::converse(&call.worker, &job, |it| supervision.attend(it, trace))?;
     supervision.apply(changes)?;
     Ok(output)
 }
@@ -62,13 +62,14 @@ impl Supervision<'_> {
     fn attend(
         &self,
         worker: &mut Worker,
-        log: &mut Log,
+        trace: &mut Trace,
     ) -> Result<(Output, Vec<FileChange>), Interruption> {
         loop {
             match worker.receive()? {
-                Message::Log(text) => log.push(&text),
+                Message::Log(text) => trace.print(&text),
                 Message::Event(event) => {
                     let awaits_reply = protocol::awaits_reply(&event);
+                    trace.note(&event);
                     self.hear(event)?;
                     if awaits_reply {
                         worker.allow()?;

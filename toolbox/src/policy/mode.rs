@@ -1,0 +1,41 @@
+//! When a person is asked.
+//!
+//! Invariant: a mode permits nothing. It is consulted only for a change that the grants allow.
+
+/// How much one call may do with no person there, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Mode {
+    Strict,
+    /// Also that of a preview.
+    Ask,
+    Yolo,
+    /// That of a tool in its caller's `unattended` list, and of the system user.
+    Unattended,
+}
+
+/// What becomes of a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Treatment {
+    Apply,
+    Pend,
+    Refuse,
+}
+
+impl Mode {
+    pub(crate) fn file_writes(self) -> Treatment {
+        match self {
+            Self::Strict => Treatment::Refuse,
+            Self::Ask => Treatment::Pend,
+            Self::Yolo | Self::Unattended => Treatment::Apply,
+        }
+    }
+
+    /// `yolo` rests on being able to undo, so it does not reach these.
+    pub(crate) fn irreversible_steps(self) -> Treatment {
+        match self {
+            Self::Strict => Treatment::Refuse,
+            Self::Ask | Self::Yolo => Treatment::Pend,
+            Self::Unattended => Treatment::Apply,
+        }
+    }
+}
