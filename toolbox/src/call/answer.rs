@@ -118,9 +118,8 @@ impl Trace {
     pub(super) fn note(&mut self, event: &Event) {
         use Capability::{Db, Exec, File, FileRead, Net};
         let Event::Used(used) = event else { return };
-        let name = used.split('(').next();
-        self.read_outside_data |=
-            [Net, File, FileRead, Db, Exec].iter().any(|source| Some(source.use_name()) == name);
+        let capability = used.split('(').next().and_then(|name| name.parse().ok());
+        self.read_outside_data |= matches!(capability, Some(Net | File | FileRead | Db | Exec));
     }
 }
 
