@@ -4,8 +4,9 @@
 
 use std::ops::Range;
 
+use serde::{Serialize, Serializer};
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeString, DeTable, DeValue};
 
 use crate::value::{Map, Value};
 
@@ -37,9 +38,21 @@ impl Fault {
     }
 }
 
+/// The parser sorts keys by name. Its option to keep their order takes quadratic time over tables
+/// that are named twice, as in `[a.b]` and then `[a]`, and moves them to the second place.
 fn read_table(table: &DeTable, depth: usize) -> Result<Value, Fault> {
-    let entries = table.iter().map(|(key, value)| Ok((&**key.get_ref(), read(value, depth)?)));
-    entries.collect::<Result<Map, _>>().map(Value::from)
+    let mut entries = Vec::with_capacity(table.len());
+    for (key, value) in table {
+        let entry = (&**key.get_ref(), read(value, depth)?);
+        entries.push((first_mention(key, value), entry));
+    }
+    entries.sort_by_key(|&(start, _)| start);
+    Ok(Value::Map(entries.into_iter().map(|(_, entry)| entry).collect()))
+}
+
+fn first_mention(key: &Spanned<DeString>, value: &Spanned<DeValue>) -> usize {
+    let members = value.get_ref().as_table().into_iter().flatten();
+    members.map(|(key, value)| first_mention(key, value)).fold(key.span().start, usize::min)
 }
 
 fn read(value: &Spanned<DeValue>, depth: usize) -> Result<Value, Fault> {
@@ -69,24 +82,38 @@ pub(super) fn encode(map: &Map) -> Result<String, String> {
     toml::to_string(&write_table(map, 0)?).map_err(|fault| fault.to_string())
 }
 
-fn write_table(map: &Map, depth: usize) -> Result<toml::Table, String> {
-    map.iter().map(|(key, value)| Ok((key.to_string(), write(value, depth)?))).collect()
+/// A value that TOML can hold. Unlike the crate's own, it keeps the order of keys.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Item {
+    Scalar(toml::Value),
+    List(Vec<Item>),
+    Table(#[serde(serialize_with = "as_map")] Vec<(String, Item)>),
 }
 
-fn write(value: &Value, depth: usize) -> Result<toml::Value, String> {
+fn as_map<S: Serializer>(entries: &[(String, Item)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(entries.iter().map(|(key, item)| (key, item)))
+}
+
+fn write_table(map: &Map, depth: usize) -> Result<Item, String> {
+    let entries = map.iter().map(|(key, value)| Ok((key.to_string(), write(value, depth)?)));
+    entries.collect::<Result<_, _>>().map(Item::Table)
+}
+
+fn write(value: &Value, depth: usize) -> Result<Item, String> {
     Ok(match value {
-        Value::Text(text) => text.as_str().into(),
-        Value::Int(number) => (*number).into(),
-        Value::Float(number) => number.get().into(),
-        Value::True | Value::False => value.is_truthy().into(),
+        Value::Text(text) => Item::Scalar(text.as_str().into()),
+        Value::Int(number) => Item::Scalar((*number).into()),
+        Value::Float(number) => Item::Scalar(number.get().into()),
+        Value::True | Value::False => Item::Scalar(value.is_truthy().into()),
         Value::List(_) | Value::Map(_) | Value::Module(_) if depth == MAX_WRITTEN_DEPTH => {
             return Err(format!("the value is nested over {MAX_WRITTEN_DEPTH} levels deep"));
         }
         Value::List(items) => {
-            items.iter().map(|it| write(it, depth + 1)).collect::<Result<Vec<_>, _>>()?.into()
+            Item::List(items.iter().map(|it| write(it, depth + 1)).collect::<Result<_, _>>()?)
         }
-        Value::Map(map) => write_table(map, depth + 1)?.into(),
-        Value::Module(module) => write_table(&module.snapshot(), depth + 1)?.into(),
+        Value::Map(map) => write_table(map, depth + 1)?,
+        Value::Module(module) => write_table(&module.snapshot(), depth + 1)?,
         Value::Nothing => return Err("TOML has no null, so `nothing` cannot be written".into()),
         Value::Big(_) => return Err("an integer must fit 64 bits".into()),
         Value::Secret(secret) => return Err(format!("{secret} is never written as text")),
