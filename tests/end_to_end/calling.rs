@@ -29,7 +29,7 @@ impl Shop {
         shop
     }
 
-    fn approve(&self) {
+    pub(crate) fn approve(&self) {
         let status = parsed(&self.tools(&["status", "--json"]));
         let approval = self.tools(&["approve", "--expect", status["digest"].as_str().unwrap()]);
         assert_eq!(approval.status, 0, "{approval:?}");

@@ -9,6 +9,7 @@ mod calling;
 mod documentation;
 mod formatting;
 mod lampson_wrapper;
+mod mcp;
 mod no_false_errors;
 mod promises;
 mod reference;

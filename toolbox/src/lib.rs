@@ -12,6 +12,8 @@ mod approval;
 mod call;
 mod error;
 mod folder;
+mod json_text;
+mod mcp;
 mod offer;
 mod policy;
 mod review;
@@ -22,6 +24,7 @@ pub use approval::{Candidate, Notice, Refusal, State, Status, ToolStatus, descri
 pub use call::{Answer, Call, CallError, MEMORY_BUDGET_BYTES, Output, PlanReceipt, TIME_BUDGET};
 pub use error::Error;
 pub use folder::{NewToolError, Obstacle, Snapshot, Tool, Toolbox};
+pub use mcp::McpServer;
 pub use offer::{Offer, OfferedTool};
 pub use policy::Identity;
 pub use review::{Change, DiffLine, FileReview, Review, ToolReview};

@@ -1,9 +1,15 @@
 //! `synsema tools serve`
 
+use std::env;
+use std::io::{self, Write};
 use std::net::SocketAddr;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Args;
+use serde_json::{Map, Value};
+use synsema_bytecode::escape::visible;
+use synsema_toolbox::{Identity, McpServer};
 
 use super::ToolsFlags;
 use crate::failure::Failure;
@@ -32,11 +38,29 @@ pub(super) struct Serve {
 
 impl Serve {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        flags.toolbox()?;
+        let toolbox = flags.toolbox()?;
+        let worker =
+            env::current_exe().map_err(|it| Failure::unreadable(Path::new("synsema"), it))?;
         if self.http.is_some() {
             return Err(Failure::Usage("this toolchain does not serve HTTP".to_owned()));
         }
 
-        Err(Failure::Usage("this toolchain does not serve MCP".to_owned()))
+        let caller = self.caller.map_or(Identity::Unnamed, Identity::Named);
+        serve_mcp(McpServer { toolbox, worker, caller, ctx: self.ctx })
     }
+}
+
+fn serve_mcp(server: McpServer) -> Result<ExitCode, Failure> {
+    serde_json::from_str::<Map<String, Value>>(&server.ctx)
+        .map_err(|fault| Failure::Usage(format!("`--ctx` must be a JSON object: {fault}")))?;
+    // The server starts all the same, since an approval can put this right while it runs.
+    if let Err(refusal) = server.toolbox.offer(&server.caller) {
+        _ = writeln!(
+            io::stderr(),
+            "warning: no tool is offered: {}",
+            visible(&refusal.to_string())
+        );
+    }
+    server.serve().map_err(|fault| Failure::Refused(format!("cannot serve: {fault}")))?;
+    Ok(ExitCode::SUCCESS)
 }

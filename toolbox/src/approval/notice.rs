@@ -23,8 +23,7 @@ pub struct Notice {
 impl Notice {
     /// The notice for these files, or `None` if they are exactly those that were approved.
     pub(crate) fn of(snapshot: &Snapshot, approval: Option<&Approval>) -> Option<Self> {
-        let is_approved = approval.is_some_and(|it| it.digest == snapshot.digest().to_string());
-        if is_approved && snapshot.obstacles().is_empty() {
+        if approval.is_some_and(|it| it.covers(snapshot)) {
             return None;
         }
         let mut reasons: Vec<_> = snapshot.obstacles().iter().map(ToString::to_string).collect();
@@ -38,6 +37,13 @@ impl Notice {
     /// One line for each file or limit that is at fault.
     pub fn reasons(&self) -> &[String] {
         &self.reasons
+    }
+}
+
+impl Approval {
+    /// Whether these files are exactly those that were approved.
+    pub(crate) fn covers(&self, snapshot: &Snapshot) -> bool {
+        self.digest == snapshot.digest().to_string() && snapshot.obstacles().is_empty()
     }
 }
 
