@@ -1,0 +1,123 @@
+"""Uses a copy of the bakery through the official MCP client. It runs the `synsema` on the PATH."""
+
+import asyncio
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Any, Literal
+
+from mcp import Client, StdioServerParameters
+from mcp.types import CallToolResult, TextContent, ToolListChangedNotification
+
+Mode = Literal["auto", "legacy"]
+
+VERSIONS: dict[Mode, str] = {"auto": "2026-07-28", "legacy": "2025-11-25"}
+TOOLS = ["order_status", "refund", "search_products", "track_parcel", "permissions"]
+SERVE = ["tools", "serve", "--as", "support", "--ctx", '{"from": {"id": "c-ana"}}']
+PATIENCE_SECONDS = 120
+
+
+class Bakery:
+    """A copy of the project, with a store of its own."""
+
+    def __init__(self, original: Path, scratch: Path) -> None:
+        self.folder = scratch / "bakery"
+        self.toolbox = self.folder / ".lampson/tools"
+        self.variables = {"PATH": os.environ["PATH"], "SYNSEMA_STATE_DIR": str(scratch / "state")}
+        shutil.copytree(original, self.folder)
+
+    def tools(self, *arguments: str, check: bool = True) -> Any:
+        command = ["synsema", "tools", *arguments, "--json"]
+        done = subprocess.run(command, cwd=self.folder, env=self.variables, stdout=subprocess.PIPE, check=check)
+        return json.loads(done.stdout)
+
+    def approve(self) -> None:
+        self.tools("approve", "--expect", self.tools("status", check=False)["digest"])
+
+
+def text_of(result: CallToolResult) -> str:
+    (block,) = result.content
+    assert isinstance(block, TextContent), block
+    return block.text
+
+
+async def names(client: Client) -> list[str]:
+    return [tool.name for tool in (await client.list_tools()).tools]
+
+
+async def check_listing(client: Client, bakery: Bakery) -> None:
+    assert client.instructions == (bakery.toolbox / "README.md").read_text()
+    assert await names(client) == TOOLS
+    hashes = {tool["name"]: tool["hash"] for tool in bakery.tools("status")["tools"]}
+    for tool in (await client.list_tools()).tools:
+        assert (tool.meta or {}).get("synsema/hash") == hashes.get(tool.name), tool
+        assert tool.annotations and tool.annotations.read_only_hint == (tool.name != "refund"), tool
+
+
+async def check_calls(client: Client, bakery: Bakery) -> None:
+    _, opening, orders, closing = text_of(await client.call_tool("order_status", {})).splitlines()
+    assert opening.startswith("<untrusted-data-") and closing == opening.replace("<", "</")
+    assert [order["id"] for order in json.loads(orders)] == ["P-101", "P-102"]
+
+    foreign = await client.call_tool("order_status", {"id": "P-103"})
+    assert foreign.is_error, foreign
+
+    refunds = bakery.toolbox / "data/refunds.json"
+    before = refunds.read_text()
+    pending = await client.call_tool("refund", {"id": "P-101", "cents": 100, "cause": "late"})
+    assert not pending.is_error and pending.meta, pending
+    plan = pending.meta["synsema/plan"]
+    assert plan["pending"] and plan["id"] in text_of(pending) and refunds.read_text() == before
+
+    assert json.loads(text_of(await client.call_tool("permissions", {})))["caller"] == "support"
+
+
+async def check(bakery: Bakery, mode: Mode) -> None:
+    notices: asyncio.Queue[object] = asyncio.Queue()
+
+    async def on_message(message: object) -> None:
+        if isinstance(message, ToolListChangedNotification):
+            notices.put_nowait(message)
+
+    bakery.approve()
+    server = StdioServerParameters(command="synsema", args=SERVE, cwd=bakery.folder, env=bakery.variables)
+    async with asyncio.timeout(PATIENCE_SECONDS), AsyncExitStack() as stack:
+        client = await stack.enter_async_context(Client(server, mode=mode, message_handler=on_message))
+        assert client.protocol_version == VERSIONS[mode]
+        subscription = None
+        if mode == "auto":
+            subscription = await stack.enter_async_context(client.listen(tools_list_changed=True))
+
+        async def list_changed() -> None:
+            await (anext(subscription) if subscription else notices.get())
+
+        await check_listing(client, bakery)
+        await check_calls(client, bakery)
+
+        edited = bakery.toolbox / "search_products.syn"
+        edited.write_text(edited.read_text() + "-- An edit.\n")
+        await list_changed()
+        assert await names(client) == ["permissions"]
+        refused = await client.call_tool("search_products", {"query": "rye"})
+        assert refused.is_error and "not approved" in text_of(refused), refused
+
+        bakery.approve()
+        await list_changed()
+        await check_listing(client, bakery)
+        assert "Rye loaf" in text_of(await client.call_tool("search_products", {"query": "rye"}))
+
+
+def main() -> None:
+    for mode, version in VERSIONS.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            asyncio.run(check(Bakery(Path(sys.argv[1]), Path(scratch)), mode))
+        print(f"MCP {version}: ok")
+
+
+if __name__ == "__main__":
+    main()
