@@ -8,6 +8,7 @@ mod excerpt;
 mod github;
 mod json;
 mod lines;
+mod policy;
 mod review;
 mod sarif;
 

@@ -13,7 +13,9 @@ use rustix::termios::tcgetwinsize;
 use synsema_bytecode::capability::Capability;
 use synsema_bytecode::escape::visible;
 use synsema_compiler::manifest::{Manifest, Permission};
-use synsema_toolbox::{Change, FileReview, Review, ToolReview, describe_ceiling};
+use synsema_toolbox::{Caller, Change, FileReview, Review, ToolReview, describe_ceiling};
+
+use super::policy;
 
 const ALARM: Option<Color> = Some(Color::BrightRed);
 const CAUTION: Option<Color> = Some(Color::Yellow);
@@ -37,6 +39,10 @@ pub(crate) fn review(
     page.line(None, &format!("Review of {}", review.snapshot.root().display()))?;
     page.widening(review)?;
     review.tools.iter().try_for_each(|tool| page.tool(tool))?;
+    if review.callers.is_some_and(<[Caller]>::is_empty) {
+        page.heading(CAUTION, "The policy has no callers, so every call is refused.")?;
+    }
+    review.callers.into_iter().flatten().try_for_each(|caller| page.caller(caller))?;
     review.files.iter().try_for_each(|file| page.file(file))?;
     page.summary(review)?;
     page.widening(review)?;
@@ -92,7 +98,7 @@ impl<W: Write> Page<'_, W> {
     }
 
     fn widening(&mut self, review: &Review<'_>) -> io::Result<()> {
-        if review.tools.iter().all(|tool| tool.widened.is_empty()) {
+        if review.policy_widenings.is_empty() && review.tools.iter().all(|tool| tool.widened.is_empty()) {
             return self.heading(Some(Color::Green), "No tool can touch more than before.");
         }
         self.heading(ALARM, "!! WIDENED: approving allows what you have not allowed before")?;
@@ -101,7 +107,13 @@ impl<W: Write> Page<'_, W> {
                 self.line(ALARM, &format!("!!   {} gains {}", tool.name, grant(line)))?;
             }
         }
-        Ok(())
+        let mut widenings = review.policy_widenings.iter().map(policy::widening);
+        widenings.try_for_each(|it| self.line(ALARM, &format!("!!   {it}")))
+    }
+
+    fn caller(&mut self, caller: &Caller) -> io::Result<()> {
+        self.heading(HEADING, &format!("caller {}", caller.name))?;
+        policy::rights(caller).into_iter().try_for_each(|(label, it)| self.grants(None, label, it))
     }
 
     fn tool(&mut self, review: &ToolReview<'_>) -> io::Result<()> {

@@ -50,28 +50,39 @@ pub struct OfferedTool {
 impl Toolbox {
     /// The tools that this caller has now, or the refusal that each of its calls would get. It
     /// logs nothing. A listing has no ctx, so [`Identity::FromCtx`] matches no caller.
-    pub fn offer(&self, _identity: &Identity) -> Result<Offer, CallError> {
+    pub fn offer(&self, identity: &Identity) -> Result<Offer, CallError> {
         let snapshot = self.snapshot();
         let store = Store::open(self.root()).map_err(CallError::refused)?;
         let approval = approval_of(&snapshot, &store)?;
+        let (caller, anchors) = (snapshot.caller(identity, None)?, snapshot.anchors());
+        let is_held = |line: &Permission| line.grant(&anchors).is_some_and(|it| caller.holds(&it));
         let offered = |tool: Tool| {
             approval.tools.get(tool.name()).filter(|it| !it.broken && !tool.is_broken())?;
             let manifest = tool.manifest?;
+            let (granted, missing) = manifest.ceiling.iter().flat_map(halves).partition(is_held);
             Some(OfferedTool {
                 changes: manifest.effects.iter().any(|effect| effect.changes),
                 name: manifest.name,
                 description: manifest.description,
                 input_schema: manifest.input_schema?,
                 hash: manifest.hash,
-                granted: manifest.ceiling,
-                missing: Vec::new(),
+                granted,
+                missing,
             })
         };
         let readme = snapshot.files().find(|&(path, _)| path == "README.md");
         Ok(Offer {
-            caller: crate::store::Subject::system_user().caller,
-            tools: snapshot.tools().into_iter().filter_map(offered).collect(),
+            tools: caller.tools.iter().filter_map(|name| offered(snapshot.tool(name)?)).collect(),
+            caller: caller.name,
             readme: readme.map(|(_, bytes)| String::from_utf8_lossy(bytes).into_owned()),
         })
     }
+}
+
+fn halves(line: &Permission) -> impl Iterator<Item = Permission> {
+    line.cap.halves().into_iter().map(|cap| {
+        let mut half = line.clone();
+        half.cap = cap;
+        half
+    })
 }

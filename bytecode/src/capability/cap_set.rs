@@ -9,11 +9,12 @@ pub fn parse_cap_set(list: &str, anchors: &Anchors) -> Result<Vec<Grant>, Capabi
         [] => Err(CapabilityError::EmptyCapSet),
         ["none"] => Ok(Vec::new()),
         items if items.contains(&"none") => Err(CapabilityError::NoneAmongItems),
-        items => items.iter().map(|item| parse_item(item, anchors)).collect(),
+        items => items.iter().map(|item| parse_cap_item(item, anchors)).collect(),
     }
 }
 
-fn parse_item(item: &str, anchors: &Anchors) -> Result<Grant, CapabilityError> {
+/// Reads one `NAME` or `NAME=SCOPE`, in which a comma is no separator.
+pub fn parse_cap_item(item: &str, anchors: &Anchors) -> Result<Grant, CapabilityError> {
     let Some((name, scope)) = item.split_once('=') else {
         return item.parse().map(Grant::unscoped);
     };

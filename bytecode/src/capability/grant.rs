@@ -55,6 +55,12 @@ impl Grant {
         self.capability
     }
 
+    /// The same scope for each of its capability's [halves](Capability::halves).
+    pub fn halves(&self) -> Vec<Self> {
+        let halves = self.capability.halves().into_iter();
+        halves.map(|capability| Self { capability, ..self.clone() }).collect()
+    }
+
     /// Its scope, in canonical form.
     pub fn scope(&self) -> Option<&str> {
         self.scope.as_ref().map(|scope| &*scope.text)

@@ -24,7 +24,7 @@ mod usage;
 
 pub use address::is_private;
 pub use binding::Binding;
-pub use cap_set::parse_cap_set;
+pub use cap_set::{parse_cap_item, parse_cap_set};
 pub use command::command_in;
 pub use error::CapabilityError;
 pub use grant::Grant;

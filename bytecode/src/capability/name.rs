@@ -123,6 +123,11 @@ impl Capability {
         matches!(self, Self::Stdout | Self::Stdin | Self::Time | Self::Random)
     }
 
+    /// Reading and writing for `file`, which may each be covered apart. Any other is itself.
+    pub fn halves(self) -> Vec<Self> {
+        if self == Self::File { vec![Self::FileRead, Self::FileWrite] } else { vec![self] }
+    }
+
     /// Whether a grant of this capability can cover a grant or use of `other`.
     pub fn includes(self, other: Self) -> bool {
         self == other || (self == Self::File && matches!(other, Self::FileRead | Self::FileWrite))

@@ -6,6 +6,7 @@ mod approve;
 mod audit;
 mod call;
 mod new;
+mod permissions;
 mod revoke;
 mod serve;
 mod status;
@@ -38,6 +39,7 @@ enum Command {
     Approve(approve::Approve),
     Revoke(revoke::Revoke),
     Call(call::Call),
+    Permissions(permissions::Permissions),
     Audit(audit::Audit),
     Serve(serve::Serve),
 }
@@ -47,6 +49,7 @@ impl Tools {
         match self.command {
             Command::Approve(command) => command.execute(&self.flags),
             Command::Call(command) => command.execute(&self.flags),
+            Command::Permissions(command) => command.execute(&self.flags),
             Command::Revoke(command) => command.execute(&self.flags),
             Command::New(command) => command.execute(&self.flags),
             Command::Test(command) => command.execute(&self.flags),

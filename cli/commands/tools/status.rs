@@ -41,7 +41,12 @@ fn lines(status: &synsema_toolbox::Status) -> Vec<String> {
             lines.push(format!("{:10}WIDENED: {}", "", describe_ceiling(&tool.widened)));
         }
     }
-    lines.extend([String::new(), format!("digest {}", status.digest)]);
+    lines.push(String::new());
+    lines.extend(status.callers.as_ref().map(|names| match names.as_slice() {
+        [] => "The policy has no callers, so every call is refused.".to_owned(),
+        names => format!("callers {}", names.join(", ")),
+    }));
+    lines.push(format!("digest {}", status.digest));
     let Some(notice) = &status.notice else {
         lines.push("The toolbox is approved, and can run.".to_owned());
         return lines;

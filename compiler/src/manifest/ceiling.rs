@@ -36,26 +36,14 @@ impl Permission {
 
     /// What it grants, taking a computed scope as no scope. Only an edited manifest gives `None`.
     pub fn grant(&self, anchors: &Anchors) -> Option<Grant> {
-        self.grant_of(self.cap, anchors)
-    }
-
-    fn grant_of(&self, capability: Capability, anchors: &Anchors) -> Option<Grant> {
-        let grant = Grant::new(capability, self.scope.as_deref(), anchors).ok()?;
+        let grant = Grant::new(self.cap, self.scope.as_deref(), anchors).ok()?;
         self.hosts.iter().try_fold(grant, |grant, host| grant.bound_to(host)).ok()
     }
 
     /// `file` may be covered by one grant for reading and another for writing.
     fn is_within(&self, ceiling: &[Grant], anchors: &Anchors) -> bool {
-        let is_covered = |capability| {
-            let wanted = self.grant_of(capability, anchors);
-            wanted.is_some_and(|wanted| ceiling.iter().any(|grant| grant.covers_grant(&wanted)))
-        };
-        match self.cap {
-            Capability::File => {
-                is_covered(Capability::FileRead) && is_covered(Capability::FileWrite)
-            }
-            other => is_covered(other),
-        }
+        let is_covered = |half: &Grant| ceiling.iter().any(|grant| grant.covers_grant(half));
+        self.grant(anchors).is_some_and(|wanted| wanted.halves().iter().all(is_covered))
     }
 }
 

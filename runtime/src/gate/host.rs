@@ -20,6 +20,8 @@ pub struct Host {
     pub env_file: EnvFile,
     /// The most that the program's `require` lines may ask for; `None` for no limit.
     pub ceiling: Option<Vec<Grant>>,
+    /// What must also cover each use, as if the whole run were inside a `sandbox under`.
+    pub caller_grants: Option<Vec<Grant>>,
     /// Whether the program has a file system at all.
     pub profile: Profile,
     /// What the kernel holds the whole process to, from the start of the run.
@@ -49,6 +51,7 @@ impl Host {
             variables: Variables::Given(HashMap::new()),
             env_file: EnvFile::Off,
             ceiling: None,
+            caller_grants: None,
             profile: Profile::Native,
             confinement: Confinement::Off,
             args: Vec::new(),

@@ -56,7 +56,7 @@ use database::Connections;
 use env_file::Entries;
 use files::Stage;
 use fixtures::Fixtures;
-use layers::Layer;
+use layers::{Layer, LayerKind};
 use ledger::Ledger;
 use net::Network;
 use random::Pool;
@@ -95,12 +95,14 @@ pub struct Gate {
 impl Gate {
     /// A gate for one run.
     pub fn new(host: Host) -> Self {
+        // No block opened it, so leaving a block never goes back to before it.
+        let outermost = |grants| Layer { kind: LayerKind::SandboxUnder, grants };
         Self {
             anchors: host.anchors(),
+            layers: host.caller_grants.clone().map(outermost).into_iter().collect(),
             host,
             ceiling: Ceiling::default(),
             started: false,
-            layers: Vec::new(),
             site: None,
             env_file: None,
             captured: Transcript::default(),

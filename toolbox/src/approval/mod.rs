@@ -17,12 +17,14 @@ pub use refusal::Refusal;
 pub use status::{State, Status, ToolStatus};
 
 use crate::store::{Approval, ApprovedTool, Store};
-use crate::{Error, Snapshot, Tool, Toolbox};
+use crate::{Caller, Error, Snapshot, Tool, Toolbox};
 
 /// A toolbox as it was read for approval.
 pub struct Candidate {
     pub(crate) snapshot: Snapshot,
     pub(crate) tools: Vec<Tool>,
+    /// Those of its policy, if it has one.
+    pub(crate) callers: Option<Vec<Caller>>,
     pub(crate) previous: Option<Approval>,
     pub(crate) store: Store,
     lampson_workspace: Option<PathBuf>,
@@ -35,9 +37,10 @@ impl Toolbox {
         if !snapshot.obstacles().is_empty() {
             return Err(Refusal::Obstacles(snapshot.obstacles().to_vec()));
         }
+        let callers = snapshot.callers()?;
         let store = Store::open(self.root())?;
         let (tools, previous) = (snapshot.tools(), store.approval()?);
-        Ok(Candidate { snapshot, tools, previous, store, lampson_workspace: None })
+        Ok(Candidate { snapshot, tools, callers, previous, store, lampson_workspace: None })
     }
 
     /// Withdraws the approval, and tells whether there was one.

@@ -31,6 +31,7 @@ impl Notice {
             reasons.push("the toolbox has no approval".to_owned());
         }
         reasons.extend(differences(snapshot, approval));
+        reasons.extend(snapshot.callers().err().map(|fault| fault.to_string()));
         Some(Self { reasons: reasons.iter().map(|reason| visible(reason).into_owned()).collect() })
     }
 

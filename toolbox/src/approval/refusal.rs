@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::{Error, Obstacle};
+use crate::{Error, Obstacle, PolicyError};
 
 /// What kept an approval from changing.
 #[derive(Debug, thiserror::Error)]
@@ -12,6 +12,9 @@ pub enum Refusal {
     /// The folder cannot be read whole.
     #[error("{}", .0.iter().map(Obstacle::to_string).collect::<Vec<_>>().join("; "))]
     Obstacles(Vec<Obstacle>),
+    /// The policy is not valid.
+    #[error(transparent)]
+    Policy(#[from] PolicyError),
     /// The files are not those that were expected.
     #[error("the toolbox has the digest {found}, not {expected}")]
     OtherDigest {

@@ -21,6 +21,9 @@ pub struct Status {
     pub digest: String,
     /// The tools that it has or had when it was approved, by name.
     pub tools: Vec<ToolStatus>,
+    /// The names of its callers, if it has a valid policy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub callers: Option<Vec<String>>,
     /// Why it is not ready.
     #[serde(rename = "reasons", skip_serializing_if = "Option::is_none")]
     pub notice: Option<Notice>,
@@ -129,10 +132,12 @@ impl Status {
             ToolStatus::of(snapshot, name, tool, approval.and_then(|it| it.tools.get(name)))
         };
         let notice = Notice::of(snapshot, approval);
+        let callers = snapshot.callers().unwrap_or_default();
         Self {
             ready: notice.is_none(),
             digest: snapshot.digest().to_string(),
             tools: names.into_iter().filter_map(status_of).collect(),
+            callers: callers.map(|all| all.into_iter().map(|caller| caller.name).collect()),
             notice,
         }
     }

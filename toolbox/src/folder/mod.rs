@@ -16,6 +16,8 @@ pub use snapshot::Snapshot;
 pub use tool::Tool;
 pub use walk::Obstacle;
 
+use crate::policy::POLICY_FILE;
+
 /// A folder of tools.
 #[derive(Clone, Debug)]
 pub struct Toolbox {
@@ -57,7 +59,7 @@ impl Toolbox {
 
 /// Whether the file at this path from a toolbox decides what a tool does or a model reads.
 pub(crate) fn is_covered(path: &str) -> bool {
-    path.ends_with(".syn") || matches!(path, "README.md" | "policy.toml")
+    path.ends_with(".syn") || matches!(path, "README.md" | POLICY_FILE)
 }
 
 /// The name of the tool at this path from a toolbox. Modules and other files have none.

@@ -2,14 +2,21 @@
 //!
 //! Invariant: a mode permits nothing. It is consulted only for a change that the grants allow.
 
+use serde::Deserialize;
+
 /// How much one call may do with no person there, from the least to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Mode {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Every change is refused.
     Strict,
-    /// Also that of a preview.
+    /// Every change waits for a person, as in a preview.
+    #[default]
     Ask,
+    /// File writes are made, and an irreversible step waits for a person.
     Yolo,
     /// That of a tool in its caller's `unattended` list, and of the system user.
+    #[serde(skip)]
     Unattended,
 }
 

@@ -10,8 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use diff::DiffLine;
 use synsema_compiler::manifest::{CeilingChange, Permission};
 
+use crate::policy::{self, POLICY_FILE};
 use crate::store::{Approval, Sources};
-use crate::{Candidate, Error, Snapshot, Tool};
+use crate::{Caller, Candidate, Error, PolicyWidening, Snapshot, Tool};
 
 /// How a toolbox differs from what was last approved.
 #[derive(Debug)]
@@ -21,6 +22,10 @@ pub struct Review<'a> {
     pub snapshot: &'a Snapshot,
     /// The tools that differ or are broken: those that widened, then the others, each by name.
     pub tools: Vec<ToolReview<'a>>,
+    /// The callers of the policy, if that is new or changed.
+    pub callers: Option<&'a [Caller]>,
+    /// What the policy allows that the last approval did not.
+    pub policy_widenings: Vec<PolicyWidening>,
     /// The covered files that differ, by path.
     pub files: Vec<FileReview>,
 }
@@ -69,11 +74,22 @@ pub struct FileReview {
 impl Candidate {
     /// What approving it would change.
     pub fn review(&self) -> Result<Review<'_>, Error> {
-        let Self { snapshot, tools, previous, store, .. } = self;
+        let Self { snapshot, tools, callers, previous, store, .. } = self;
+        let (callers, approved) = (callers.as_deref(), store.approved_sources()?);
+        let files = compare_files(snapshot, &approved);
+        let policy_widenings = match (approved.get(POLICY_FILE), previous) {
+            (Some(old), _) => policy::widenings(old, callers, &snapshot.anchors()),
+            // Before the first approval, nobody could call anything.
+            (None, None) if callers.is_some() => policy::widenings(b"", callers, &snapshot.anchors()),
+            // With no policy every call had every right, so a first one can only narrow.
+            (None, _) => Vec::new(),
+        };
         Ok(Review {
             snapshot,
             tools: compare_tools(snapshot, tools, previous.as_ref()),
-            files: compare_files(snapshot, &store.approved_sources()?),
+            callers: callers.filter(|_| files.iter().any(|file| file.path == POLICY_FILE)),
+            policy_widenings,
+            files,
         })
     }
 }

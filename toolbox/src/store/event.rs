@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{ApprovedTool, Secrets};
+use crate::Caller;
 
 /// Who an entry is about.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -28,7 +29,8 @@ pub(crate) struct Subject {
 impl Subject {
     /// Named by number: anyone can set the variables that hold a user's name.
     pub(crate) fn system_user() -> Self {
-        Self { caller: format!("uid:{}", rustix::process::getuid().as_raw()), ..Self::default() }
+        let caller = format!("{}{}", Caller::SYSTEM_PREFIX, rustix::process::getuid().as_raw());
+        Self { caller, ..Self::default() }
     }
 }
 

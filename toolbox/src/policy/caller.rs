@@ -1,0 +1,80 @@
+//! The rights of one caller.
+
+use std::collections::BTreeSet;
+
+use synsema_bytecode::capability::Grant;
+
+use super::Mode;
+use crate::store::Subject;
+
+/// One `[callers.NAME]` table, or the system user of a toolbox with no policy.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Caller {
+    /// What `--as` and the audit log call it.
+    pub name: String,
+    /// Globs for the values of `ctx.from.id` that are this caller.
+    pub users: BTreeSet<String>,
+    /// The only tools that exist for it.
+    pub tools: BTreeSet<String>,
+    /// What must also cover each use. `None` leaves each tool its own ceiling.
+    pub grants: Option<Vec<CallerGrant>>,
+    /// The fields of a result that it gets as `***`.
+    pub mask: BTreeSet<String>,
+    /// When a person is asked about its changes.
+    pub mode: Mode,
+    /// Those of its tools whose changes need no person.
+    pub unattended: BTreeSet<String>,
+}
+
+/// One item of a caller's `grants`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CallerGrant {
+    /// As the policy has it, such as `file.read=data/**`.
+    pub written: String,
+    pub(crate) grant: Grant,
+}
+
+impl Caller {
+    /// What the system user's name starts with, and no other may.
+    pub(crate) const SYSTEM_PREFIX: &str = "uid:";
+
+    pub(super) fn system_user<'a>(tools: impl Iterator<Item = &'a str>) -> Self {
+        Self {
+            tools: tools.map(str::to_owned).collect(),
+            grants: None,
+            mode: Mode::Unattended,
+            ..Self::without_rights(Subject::system_user().caller)
+        }
+    }
+
+    pub(super) fn without_rights(name: String) -> Self {
+        Self {
+            name,
+            users: BTreeSet::new(),
+            tools: BTreeSet::new(),
+            grants: Some(Vec::new()),
+            mask: BTreeSet::new(),
+            mode: Mode::Strict,
+            unattended: BTreeSet::new(),
+        }
+    }
+
+    pub(crate) fn mode_for(&self, tool: &str) -> Mode {
+        if self.unattended.contains(tool) { Mode::Unattended } else { self.mode }
+    }
+
+    /// Its grants as a host takes them.
+    pub(crate) fn limits(&self) -> Option<Vec<Grant>> {
+        Some(self.grants.as_ref()?.iter().map(|it| it.grant.clone()).collect())
+    }
+
+    /// Whether its grants stop no use that `wanted` allows.
+    pub(crate) fn holds(&self, wanted: &Grant) -> bool {
+        let is_covered = |half: Grant| {
+            self.grants.as_ref().is_none_or(|own| own.iter().any(|it| it.grant.covers_grant(&half)))
+        };
+        wanted.capability().is_process_local() || wanted.halves().into_iter().all(is_covered)
+    }
+}

@@ -1,0 +1,85 @@
+use serde_json::json;
+use synsema_bytecode::capability::Anchors;
+
+use super::{Caller, Gain, Mode, PolicyWidening, caller_of_user, file, widenings};
+
+fn anchors() -> Anchors {
+    Anchors::new("/shop/tools", None)
+}
+
+fn read(text: impl AsRef<[u8]>) -> Result<Vec<Caller>, String> {
+    let is_tool = |name: &str| ["find", "pay"].contains(&name);
+    file::read(text.as_ref(), &anchors(), is_tool).map_err(|fault| fault.to_string())
+}
+
+#[test]
+fn a_fault_is_named_with_its_line_however_the_file_was_saved() {
+    for (lines, wanted) in [
+        ("masks = []", ":3: unknown field `masks`"),
+        ("[caller.b]", ":3: unknown field `caller`"),
+        ("tools = [\n'find',\n'fnid']", ":5: there is no tool named `fnid`"),
+        ("unattended = ['*']", ":3: there is no tool named `*`"),
+        ("grants = ['nett=a.example']", ":3: unknown capability `nett`"),
+        ("mode = 'unattended'", ":3: unknown variant `unattended`"),
+        ("mask = 'card'", ":3: invalid type"),
+        ("[callers.a]", ":3: duplicate key"),
+        ("[callers.'uid:0']", ":3: a caller's name cannot"),
+        ("mode = ", ":3: "),
+    ] {
+        let clean = format!("# The shop\n[callers.a]\n{lines}\n");
+        for text in [format!("\u{feff}{}", clean.replace('\n', "\r\n")), clean] {
+            let fault = read(&text).unwrap_err();
+            assert!(fault.starts_with(&format!("policy.toml{wanted}")), "{text}: {fault}");
+        }
+    }
+    assert_eq!(read(b"\n# \xff").unwrap_err(), "policy.toml:2: this is not UTF-8 text");
+    assert!(read(format!("callers = {}", "[".repeat(500_000))).is_err());
+    assert!(read("\u{feff}[callers.a]\r\n\r\n\ttools = ['find']\r\n").is_ok());
+}
+
+#[test]
+fn what_is_left_out_asks_a_person_and_offers_no_tool() {
+    let callers = read("[callers.a]\nunattended = ['pay']").unwrap();
+    assert!(callers[0].tools.is_empty() && callers[0].users.is_empty());
+    assert_eq!(callers[0].mode_for("pay"), Mode::Ask);
+}
+
+#[test]
+fn a_user_must_match_exactly_one_caller() {
+    let callers = read("callers.a.users = ['c-*', '7']\ncallers.b.users = ['*-boss']").unwrap();
+    let find = |id| caller_of_user(callers.clone(), Some(&json!({"id": id}))).map(|it| it.name);
+    assert_eq!([json!("c-ana"), json!(7)].map(find), [Ok("a".into()), Ok("a".into())]);
+    assert_eq!(find(json!("s-boss")).unwrap(), "b");
+    assert!(find(json!("c-boss")).unwrap_err().starts_with("several callers"));
+    assert!(find(json!("C-ana")).unwrap_err().starts_with("no caller"));
+
+    let everyone = read("callers.a.users = ['*']").unwrap();
+    for from in [None, Some(json!("c")), Some(json!({"id": ""})), Some(json!({"id": null}))] {
+        assert!(caller_of_user(everyone.clone(), from.as_ref()).is_err(), "{from:?}");
+    }
+}
+
+#[test]
+fn each_way_to_allow_more_is_a_widening_and_its_reverse_is_none() {
+    let compare = |old: &str, new: &str| {
+        let [old, new] = [old, new].map(|it| format!("[callers.a]\n{it}"));
+        widenings(old.as_bytes(), Some(&read(new).unwrap()), &anchors())
+    };
+    let pay = "tools = ['pay']";
+    for (old, new, gain) in [
+        ("", "users = ['*']", Gain::Users("*".into())),
+        ("", pay, Gain::Tool("pay".into())),
+        ("grants = ['file.read=d/*']", "grants = ['file=d/*']", Gain::Grant("file=d/*".into())),
+        ("grants = ['net']", "", Gain::WholeCeilings),
+        ("mask = ['card']", "", Gain::Field("card".into())),
+        ("mode = 'strict'", "", Gain::Mode(Mode::Ask)),
+        ("", "mode = 'yolo'", Gain::Mode(Mode::Yolo)),
+        (pay, "tools = ['pay']\nunattended = ['pay']", Gain::Unattended("pay".into())),
+    ] {
+        assert_eq!(compare(old, new), [PolicyWidening::Caller("a".into(), gain)]);
+        assert_eq!(compare(new, old), []);
+    }
+    let halves = "grants = ['file.read=d/*', 'file.write=d/*']";
+    assert_eq!(compare(halves, "grants = ['file=./d/*', 'time']"), []);
+    assert_eq!(widenings(b"", None, &anchors()), [PolicyWidening::Removed]);
+}
