@@ -9,7 +9,8 @@ const WHOLE_CEILINGS: &str = "all that each of its tools can touch";
 /// Labelled lists that say what a caller may do, defaults included.
 pub(super) fn rights(caller: &Caller) -> [(&'static str, Vec<String>); 6] {
     let names = |set: &BTreeSet<String>| Vec::from_iter(set.iter().cloned());
-    let or = |items: Vec<String>, none: &str| if items.is_empty() { vec![none.into()] } else { items };
+    let or =
+        |items: Vec<String>, none: &str| if items.is_empty() { vec![none.into()] } else { items };
     let grants = match &caller.grants {
         Some(all) => or(all.iter().map(|it| it.written.clone()).collect(), "none"),
         None => vec![WHOLE_CEILINGS.to_owned()],

@@ -98,7 +98,9 @@ impl<W: Write> Page<'_, W> {
     }
 
     fn widening(&mut self, review: &Review<'_>) -> io::Result<()> {
-        if review.policy_widenings.is_empty() && review.tools.iter().all(|tool| tool.widened.is_empty()) {
+        if review.policy_widenings.is_empty()
+            && review.tools.iter().all(|tool| tool.widened.is_empty())
+        {
             return self.heading(Some(Color::Green), "No tool can touch more than before.");
         }
         self.heading(ALARM, "!! WIDENED: approving allows what you have not allowed before")?;

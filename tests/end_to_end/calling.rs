@@ -35,7 +35,7 @@ impl Shop {
         assert_eq!(approval.status, 0, "{approval:?}");
     }
 
-    fn tools(&self, arguments: &[&str]) -> Output {
+    pub(crate) fn tools(&self, arguments: &[&str]) -> Output {
         self.0.run(&[&["tools"], arguments].concat()).unwrap()
     }
 
@@ -53,7 +53,7 @@ impl Shop {
     }
 }
 
-fn parsed(output: &Output) -> Value {
+pub(crate) fn parsed(output: &Output) -> Value {
     serde_json::from_str(&output.stdout).unwrap()
 }
 
@@ -282,7 +282,7 @@ fn two_hundred_simultaneous_refunds_never_pay_more_than_the_total() {
     let shop = Shop::approved(folder);
     let refund = r#"{"id": "P-101", "cents": 100, "cause": "late"}"#;
     let mut command = shop.0.command(&["tools", "call", "refund", "--args", refund]).unwrap();
-    command.args(["--ctx", ANA]).stdout(Stdio::null()).stderr(Stdio::null());
+    command.args(["--as", "till", "--ctx", ANA]).stdout(Stdio::null()).stderr(Stdio::null());
     let mut calls: Vec<_> = (0..200).map(|_| command.spawn().unwrap()).collect();
     let statuses: Vec<_> = calls.iter_mut().map(|call| status_of(call).unwrap()).collect();
 

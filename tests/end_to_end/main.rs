@@ -5,10 +5,12 @@
 mod audit_log;
 mod bakery;
 mod builtin_names;
+mod callers;
 mod calling;
 mod documentation;
 mod formatting;
 mod lampson_wrapper;
+mod masks;
 mod mcp;
 mod no_false_errors;
 mod promises;

@@ -21,7 +21,7 @@ fn the_four_attempts_fail_as_the_tutorial_shows() {
         assert_eq!(output.stdout + &output.stderr, shown_output.unwrap_or_default(), "{code}");
         statuses.push(output.status);
     }
-    assert_eq!(statuses, [0, 1, 2, 1, 0, 1, 0, 0, 4, 0]);
+    assert_eq!(statuses, [0, 1, 2, 1, 0, 1, 1, 0, 0, 4, 0]);
 
     let refunds = bakery.read(".lampson/tools/data/refunds.json").unwrap();
     let paid = json!([{"order": "P-101", "cents": 380, "cause": "burnt"}]);
@@ -39,7 +39,9 @@ fn a_look_alike_host_gets_no_connection() {
     approve(&bakery);
     let track = |host: &str, port: u16| {
         let arguments = json!({"url": format!("http://{host}:{port}/json")}).to_string();
-        bakery.run(&["tools", "call", "track_parcel", "--args", &arguments]).unwrap()
+        bakery
+            .run(&["tools", "call", "track_parcel", "--as", "support", "--args", &arguments])
+            .unwrap()
     };
 
     let answered = track("tracking.post.localhost", site_port().unwrap());

@@ -9,6 +9,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use synsema_bytecode::capability::parse_cap_set;
 use synsema_runtime::{
     Budgets, Error, Event, FileAction, FileChange, Gate, Host, Judge, Protection, Returned, Reveal,
     Spend, Step, Supervisor, Variables, call,
@@ -187,6 +188,26 @@ fn a_judge_allows_only_what_the_ceiling_covers() {
     let post = |host: &str| Step::Request { method: "POST".into(), host: host.into(), port: None };
     assert!(judge.allows_step(&post("shop.example")));
     assert!(!judge.allows_step(&post("shop.example.other.example")));
+}
+
+#[test]
+fn a_judge_allows_only_what_the_caller_holds_too() {
+    let (_guard, folder) = folder();
+    let program = compiled("require file(\"data/**\")\nrequire db(\"shop.db\")\nrequire net\n");
+    let verdicts = |grants| {
+        let mut host = Host::new(&folder);
+        host.caller_grants = Some(parse_cap_set(grants, &host.anchors()).unwrap());
+        let judge = Judge::new(&program, host).unwrap();
+        let post = Step::Request { method: "POST".into(), host: "shop.example".into(), port: None };
+        let write = Step::SqlWrite { database: "shop.db".into() };
+        [
+            judge.allows_write(&folder.join("data/a")),
+            judge.allows_step(&write),
+            judge.allows_step(&post),
+        ]
+    };
+    assert_eq!(verdicts("file.read"), [false; 3]);
+    assert_eq!(verdicts("file,db,net"), [true; 3]);
 }
 
 #[test]

@@ -8,11 +8,14 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::Value;
 use synsema_bytecode::escape::visible;
-use synsema_toolbox::{self as toolbox, Answer, CallError, Output};
+use synsema_toolbox::{self as toolbox, Answer, CallError, Identity, Output};
 
 use super::ToolsFlags;
 use crate::failure::Failure;
 use crate::render;
+
+/// The exit status of a call that may not be made.
+pub(super) const REFUSED: u8 = 4;
 
 /// Run an approved tool in a confined process, and print what it gives
 #[derive(Args)]
@@ -28,6 +31,9 @@ pub(super) struct Call {
     /// What the application says of the call, as a JSON object. No argument can set it
     #[arg(long, value_name = "JSON", default_value = "{}")]
     ctx: String,
+    /// The caller in `policy.toml` whose rights the call has
+    #[arg(long = "as", value_name = "CALLER")]
+    caller: Option<String>,
 }
 
 impl Call {
@@ -36,13 +42,14 @@ impl Call {
             env::current_exe().map_err(|it| Failure::unreadable(Path::new("synsema"), it))?;
         let mut call = toolbox::Call::new(worker, self.name);
         (call.arguments, call.ctx) = (self.args, self.ctx);
+        call.caller = self.caller.map_or(Identity::Unnamed, Identity::Named);
         let answer = flags.toolbox()?.call(&call);
         if flags.json { write_json(&answer) } else { write_plain(&answer) }?;
         Ok(ExitCode::from(match answer.result {
             Ok(_) => 0,
             Err(CallError::BadArguments(_)) => 2,
             Err(CallError::OverBudget(_)) => 3,
-            Err(CallError::Refused(_)) => 4,
+            Err(CallError::Refused(_)) => REFUSED,
             Err(_) => 1,
         }))
     }

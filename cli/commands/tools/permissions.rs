@@ -47,7 +47,8 @@ fn lines(offer: &Offer) -> Vec<String> {
     }
     let mut lines = Vec::new();
     for tool in &offer.tools {
-        lines.extend([tool.name.clone(), format!("  granted: {}", describe_ceiling(&tool.granted))]);
+        lines
+            .extend([tool.name.clone(), format!("  granted: {}", describe_ceiling(&tool.granted))]);
         if !tool.missing.is_empty() {
             lines.push(format!("  missing: {}", describe_ceiling(&tool.missing)));
         }

@@ -34,6 +34,25 @@ fn what_widened_is_first_and_last() -> Result {
 }
 
 #[test]
+fn a_policy_is_explained_and_what_it_widens_comes_first() -> Result {
+    let shop = Shop::new()?;
+    let careful = "[callers.support]\ntools = ['price']\ngrants = []\nmask = ['card', 'phone']\n";
+    shop.write("policy.toml", careful)?;
+    assert!(review(&shop)?.contains("!!   caller support gains the tool price"));
+    assert_eq!(shop.approve("")?.status, 0);
+
+    let bold = "[callers.support]\nusers = ['c-*']\ntools = ['hello', 'price']\n\
+        grants = ['file=data/*']\nmask = ['phone']\nmode = 'yolo'\nunattended = ['price']\n\
+        [callers.\"guest\\u001b[2J\"]\n";
+    shop.write("policy.toml", bold)?;
+    assert_snapshot!(review(&shop)?);
+
+    fs::remove_file(shop.path("policy.toml"))?;
+    assert!(review(&shop)?.contains("!!   the policy is removed"));
+    Ok(())
+}
+
+#[test]
 fn a_changed_module_changes_its_tool_and_widens_nothing() -> Result {
     let shop = Shop::approved()?;
     shop.write("lib/tax.syn", "export let RATE be 9\n")?;

@@ -10,10 +10,11 @@ use synsema_bytecode::Program;
 use synsema_bytecode::capability::{Capability, Grant};
 use synsema_compiler::compile_portable;
 
+use super::masking::Masking;
 use super::{Call, CallError, arguments, variables};
 use crate::policy::Mode;
 use crate::store::{Approval, Lock, Store, Subject};
-use crate::{Notice, Snapshot};
+use crate::{Caller, Notice, Snapshot};
 
 /// A tool that may run now, with these arguments.
 pub(super) struct Admitted {
@@ -21,6 +22,7 @@ pub(super) struct Admitted {
     pub(super) root: PathBuf,
     pub(super) program: Program,
     pub(super) variables: HashMap<String, String>,
+    pub(super) caller: Caller,
     pub(super) logged_arguments: Value,
     pub(super) mode: Mode,
     /// Held if the tool can change anything.
@@ -28,25 +30,34 @@ pub(super) struct Admitted {
 }
 
 impl Admitted {
-    /// Gives `subject` the tool's hash and secrets, which the log needs even for a refusal.
+    /// Gives `subject` its caller, the tool's hash and the secrets, which the log needs even for a refusal.
     pub(super) fn new(
         snapshot: &Snapshot,
         store: &Store,
         call: &Call,
         subject: &mut Subject,
+        masking: &mut Masking,
     ) -> Result<Self, CallError> {
         let name = &call.tool;
         let approval = approval_of(snapshot, store)?;
-        refuse_policy(snapshot)?;
-        let (Some(recorded), Some(tool)) = (approval.tools.get(name), snapshot.tool(name)) else {
+        let caller = snapshot.caller(&call.caller, subject.from.as_ref())?;
+        subject.caller.clone_from(&caller.name);
+        *masking = Masking::new(&caller, call, subject)?;
+        subject.from = subject.from.take().map(|from| subject.secrets.conceal_in(from));
+
+        // Another caller's tool is not even loaded, so that nothing tells it from a missing one.
+        let recorded = approval.tools.get(name).filter(|_| caller.tools.contains(name));
+        let Some((recorded, tool)) = recorded.and_then(|it| Some((it, snapshot.tool(name)?)))
+        else {
             return Err(CallError::Refused(format!("there is no tool named `{name}`")));
         };
         let anchors = snapshot.anchors();
         let grants: Vec<_> = tool.ceiling().iter().filter_map(|it| it.grant(&anchors)).collect();
-        let (variables, secrets) = variables::declared(&grants, &call.ctx);
+        let caller_grants = caller.limits();
+        let variables =
+            variables::declared(&grants, caller_grants.as_deref(), &call.ctx, &mut subject.secrets);
         subject.tool_hash.clone_from(&recorded.hash);
-        subject.from = subject.from.take().map(|from| secrets.conceal_in(from));
-        subject.secrets = secrets;
+        subject.from = subject.from.take().map(|from| subject.secrets.conceal_in(from));
 
         let broken = || CallError::Refused(format!("`{name}` is broken, so it is not offered"));
         let is_sound = !recorded.broken && !tool.is_broken();
@@ -64,10 +75,14 @@ impl Admitted {
         } else {
             None
         };
-        let logged_arguments = subject.secrets.conceal_in(Value::Object(arguments));
-        let mode = if call.preview { Mode::Ask } else { Mode::Unattended };
+        let logged_arguments = if masking.is_active() {
+            Value::Null
+        } else {
+            subject.secrets.conceal_in(Value::Object(arguments))
+        };
+        let mode = if call.preview { Mode::Ask } else { caller.mode_for(name) };
         let root = snapshot.root().to_owned();
-        Ok(Self { root, program, variables, logged_arguments, mode, lock })
+        Ok(Self { root, program, variables, caller, logged_arguments, mode, lock })
     }
 }
 
@@ -77,16 +92,6 @@ pub(crate) fn approval_of(snapshot: &Snapshot, store: &Store) -> Result<Approval
         Some(notice) => Err(CallError::refused(notice)),
         None => approval.ok_or_else(|| CallError::refused("the toolbox has no approval")),
     }
-}
-
-/// A policy narrows what callers may do, so to ignore one would allow more than was approved.
-fn refuse_policy(snapshot: &Snapshot) -> Result<(), CallError> {
-    if snapshot.files().any(|(path, _)| path == "policy.toml") {
-        return Err(CallError::refused(
-            "the toolbox has a `policy.toml`, which this toolchain does not enforce",
-        ));
-    }
-    Ok(())
 }
 
 fn can_change(grant: &Grant) -> bool {

@@ -7,6 +7,8 @@ use std::fmt::Display;
 use synsema_bytecode::capability::Capability;
 use synsema_runtime::Event;
 
+use super::masking::Masking;
+
 /// The most of a result, an error or a log that a caller is given.
 const MAX_CHARACTERS: usize = 60_000;
 
@@ -69,6 +71,12 @@ impl CallError {
         if matches!(self, Self::Refused(_)) { "refused" } else { "failed" }
     }
 
+    pub(super) fn text_mut(&mut self) -> &mut String {
+        use CallError::{BadArguments, Failed, OverBudget, Refused};
+        let (Failed(text) | BadArguments(text) | OverBudget(text) | Refused(text)) = self;
+        text
+    }
+
     pub(super) fn failed(cause: impl Display) -> Self {
         Self::Failed(cause.to_string())
     }
@@ -85,11 +93,12 @@ impl Answer {
     }
 
     pub(super) fn new(mut result: Result<Output, CallError>, trace: Trace) -> Self {
-        use CallError::{BadArguments, Failed, OverBudget, Refused};
-        let Trace { mut log, plan, read_outside_data } = trace;
+        let Trace { mut log, plan, read_outside_data, .. } = trace;
         cut(&mut log, "\n");
-        let (Ok(Output::Text(text) | Output::Json(text))
-        | Err(Failed(text) | BadArguments(text) | OverBudget(text) | Refused(text))) = &mut result;
+        let text = match &mut result {
+            Ok(Output::Text(text) | Output::Json(text)) => text,
+            Err(error) => error.text_mut(),
+        };
         if cut(text, "")
             && let Ok(Output::Json(start)) = result
         {
@@ -103,7 +112,8 @@ impl Answer {
 #[derive(Default)]
 pub(super) struct Trace {
     /// What the tool has printed, as far as it will be shown.
-    log: String,
+    pub(super) log: String,
+    pub(super) masking: Masking,
     pub(super) plan: Option<PlanReceipt>,
     read_outside_data: bool,
 }

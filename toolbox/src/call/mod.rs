@@ -7,6 +7,7 @@
 mod admission;
 mod answer;
 mod arguments;
+mod masking;
 mod process;
 mod supervision;
 mod variables;
@@ -65,8 +66,8 @@ impl Toolbox {
             tool: Some(call.tool.clone()),
             ..Subject::system_user()
         };
-        let tool =
-            Admitted::new(&self.snapshot(), &store, call, &mut subject).or_else(|error| {
+        let tool = Admitted::new(&self.snapshot(), &store, call, &mut subject, &mut trace.masking)
+            .or_else(|error| {
                 let refusal =
                     Event::Refusal { reason: &subject.secrets.conceal(&error.to_string()) };
                 store.record(&subject, &refusal).map_err(CallError::refused).and(Err(error))
@@ -75,10 +76,11 @@ impl Toolbox {
         let start = store.record(&subject, &Event::Call { arguments: &tool.logged_arguments });
         subject.call = Some(start.map_err(CallError::refused)?);
 
-        let result = supervision::run(call, &tool, &store, &subject, trace);
+        let mut result = supervision::run(call, &tool, &store, &subject, trace);
+        let held_back = masking::finish(&mut result, trace, call, &store, &subject);
         let status = result.as_ref().map_or_else(CallError::status, |_| "done");
         // The call has had its effects, and reporting a failure would invite a second attempt.
-        if let Err(fault) = store.record(&subject, &Event::Outcome { status }) {
+        if let Err(fault) = held_back.and(store.record(&subject, &Event::Outcome { status })) {
             trace.print(&format!("warning: the end of this call was not logged: {fault}\n"));
         }
         result

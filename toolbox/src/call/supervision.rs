@@ -34,17 +34,20 @@ pub(super) fn run(
         task: call.tool.clone(),
         arguments: call.arguments.clone(),
         variables: tool.variables.clone(),
+        caller_grants: tool.caller.written_grants(),
         protected: Protected { toolbox: tool.root.clone(), store: store.folder() },
         timeout: TIME_BUDGET,
         max_memory: MEMORY_BUDGET_BYTES,
     };
     let mut host = Host::new(tool.root.clone());
     host.variables = Variables::Process;
+    host.caller_grants = tool.caller.limits();
     let judge = Judge::new(&tool.program, host).map_err(CallError::failed)?;
     let supervision = Supervision { tool, judge, protected: &job.protected, store, subject };
 
     let (output, changes) =
         process::converse(&call.worker, &job, |it| supervision.attend(it, trace))?;
+    trace.masking.learn(&output, subject)?;
     supervision.apply(changes)?;
     Ok(output)
 }
@@ -70,6 +73,7 @@ impl Supervision<'_> {
                 Message::Event(event) => {
                     let awaits_reply = protocol::awaits_reply(&event);
                     trace.note(&event);
+                    let Some(event) = trace.masking.hold(event) else { continue };
                     self.hear(event)?;
                     if awaits_reply {
                         worker.allow()?;

@@ -12,19 +12,25 @@ use crate::store::Secrets;
 
 const CTX: &str = "LAMPSON_CTX";
 
-/// Those that the grants name, with the secrets among them. `HOME` goes too, to place `~`, and so
+/// Those that the tool's grants and its caller's both name. `HOME` goes too, to place `~`, and so
 /// do the caps on spending and what the tool's commands inherit; reading those still takes a grant.
-pub(super) fn declared(grants: &[Grant], ctx: &str) -> (HashMap<String, String>, Secrets) {
+/// The tool's secrets are added to `secrets`, even those that this caller lacks.
+pub(super) fn declared(
+    grants: &[Grant],
+    caller_grants: Option<&[Grant]>,
+    ctx: &str,
+    secrets: &mut Secrets,
+) -> HashMap<String, String> {
     let is_granted = |capability, name: &str| {
-        let mut relevant = grants.iter().filter(|grant| grant.capability() == capability);
-        relevant.any(|grant| grant.covers(&Use::name(capability, name)))
+        covers(grants, capability, name)
+            && caller_grants.is_none_or(|grants| covers(grants, capability, name))
     };
     let runs_commands = grants.iter().any(|grant| grant.capability() == Capability::Exec);
-    let (mut variables, mut secrets) = (HashMap::new(), Secrets::default());
+    let mut variables = HashMap::new();
     for (name, value) in env::vars_os() {
         let Some(name) = name.to_str().filter(|&name| name != CTX) else { continue };
         let (value, is_secret) = (value.to_string_lossy(), is_granted(Capability::Secret, name));
-        if is_secret {
+        if covers(grants, Capability::Secret, name) {
             secrets.add(&value);
         }
         let is_needed = ["HOME", SPEND_CEILING_VARIABLE].contains(&name)
@@ -36,5 +42,10 @@ pub(super) fn declared(grants: &[Grant], ctx: &str) -> (HashMap<String, String>,
     if is_granted(Capability::Env, CTX) {
         variables.insert(CTX.to_owned(), ctx.to_owned());
     }
-    (variables, secrets)
+    variables
+}
+
+fn covers(grants: &[Grant], capability: Capability, name: &str) -> bool {
+    let mut relevant = grants.iter().filter(|grant| grant.capability() == capability);
+    relevant.any(|grant| grant.covers(&Use::name(capability, name)))
 }

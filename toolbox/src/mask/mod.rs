@@ -77,8 +77,7 @@ impl Mask {
     }
 
     /// Masks the fields of a result, and removes `values` from the rest. JSON stays valid.
-    pub(crate) fn hide(&self, values: &MaskedValues, output: &mut Output) {
-        let (Output::Text(text) | Output::Json(text)) = output;
+    pub(crate) fn hide(&self, values: &MaskedValues, text: &mut String) {
         if !json::is_json(text) {
             *text = values.remove_from(text);
             return;

@@ -6,10 +6,9 @@ fn mask() -> Mask {
 }
 
 fn masked(result: &str) -> String {
-    let (mut mask, mut output) = (mask(), Output::Text(result.to_owned()));
-    mask.learn_result(&output);
-    mask.hide(&mask.values().unwrap(), &mut output);
-    let (Output::Text(text) | Output::Json(text)) = output;
+    let (mut mask, mut text) = (mask(), result.to_owned());
+    mask.learn_result(&Output::Text(text.clone()));
+    mask.hide(&mask.values().unwrap(), &mut text);
     text
 }
 
@@ -32,7 +31,10 @@ fn a_value_is_removed_where_it_recurs() {
         (r#"{"4111": {"card": ["4111"]}}"#, r#"{"***": {"card": "***"}}"#),
         (r#"{"card": "Zo\u00eb K", "to": "Zoë K."}"#, r#"{"card": "***", "to": "***."}"#),
         (r#"{"pin": [1234, 123456], "a": "123456"}"#, r#"{"pin": "***", "a": "***"}"#),
-        (r#"{"pin": 12, "a": [12, 120, "12 A12"]}"#, r#"{"pin": "***", "a": ["***", 120, "*** A12"]}"#),
+        (
+            r#"{"pin": 12, "a": [12, 120, "12 A12"]}"#,
+            r#"{"pin": "***", "a": ["***", 120, "*** A12"]}"#,
+        ),
         (r#"{"pin": [true, ""], "a": true}"#, r#"{"pin": "***", "a": true}"#),
     ] {
         assert_eq!(masked(result), shown);

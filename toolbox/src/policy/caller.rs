@@ -70,6 +70,11 @@ impl Caller {
         Some(self.grants.as_ref()?.iter().map(|it| it.grant.clone()).collect())
     }
 
+    /// Its grants as a worker is sent them.
+    pub(crate) fn written_grants(&self) -> Option<Vec<String>> {
+        Some(self.grants.as_ref()?.iter().map(|it| it.written.clone()).collect())
+    }
+
     /// Whether its grants stop no use that `wanted` allows.
     pub(crate) fn holds(&self, wanted: &Grant) -> bool {
         let is_covered = |half: Grant| {

@@ -60,7 +60,7 @@ pub(super) fn read(
         Ok(name.into_inner())
     };
     let grant = |item: Spanned<String>| match parse_cap_item(item.get_ref().trim(), anchors) {
-        Ok(grant) => Ok(CallerGrant { written: item.into_inner(), grant }),
+        Ok(grant) => Ok(CallerGrant { written: item.get_ref().trim().to_owned(), grant }),
         Err(fault) => Err(fault_at(item.span().start, fault.to_string())),
     };
     let caller = |(name, table): (Spanned<String>, Table)| {

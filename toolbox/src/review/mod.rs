@@ -80,7 +80,9 @@ impl Candidate {
         let policy_widenings = match (approved.get(POLICY_FILE), previous) {
             (Some(old), _) => policy::widenings(old, callers, &snapshot.anchors()),
             // Before the first approval, nobody could call anything.
-            (None, None) if callers.is_some() => policy::widenings(b"", callers, &snapshot.anchors()),
+            (None, None) if callers.is_some() => {
+                policy::widenings(b"", callers, &snapshot.anchors())
+            }
             // With no policy every call had every right, so a first one can only narrow.
             (None, _) => Vec::new(),
         };

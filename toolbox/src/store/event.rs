@@ -47,8 +47,12 @@ pub(crate) enum Event<'a> {
     Refusal {
         reason: &'a str,
     },
-    /// A call that is about to start.
+    /// A call that is about to start. Under a mask its arguments are null, and follow later.
     Call {
+        arguments: &'a Value,
+    },
+    /// The arguments of a call under a mask, once the values to leave out of them are known.
+    Arguments {
         arguments: &'a Value,
     },
     /// A capability that a call used, the first time that it did.

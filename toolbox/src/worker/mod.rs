@@ -15,6 +15,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use synsema_bytecode::Program;
+use synsema_bytecode::capability::parse_cap_item;
 use synsema_runtime::{
     Budgets, Cause, Confinement, Error, Event, Gate, Host, Limit, Location, Output, Protection,
     Supervisor, Variables, Watch,
@@ -50,6 +51,11 @@ pub fn serve_call() -> io::Result<()> {
     let program = ManuallyDrop::new(Program::from_bytes(&job.bytecode).map_err(io::Error::other)?);
     let mut host = Host::new(job.protected.toolbox);
     host.variables = Variables::Given(job.variables);
+    if let Some(items) = &job.caller_grants {
+        let anchors = host.anchors();
+        let grants = items.iter().map(|item| parse_cap_item(item, &anchors));
+        host.caller_grants = Some(grants.collect::<Result<_, _>>().map_err(io::Error::other)?);
+    }
     host.confinement = Confinement::CeilingWithoutWrites;
     host.output = Output::Streamed;
     host.stdout = Box::new(parent.clone());

@@ -29,6 +29,8 @@ pub(crate) struct Job {
     pub(crate) arguments: String,
     /// All the variables that the tool can see. `HOME` also places `~`.
     pub(crate) variables: HashMap<String, String>,
+    /// What must also cover each use, as `policy.toml` spells it.
+    pub(crate) caller_grants: Option<Vec<String>>,
     /// Its `toolbox` is also the working directory.
     pub(crate) protected: Protected,
     pub(crate) timeout: Duration,
