@@ -18,5 +18,6 @@ mod reference;
 mod rule_examples;
 mod saved_files;
 mod secrets;
+mod signed_calls;
 mod sqlite;
 mod tutorial;

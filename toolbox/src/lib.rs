@@ -12,6 +12,7 @@ mod approval;
 mod call;
 mod error;
 mod folder;
+mod http;
 mod json_text;
 mod mask;
 mod mcp;
@@ -25,6 +26,7 @@ pub use approval::{Candidate, Notice, Refusal, State, Status, ToolStatus, descri
 pub use call::{Answer, Call, CallError, MEMORY_BUDGET_BYTES, Output, PlanReceipt, TIME_BUDGET};
 pub use error::Error;
 pub use folder::{NewToolError, Obstacle, Snapshot, Tool, Toolbox};
+pub use http::{HttpError, HttpSettings};
 pub use mcp::McpServer;
 pub use offer::{Offer, OfferedTool};
 pub use policy::{Caller, CallerGrant, Gain, Identity, Mode, PolicyError, PolicyWidening};

@@ -9,6 +9,7 @@ mod new;
 mod permissions;
 mod revoke;
 mod serve;
+mod serve_http;
 mod status;
 mod test;
 

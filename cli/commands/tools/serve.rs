@@ -9,9 +9,9 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::{Map, Value};
 use synsema_bytecode::escape::visible;
-use synsema_toolbox::{Identity, McpServer};
+use synsema_toolbox::{HttpSettings, Identity, McpServer};
 
-use super::ToolsFlags;
+use super::{ToolsFlags, serve_http};
 use crate::failure::Failure;
 
 /// Offer the approved tools to an agent: by MCP on standard input and output, or over HTTP
@@ -41,8 +41,12 @@ impl Serve {
         let toolbox = flags.toolbox()?;
         let worker =
             env::current_exe().map_err(|it| Failure::unreadable(Path::new("synsema"), it))?;
-        if self.http.is_some() {
-            return Err(Failure::Usage("this toolchain does not serve HTTP".to_owned()));
+        if let (Some(address), Some(url), Some(secret_variable)) =
+            (self.http, self.url, self.secret_env)
+        {
+            let caller = self.caller.map_or(Identity::FromCtx, Identity::Named);
+            let settings = HttpSettings { address, url, secret_variable, caller, worker };
+            return serve_http::serve(&toolbox, settings);
         }
 
         let caller = self.caller.map_or(Identity::Unnamed, Identity::Named);

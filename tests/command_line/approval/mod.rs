@@ -136,7 +136,10 @@ fn the_status_shows_each_state_and_why_the_toolbox_is_stopped() -> Result {
     assert_eq!(status["ready"], false);
     assert_eq!(
         status["tools"][2],
-        json!({"name": "hello", "state": "changed", "hash": hash.trim(), "ceiling": net, "widened": net})
+        json!({
+            "name": "hello", "state": "changed", "hash": hash.trim(), "ceiling": net, "widened": net,
+            "description": "Greets.", "input_schema": {"type": "object", "properties": {}, "required": []},
+        })
     );
     Ok(())
 }

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+use serde_json::Value;
 use synsema_compiler::manifest::{CeilingChange, Permission};
 
 use super::Notice;
@@ -43,6 +44,10 @@ pub struct ToolStatus {
     pub ceiling: Vec<Permission>,
     /// Those of them that allow more than was approved.
     pub widened: Vec<Permission>,
+    /// Its `intent:`.
+    pub description: Option<String>,
+    /// The JSON Schema of its arguments.
+    pub input_schema: Option<Value>,
     /// The hash that it was approved with. A tool that was recorded as broken has none.
     #[serde(skip)]
     pub approved_hash: Option<String>,
@@ -164,12 +169,15 @@ impl ToolStatus {
         let approved_ceiling = approved.map(|it| it.ceiling.clone()).unwrap_or_default();
         let ceiling = tool.map(Tool::ceiling).unwrap_or_default();
         let change = CeilingChange::between(&approved_ceiling, ceiling, &snapshot.anchors());
+        let manifest = tool.and_then(|tool| tool.manifest.as_ref());
         Some(Self {
             name: name.to_owned(),
             state,
             hash,
             ceiling: ceiling.to_vec(),
             widened: change.widened.into_iter().cloned().collect(),
+            description: manifest.and_then(|it| it.description.clone()),
+            input_schema: manifest.and_then(|it| it.input_schema.clone()),
             approved_hash: approved.and_then(|it| it.hash.clone()),
             approved_ceiling,
         })

@@ -55,7 +55,7 @@ impl Admitted {
         let grants: Vec<_> = tool.ceiling().iter().filter_map(|it| it.grant(&anchors)).collect();
         let caller_grants = caller.limits();
         let variables =
-            variables::declared(&grants, caller_grants.as_deref(), &call.ctx, &mut subject.secrets);
+            variables::declared(&grants, caller_grants.as_deref(), call, &mut subject.secrets);
         subject.tool_hash.clone_from(&recorded.hash);
         subject.from = subject.from.take().map(|from| subject.secrets.conceal_in(from));
 

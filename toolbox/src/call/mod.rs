@@ -35,6 +35,8 @@ pub struct Call {
     pub arguments: String,
     /// A JSON object, from the application.
     pub ctx: String,
+    /// A variable that is the host's own, which the tool is not given even if it declares it.
+    pub withheld_variable: Option<String>,
     /// Whom it is made for.
     pub caller: Identity,
     /// Whether its changes wait for a person, whatever the caller's mode.
@@ -45,7 +47,15 @@ impl Call {
     /// A call with no arguments, an empty ctx and no caller.
     pub fn new(worker: PathBuf, tool: String) -> Self {
         let (arguments, ctx) = ("{}".into(), "{}".into());
-        Self { worker, tool, arguments, ctx, caller: Identity::Unnamed, preview: false }
+        Self {
+            worker,
+            tool,
+            arguments,
+            ctx,
+            withheld_variable: None,
+            caller: Identity::Unnamed,
+            preview: false,
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use std::env;
 use synsema_bytecode::capability::{Capability, Grant, Use};
 use synsema_runtime::{SPEND_CEILING_VARIABLE, is_inherited_by_commands};
 
+use super::Call;
 use crate::store::Secrets;
 
 const CTX: &str = "LAMPSON_CTX";
@@ -18,7 +19,7 @@ const CTX: &str = "LAMPSON_CTX";
 pub(super) fn declared(
     grants: &[Grant],
     caller_grants: Option<&[Grant]>,
-    ctx: &str,
+    call: &Call,
     secrets: &mut Secrets,
 ) -> HashMap<String, String> {
     let is_granted = |capability, name: &str| {
@@ -26,9 +27,10 @@ pub(super) fn declared(
             && caller_grants.is_none_or(|grants| covers(grants, capability, name))
     };
     let runs_commands = grants.iter().any(|grant| grant.capability() == Capability::Exec);
+    let is_withheld = |name: &str| name == CTX || call.withheld_variable.as_deref() == Some(name);
     let mut variables = HashMap::new();
     for (name, value) in env::vars_os() {
-        let Some(name) = name.to_str().filter(|&name| name != CTX) else { continue };
+        let Some(name) = name.to_str().filter(|name| !is_withheld(name)) else { continue };
         let (value, is_secret) = (value.to_string_lossy(), is_granted(Capability::Secret, name));
         if covers(grants, Capability::Secret, name) {
             secrets.add(&value);
@@ -40,7 +42,7 @@ pub(super) fn declared(
         }
     }
     if is_granted(Capability::Env, CTX) {
-        variables.insert(CTX.to_owned(), ctx.to_owned());
+        variables.insert(CTX.to_owned(), call.ctx.clone());
     }
     variables
 }

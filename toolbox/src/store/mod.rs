@@ -5,6 +5,7 @@
 
 mod approval;
 mod audit;
+mod call_ids;
 mod event;
 mod journal;
 #[cfg(test)]
@@ -18,6 +19,7 @@ mod tests;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 use synsema_compiler::Digest;
@@ -84,6 +86,10 @@ impl Store {
 
     /// The write lock is taken first: SQLite does not wait for it once a transaction has read.
     fn write<T>(&self, change: impl FnOnce(&Transaction) -> Result<T, Fault>) -> Result<T> {
+        // SQLite makes a writer sleep and try again, and under load some would lose for seconds.
+        // So this process's threads queue here, where the next is woken at once.
+        static WRITER: Mutex<()> = Mutex::new(());
+        let _turn = WRITER.lock().unwrap_or_else(PoisonError::into_inner);
         self.read(|connection| {
             let transaction =
                 Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;

@@ -16,6 +16,8 @@ const MIGRATIONS: &[&str] = &["
     CREATE TABLE approval (record BLOB NOT NULL, hash TEXT NOT NULL);
     CREATE TABLE sources (source BLOB NOT NULL, hash TEXT NOT NULL, path TEXT NOT NULL);
     CREATE TABLE audit (seq INTEGER PRIMARY KEY, entry TEXT NOT NULL, hash TEXT NOT NULL);
+    CREATE TABLE call_ids (hash TEXT PRIMARY KEY, seen INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE INDEX call_ids_by_age ON call_ids (seen);
     CREATE TABLE journal (record BLOB NOT NULL, hash TEXT NOT NULL);
 "];
 
@@ -51,10 +53,13 @@ fn create(path: &Path) -> Result<(), Fault> {
     if path.try_exists()? {
         return Ok(());
     }
-    // The log of a store that was moved away would be replayed into the new one.
-    match fs::remove_file(path.with_extension("sqlite-wal")) {
-        Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause.into()),
-        _ => {}
+    // The log of a store that was moved away would be replayed into the new one, and a server
+    // may still have that log's index open.
+    for side_file in ["sqlite-wal", "sqlite-shm"] {
+        match fs::remove_file(path.with_extension(side_file)) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause.into()),
+            _ => {}
+        }
     }
     // Only its owner can read a temporary file, and SQLite gives its side files the same mode.
     let draft = tempfile::NamedTempFile::new_in(path.with_file_name(""))?.into_temp_path();

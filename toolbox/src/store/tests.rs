@@ -130,8 +130,20 @@ fn the_stored_sample_of_version_1_opens() {
     let store = open(&state).unwrap();
     assert_eq!(store.approval().unwrap(), Some(approval()));
     assert_eq!(store.approved_sources().unwrap()["stock.syn"], b"give 1");
+    assert!(!store.claim_call_id("c-0001", 1_800_000_000, 600).unwrap());
     // It holds four entries and an unfinished change, whose recovery is the fifth.
     assert!(matches!(log(&state).verify(None).unwrap(), Verdict::Intact { entries: 5, .. }));
+}
+
+#[test]
+fn a_call_id_is_new_once_and_is_forgotten_only_when_it_is_old() {
+    let state = TempDir::new().unwrap();
+    let claim = |id, now| open(&state).unwrap().claim_call_id(id, now, 600).unwrap();
+    assert!(claim("a", 1000) && claim("b", 1000) && claim("c", 1001));
+    assert!(!claim("a", 1000) && !claim("a", 1600) && !claim("a", 0));
+    assert!(claim("a", 1601) && !claim("c", 1601));
+    let (store, count) = (open(&state).unwrap(), "SELECT count(*) FROM call_ids");
+    assert_eq!(store.connection.query_row(count, [], |row| row.get(0)), Ok(2));
 }
 
 #[test]
