@@ -3,11 +3,10 @@
 //! Invariant: arguments, ctx and results pass as the text that they came in, so that no number
 //! loses a digit.
 
-use std::collections::HashMap;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
 
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::{Deserializer, Value, json};
-
+use crate::json_text::member;
 use crate::{CallError, Output};
 
 /// What Lampson asks for.
@@ -34,9 +33,10 @@ pub(super) enum Malformed {
 impl Message {
     pub(super) fn parse(body: &[u8]) -> Result<Self, Malformed> {
         serde_json::from_slice::<IgnoredAny>(body)?;
-        let members = str::from_utf8(body).ok().and_then(members).ok_or(Malformed::NotAnObject)?;
-        let text = |name| serde_json::from_str::<String>(members.get(name)?).ok();
-        let object = |name| members.get(name).copied().filter(|&it| it != "null").unwrap_or("{}");
+        let body = str::from_utf8(body).ok().filter(|json| json.trim_start().starts_with('{'));
+        let body = body.ok_or(Malformed::NotAnObject)?;
+        let text = |name| serde_json::from_str::<String>(member(body, name)?).ok();
+        let object = |name| member(body, name).filter(|&it| it != "null").unwrap_or("{}");
         Ok(Self {
             call_id: text("call_id").filter(|id| !id.is_empty()).ok_or(Malformed::NoCallId)?,
             name: text("name").unwrap_or_default(),
@@ -44,27 +44,6 @@ impl Message {
             ctx: object("ctx").to_owned(),
         })
     }
-}
-
-/// The text of each member, if this valid JSON is an object.
-fn members(json: &str) -> Option<HashMap<String, &str>> {
-    let mut rest = json.trim_start().strip_prefix('{')?.trim_start();
-    let mut members = HashMap::new();
-    while !rest.starts_with('}') {
-        let (name, _, after_name) = first_value::<String>(rest.trim_start_matches(','))?;
-        let (_, text, after_value) = first_value::<IgnoredAny>(after_name.strip_prefix(':')?)?;
-        members.insert(name, text);
-        rest = after_value;
-    }
-    Some(members)
-}
-
-/// The value that `json` starts with, its text, and the text after it.
-fn first_value<T: DeserializeOwned>(json: &str) -> Option<(T, &str, &str)> {
-    let mut values = Deserializer::from_str(json).into_iter();
-    let value = values.next()?.ok()?;
-    let (text, rest) = json.split_at_checked(values.byte_offset())?;
-    Some((value, text.trim_start(), rest.trim_start()))
 }
 
 pub(super) fn answer(result: Result<Output, CallError>) -> String {
