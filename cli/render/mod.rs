@@ -9,6 +9,7 @@ mod github;
 mod json;
 mod lines;
 mod policy;
+mod preview;
 mod review;
 mod sarif;
 
@@ -20,6 +21,7 @@ pub(crate) use excerpt::sentence;
 pub(crate) use github::{annotation, defused};
 pub(crate) use json::{findings, json, json_line, json_text};
 pub(crate) use lines::{command_error, load_error, located, runtime_error, short, test_failure};
+pub(crate) use preview::{Purpose, preview};
 pub(crate) use review::review;
 pub(crate) use sarif::sarif;
 use synsema_compiler::Diagnostic;

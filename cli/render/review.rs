@@ -13,13 +13,13 @@ use rustix::termios::tcgetwinsize;
 use synsema_bytecode::capability::Capability;
 use synsema_bytecode::escape::visible;
 use synsema_compiler::manifest::{Manifest, Permission};
-use synsema_toolbox::{Caller, Change, FileReview, Review, ToolReview, describe_ceiling};
+use synsema_toolbox::{Caller, Change, DiffLine, FileReview, Review, ToolReview, describe_ceiling};
 
 use super::policy;
 
-const ALARM: Option<Color> = Some(Color::BrightRed);
-const CAUTION: Option<Color> = Some(Color::Yellow);
-const HEADING: Option<Color> = Some(Color::Cyan);
+pub(super) const ALARM: Option<Color> = Some(Color::BrightRed);
+pub(super) const CAUTION: Option<Color> = Some(Color::Yellow);
+pub(super) const HEADING: Option<Color> = Some(Color::Cyan);
 
 /// The room that text keeps beside its margin, however narrow the terminal is.
 const MIN_TEXT_COLUMNS: usize = 10;
@@ -29,13 +29,7 @@ pub(crate) fn review(
     out: &mut (impl Write + IsTerminal + AsFd),
     review: &Review<'_>,
 ) -> io::Result<()> {
-    // A terminal that was given no size reports 0.
-    let columns = tcgetwinsize(&*out).ok().map(|size| size.ws_col).filter(|&it| it > 0);
-    let mut page = Page {
-        colour: super::wants_colour(out),
-        columns: columns.map_or(usize::MAX, usize::from),
-        out,
-    };
+    let mut page = Page::on(out);
     page.line(None, &format!("Review of {}", review.snapshot.root().display()))?;
     page.widening(review)?;
     review.tools.iter().try_for_each(|tool| page.tool(tool))?;
@@ -49,19 +43,28 @@ pub(crate) fn review(
     page.line(None, "")
 }
 
-struct Page<'a, W> {
+pub(super) struct Page<'a, W> {
     out: &'a mut W,
     colour: bool,
     columns: usize,
 }
 
+impl<'a, W: IsTerminal + AsFd> Page<'a, W> {
+    pub(super) fn on(out: &'a mut W) -> Self {
+        // A terminal that was given no size reports 0.
+        let columns = tcgetwinsize(&*out).ok().map(|size| size.ws_col).filter(|&it| it > 0);
+        let columns = columns.map_or(usize::MAX, usize::from);
+        Self { colour: super::wants_colour(out), columns, out }
+    }
+}
+
 impl<W: Write> Page<'_, W> {
     /// The only way onto the page, so nothing gets there unescaped.
-    fn line(&mut self, colour: Option<Color>, text: &str) -> io::Result<()> {
+    pub(super) fn line(&mut self, colour: Option<Color>, text: &str) -> io::Result<()> {
         writeln!(self.out, "{}", escaped(text).fg(colour.filter(|_| self.colour)))
     }
 
-    fn heading(&mut self, colour: Option<Color>, text: &str) -> io::Result<()> {
+    pub(super) fn heading(&mut self, colour: Option<Color>, text: &str) -> io::Result<()> {
         self.line(None, "")?;
         self.line(colour, text)
     }
@@ -88,7 +91,7 @@ impl<W: Write> Page<'_, W> {
         margins(label).zip(grants).try_for_each(|(margin, it)| self.line(colour, &(margin + &it)))
     }
 
-    fn field(
+    pub(super) fn field(
         &mut self,
         colour: Option<Color>,
         label: &str,
@@ -156,10 +159,14 @@ impl<W: Write> Page<'_, W> {
 
     fn file(&mut self, file: &FileReview) -> io::Result<()> {
         self.heading(HEADING, &format!("--- {} ({})", file.path, word(file.change)))?;
-        if file.hunks.is_empty() && file.change == Change::Changed {
+        self.hunks(&file.hunks, file.change == Change::Changed)
+    }
+
+    pub(super) fn hunks(&mut self, hunks: &[Vec<DiffLine>], is_changed: bool) -> io::Result<()> {
+        if hunks.is_empty() && is_changed {
             return self.line(None, "      only its line ends or byte order mark differ");
         }
-        for (position, hunk) in file.hunks.iter().enumerate() {
+        for (position, hunk) in hunks.iter().enumerate() {
             if position > 0 {
                 self.line(None, "  ...")?;
             }

@@ -12,12 +12,12 @@ mod vm;
 mod watch;
 
 pub use error::{Cause, Error, Limit, Location};
-pub use gate::files::Revision;
+pub use gate::files::{Content, Difference, Revision};
 #[cfg(feature = "fuzzing")]
 pub use gate::net::read_url;
 pub use gate::{
     Audit, AuditEntry, Confinement, EnvFile, Event, FileAction, FileChange, Gate, Host, Judge,
-    Output, Profile, Protection, Reveal, SPEND_CEILING_VARIABLE, Spend, SpendDenial, Step,
+    Output, Profile, Protection, Read, Reveal, SPEND_CEILING_VARIABLE, Spend, SpendDenial, Step,
     Supervisor, Transcript, Variables, is_inherited_by_commands,
 };
 pub use vm::{Budgets, Outcome, Returned, call, run, run_tests};

@@ -82,6 +82,7 @@ impl Supervisor for Rehearsal {
     fn hear(&self, event: Event) -> Result<(), String> {
         match event {
             Event::Used(_) | Event::Denied(_) | Event::Reveal(_) | Event::Spend(_) => Ok(()),
+            Event::Read(_) | Event::Outline(_) => Ok(()),
             Event::Step(..) | Event::Changes(_) => {
                 Err("a test cannot take a step that cannot be undone".to_owned())
             }

@@ -1,8 +1,7 @@
 //! `synsema tools approve`
 
 use std::fmt::Display;
-use std::io::{self, BufRead, IsTerminal, Write};
-use std::os::fd::AsFd;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,7 +9,7 @@ use clap::Args;
 use synsema_bytecode::escape::visible;
 use synsema_toolbox::{Candidate, Refusal, State, Status};
 
-use super::ToolsFlags;
+use super::{ToolsFlags, question};
 use crate::failure::Failure;
 use crate::render::{self, defused};
 
@@ -33,20 +32,15 @@ impl Approve {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
         let toolbox = flags.toolbox()?;
         let must_ask = self.expect.is_none() && self.manifest.is_none();
-        // JSON keeps standard output to itself.
-        let is_seen =
-            if flags.json { io::stderr().is_terminal() } else { io::stdout().is_terminal() };
-        if must_ask && !(io::stdin().is_terminal() && is_seen) {
+        if must_ask && !question::can_ask(flags) {
             return Err(not_approved(
                 "there is no terminal to ask on; say what is being approved, with \
                  `--expect DIGEST` or `--manifest DIR`",
             ));
         }
         let candidate = toolbox.candidate().and_then(|it| self.judge(it)).map_err(not_approved)?;
-        if must_ask && flags.json {
-            ask(&mut io::stderr(), &candidate)?;
-        } else if must_ask {
-            ask(&mut io::stdout(), &candidate)?;
+        if must_ask {
+            ask(&candidate, flags)?;
         }
         let status = candidate.approve().map_err(|it| Failure::Refused(it.to_string()))?;
         let now = toolbox.snapshot();
@@ -88,19 +82,14 @@ impl Approve {
 }
 
 /// Shows the review, and fails unless the answer is yes.
-fn ask(
-    terminal: &mut (impl Write + IsTerminal + AsFd),
-    candidate: &Candidate,
-) -> Result<(), Failure> {
-    render::review(terminal, &candidate.review().map_err(not_approved)?)?;
-    write!(terminal, "Approve? [y/N] ")?;
-    terminal.flush()?;
-    let mut answer = Vec::new();
-    io::stdin().lock().read_until(b'\n', &mut answer).map_err(not_approved)?;
-    match answer.to_ascii_lowercase().strip_suffix(b"\n").map(<[u8]>::trim_ascii) {
-        Some(b"y" | b"yes") => Ok(()),
-        _ => Err(not_approved("the answer was not `y`")),
+fn ask(candidate: &Candidate, flags: &ToolsFlags) -> Result<(), Failure> {
+    let review = candidate.review().map_err(not_approved)?;
+    match flags.json {
+        true => render::review(&mut io::stderr(), &review)?,
+        false => render::review(&mut io::stdout(), &review)?,
     }
+    let is_yes = question::is_yes("Approve", flags).map_err(not_approved)?;
+    is_yes.then_some(()).ok_or_else(|| not_approved("the answer was not `y`"))
 }
 
 fn not_approved(cause: impl Display) -> Failure {

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
@@ -21,7 +21,7 @@ pub(super) const REFUSED: u8 = 4;
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools call order_status --args '{\"id\": \"P-101\"}' \
     --ctx '{\"from\": {\"id\": \"c-ana\"}}'\n\n\
-    Exit status: 0 done, 1 failed, 2 bad arguments, 3 over a budget, 4 refused")]
+    Exit status: 0 done, 1 failed, 2 bad arguments, 3 over a budget, 4 refused, 5 waiting for a person")]
 pub(super) struct Call {
     /// The tool's name
     name: String,
@@ -34,25 +34,37 @@ pub(super) struct Call {
     /// The caller in `policy.toml` whose rights the call has
     #[arg(long = "as", value_name = "CALLER")]
     caller: Option<String>,
+    /// Change nothing: keep the changes as a plan, for `tools commit`
+    #[arg(long)]
+    preview: bool,
 }
 
 impl Call {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        let worker =
-            env::current_exe().map_err(|it| Failure::unreadable(Path::new("synsema"), it))?;
-        let mut call = toolbox::Call::new(worker, self.name);
+        let mut call = toolbox::Call::new(worker()?, self.name);
         (call.arguments, call.ctx) = (self.args, self.ctx);
         call.caller = self.caller.map_or(Identity::Unnamed, Identity::Named);
+        call.preview = self.preview;
         let answer = flags.toolbox()?.call(&call);
-        if flags.json { write_json(&answer) } else { write_plain(&answer) }?;
-        Ok(ExitCode::from(match answer.result {
-            Ok(_) => 0,
-            Err(CallError::BadArguments(_)) => 2,
-            Err(CallError::OverBudget(_)) => 3,
-            Err(CallError::Refused(_)) => REFUSED,
-            Err(_) => 1,
-        }))
+        report(&answer, flags)
     }
+}
+
+/// This binary, which is also its own worker.
+pub(super) fn worker() -> Result<PathBuf, Failure> {
+    env::current_exe().map_err(|it| Failure::unreadable(Path::new("synsema"), it))
+}
+
+pub(super) fn report(answer: &Answer, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
+    if flags.json { write_json(answer) } else { write_plain(answer) }?;
+    Ok(ExitCode::from(match answer.result {
+        Ok(_) if answer.is_pending() => 5,
+        Ok(_) => 0,
+        Err(CallError::BadArguments(_)) => 2,
+        Err(CallError::OverBudget(_)) => 3,
+        Err(CallError::Refused(_)) => REFUSED,
+        Err(_) => 1,
+    }))
 }
 
 fn write_plain(answer: &Answer) -> io::Result<()> {
@@ -74,16 +86,17 @@ fn pass_on(mut stream: impl Write + IsTerminal, text: &str) -> io::Result<()> {
 }
 
 /// A structured result is set in as text, since parsing it would round its large numbers.
-fn write_json(Answer { result, log, .. }: &Answer) -> io::Result<()> {
+fn write_json(answer: &Answer) -> io::Result<()> {
     let quoted = |text: &str| Value::from(text).to_string();
-    let (status, output, error) = match result {
-        Ok(Output::Text(text)) => ("done", quoted(text), "null".into()),
-        Ok(Output::Json(json)) => ("done", json.clone(), "null".into()),
-        Err(error) => (error.status(), "null".into(), quoted(&error.to_string())),
+    let (output, error) = match &answer.result {
+        Ok(Output::Text(text)) => (quoted(text), "null".into()),
+        Ok(Output::Json(json)) => (json.clone(), "null".into()),
+        Err(error) => ("null".into(), quoted(&error.to_string())),
     };
-    let log = quoted(log);
+    let (status, log) = (answer.status(), quoted(&answer.log));
+    let plan = Value::from(answer.plan.as_ref().map(|plan| plan.id.as_str()));
     let report = format!(
-        r#"{{"status": "{status}", "output": {output}, "error": {error}, "log": {log}, "plan": null}}"#
+        r#"{{"status": "{status}", "output": {output}, "error": {error}, "log": {log}, "plan": {plan}}}"#
     );
     render::json_text(&mut io::stdout().lock(), &report)
 }

@@ -7,6 +7,8 @@ mod audit;
 mod call;
 mod new;
 mod permissions;
+mod plans;
+mod question;
 mod revoke;
 mod serve;
 mod serve_http;
@@ -41,6 +43,9 @@ enum Command {
     Revoke(revoke::Revoke),
     Call(call::Call),
     Permissions(permissions::Permissions),
+    Plans(plans::Plans),
+    Commit(plans::Commit),
+    Undo(plans::Undo),
     Audit(audit::Audit),
     Serve(serve::Serve),
 }
@@ -55,6 +60,9 @@ impl Tools {
             Command::New(command) => command.execute(&self.flags),
             Command::Test(command) => command.execute(&self.flags),
             Command::Status(command) => command.execute(&self.flags),
+            Command::Plans(command) => command.execute(&self.flags),
+            Command::Commit(command) => command.execute(&self.flags),
+            Command::Undo(command) => command.execute(&self.flags),
             Command::Audit(command) => command.execute(&self.flags),
             Command::Serve(command) => command.execute(&self.flags),
         }

@@ -31,6 +31,18 @@ impl<'a> Args<'a> {
         self.builtin.entry().name
     }
 
+    /// The call as it could be written. Secrets print as their placeholders.
+    pub(super) fn outline(&self) -> String {
+        let shown = |value: &Value| match value {
+            Value::Text(text) => format!("{:?}", text.as_str()),
+            other => crate::ops::display(other).to_string(),
+        };
+        let named =
+            self.named.iter().map(|(name, it)| format!("{} = {}", name.as_str(), shown(it)));
+        let all: Vec<_> = self.positional.iter().map(shown).chain(named).collect();
+        format!("{}({})", self.name(), all.join(", "))
+    }
+
     /// The positional arguments.
     #[inline]
     pub(crate) fn all(&self) -> &[Value] {

@@ -40,6 +40,7 @@ use options::Options;
 pub(crate) use tables::call_aggregate;
 
 use crate::error::Result;
+use crate::gate::Gate;
 use crate::value::Value;
 use crate::vm::Vm;
 
@@ -59,11 +60,11 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Hashes(id) => hashes::call(id, args),
         Builtin::Tokens(id) => tokens::call(id, args, vm.gate),
         Builtin::Documents(id) => documents::call(id, args),
-        Builtin::Spending(id) => spending::call(id, args, vm.gate),
-        Builtin::Http(id) => http::call(id, args, vm.gate),
-        Builtin::Commands(id) => commands::call(id, args, vm.gate),
+        Builtin::Spending(id) => spending::call(id, outlined(args, vm.gate), vm.gate),
+        Builtin::Http(id) => http::call(id, outlined(args, vm.gate), vm.gate),
+        Builtin::Commands(id) => commands::call(id, outlined(args, vm.gate), vm.gate),
         Builtin::Secrets(id) => secrets::call(id, args, vm.gate),
-        Builtin::Sql(id) => sql::call(id, args, vm),
+        Builtin::Sql(id) => sql::call(id, outlined(args, vm.gate), vm),
         Builtin::Files(id) => files::call(id, args, vm.gate),
         Builtin::Convert(id) => convert::call(id, args),
         Builtin::Math(id) => math::call(id, args),
@@ -72,4 +73,10 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Calls(id) => calls::call(id, args, vm),
         Builtin::Testing(id) => testing::call(id, args, vm.gate),
     }
+}
+
+/// For the builtins that can take an irreversible step, which a preview shows as they were called.
+fn outlined<'a, 'b>(args: &'a mut Args<'b>, gate: &Gate) -> &'a mut Args<'b> {
+    gate.set_outline(|| args.outline());
+    args
 }

@@ -48,7 +48,7 @@ pub use host::{EnvFile, Host, Output, Profile, Variables};
 pub use judge::Judge;
 pub use spending::{SPEND_CEILING_VARIABLE, Spend, SpendDenial};
 pub use step::Step;
-pub use supervisor::{Event, FileAction, FileChange, Protection, Reveal, Supervisor};
+pub use supervisor::{Event, FileAction, FileChange, Protection, Read, Reveal, Supervisor};
 pub use transcript::Transcript;
 
 use ceiling::Ceiling;

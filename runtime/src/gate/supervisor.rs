@@ -30,6 +30,12 @@ pub trait Supervisor {
     fn is_rehearsal(&self) -> bool {
         false
     }
+
+    /// Whether a person may be shown the run's changes first. It then also hears [`Event::Read`]
+    /// and [`Event::Outline`].
+    fn is_preview(&self) -> bool {
+        false
+    }
 }
 
 /// How far a path is out of a program's reach.
@@ -54,10 +60,25 @@ pub enum Event {
     Reveal(Reveal),
     /// An attempt to spend, likewise. One that is granted is followed by its step.
     Spend(Spend),
+    /// The first look at something on the disk, before it is taken.
+    Read(Read),
+    /// The call of a builtin that leads to the next step, with secrets as their placeholders.
+    Outline(String),
     /// A step that cannot be undone, with the writes staged so far, which must be made first.
     Step(Step, Vec<FileChange>),
     /// A write that follows such a step, and must be made now.
     Changes(Vec<FileChange>),
+}
+
+/// Something on the disk that a run depends on. Each path is absolute, and need not exist.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Read {
+    /// Where a path leads and what kind of thing is there; of a file, also its content.
+    Entry(PathBuf),
+    /// The entries of a folder.
+    Listing(PathBuf),
+    /// A database, part of which may be in its write-ahead log.
+    Database(PathBuf),
 }
 
 /// A line of the ledger of `reveal`.
@@ -100,6 +121,9 @@ pub enum FileAction {
 #[derive(Default)]
 pub(super) struct Supervision {
     told: RefCell<HashSet<(bool, String)>>,
+    reads: RefCell<HashSet<Read>>,
+    /// Of the last call of a builtin that might take a step.
+    outline: Cell<String>,
     is_past_return: Cell<bool>,
 }
 
@@ -110,6 +134,10 @@ impl Gate {
 
     pub(super) fn is_rehearsal(&self) -> bool {
         self.host.supervisor.as_ref().is_some_and(|it| it.is_rehearsal())
+    }
+
+    fn is_preview(&self) -> bool {
+        self.host.supervisor.as_ref().is_some_and(|it| it.is_preview())
     }
 
     pub(super) fn protection(&self, path: &Path) -> Protection {
@@ -132,9 +160,26 @@ impl Gate {
         self.tell(event(wanted.to_string()))
     }
 
+    /// Tells a preview's supervisor of each thing that is read, once.
+    pub(super) fn tell_read(&self, read: impl FnOnce() -> Read) -> Result<()> {
+        let read = self.is_preview().then(read);
+        let first = read.filter(|read| self.supervision.reads.borrow_mut().insert(read.clone()));
+        first.map_or(Ok(()), |read| self.tell(Event::Read(read)))
+    }
+
+    /// Keeps the words for a call of a builtin, in case a preview stops at it.
+    pub(crate) fn set_outline(&self, outline: impl FnOnce() -> String) {
+        if self.is_preview() {
+            self.supervision.outline.set(outline());
+        }
+    }
+
     /// Asks leave for a step, after which writes are no longer held back.
     pub(super) fn ask_to_take(&self, step: Step) -> Result<()> {
         self.supervision.is_past_return.set(true);
+        if self.is_preview() {
+            self.tell(Event::Outline(self.supervision.outline.take()))?;
+        }
         self.tell(Event::Step(step, self.take_staged()))
     }
 

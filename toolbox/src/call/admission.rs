@@ -9,18 +9,22 @@ use serde_json::Value;
 use synsema_bytecode::Program;
 use synsema_bytecode::capability::{Capability, Grant};
 use synsema_compiler::compile_portable;
+use synsema_compiler::manifest::Manifest;
 
 use super::masking::Masking;
 use super::{Call, CallError, arguments, variables};
 use crate::policy::Mode;
 use crate::store::{Approval, Lock, Store, Subject};
-use crate::{Caller, Notice, Snapshot};
+use crate::{Caller, Notice, Snapshot, plan};
 
 /// A tool that may run now, with these arguments.
 pub(super) struct Admitted {
     /// The toolbox's real path.
     pub(super) root: PathBuf,
+    /// The toolbox's digest.
+    pub(super) digest: String,
     pub(super) program: Program,
+    pub(super) manifest: Manifest,
     pub(super) variables: HashMap<String, String>,
     pub(super) caller: Caller,
     pub(super) logged_arguments: Value,
@@ -80,9 +84,33 @@ impl Admitted {
         } else {
             subject.secrets.conceal_in(Value::Object(arguments))
         };
-        let mode = if call.preview { Mode::Ask } else { caller.mode_for(name) };
+        let mode =
+            caller.mode_for(name).min(if call.preview { Mode::Ask } else { Mode::Unattended });
         let root = snapshot.root().to_owned();
-        Ok(Self { root, program, variables, caller, logged_arguments, mode, lock })
+        let (digest, manifest) = (approval.digest.clone(), tool.manifest.ok_or_else(broken)?);
+        Ok(Self {
+            root,
+            digest,
+            program,
+            manifest,
+            variables,
+            caller,
+            logged_arguments,
+            mode,
+            lock,
+        })
+    }
+
+    /// Makes this the run of a plan that a person has committed, if that plan still stands.
+    pub(super) fn committing(
+        mut self,
+        id: &str,
+        snapshot: &Snapshot,
+        store: &Store,
+    ) -> Result<Self, CallError> {
+        let lock = self.lock.take().map_or_else(|| store.lock(), Ok).map_err(CallError::refused)?;
+        plan::claim(store, &lock, snapshot, id).map_err(CallError::refused)?;
+        Ok(Self { mode: Mode::Unattended, lock: Some(lock), ..self })
     }
 }
 

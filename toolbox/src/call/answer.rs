@@ -87,6 +87,11 @@ impl CallError {
 }
 
 impl Answer {
+    /// The word for it in a report and in the audit log: `done`, `pending`, `failed` or `refused`.
+    pub fn status(&self) -> &'static str {
+        status(&self.result, self.plan.as_ref())
+    }
+
     /// Whether nothing has happened yet, since the call waits for a person.
     pub fn is_pending(&self) -> bool {
         self.plan.as_ref().is_some_and(|plan| plan.is_pending)
@@ -105,6 +110,17 @@ impl Answer {
             result = Ok(Output::Text(start));
         }
         Self { result, log, plan, read_outside_data }
+    }
+}
+
+pub(super) fn status(
+    result: &Result<Output, CallError>,
+    plan: Option<&PlanReceipt>,
+) -> &'static str {
+    match result {
+        Ok(_) if plan.is_some_and(|plan| plan.is_pending) => "pending",
+        Ok(_) => "done",
+        Err(error) => error.status(),
     }
 }
 

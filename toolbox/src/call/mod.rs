@@ -8,6 +8,7 @@ mod admission;
 mod answer;
 mod arguments;
 mod masking;
+mod planner;
 mod process;
 mod supervision;
 mod variables;
@@ -63,20 +64,36 @@ impl Toolbox {
     /// Runs an approved tool in a new worker. Calls share nothing in memory, so any number of
     /// threads may make them at once.
     pub fn call(&self, call: &Call) -> Answer {
+        self.answer(call, None)
+    }
+
+    /// With a `plan`, the call is that plan's commit.
+    pub(crate) fn answer(&self, call: &Call, plan: Option<&str>) -> Answer {
         let mut trace = Trace::default();
-        let result = self.attempt(call, &mut trace);
+        let result = self.attempt(call, plan, &mut trace);
         Answer::new(result, trace)
     }
 
-    fn attempt(&self, call: &Call, trace: &mut Trace) -> Result<Output, CallError> {
+    fn attempt(
+        &self,
+        call: &Call,
+        plan: Option<&str>,
+        trace: &mut Trace,
+    ) -> Result<Output, CallError> {
         let ctx = arguments::object("ctx", &call.ctx)?;
         let store = Store::open(self.root()).map_err(CallError::refused)?;
         let mut subject = Subject {
             from: ctx.get("from").cloned(),
             tool: Some(call.tool.clone()),
+            plan: plan.map(str::to_owned),
             ..Subject::system_user()
         };
-        let tool = Admitted::new(&self.snapshot(), &store, call, &mut subject, &mut trace.masking)
+        let snapshot = self.snapshot();
+        let tool = Admitted::new(&snapshot, &store, call, &mut subject, &mut trace.masking)
+            .and_then(|tool| match plan {
+                Some(id) => tool.committing(id, &snapshot, &store),
+                None => Ok(tool),
+            })
             .or_else(|error| {
                 let refusal =
                     Event::Refusal { reason: &subject.secrets.conceal(&error.to_string()) };
@@ -88,7 +105,8 @@ impl Toolbox {
 
         let mut result = supervision::run(call, &tool, &store, &subject, trace);
         let held_back = masking::finish(&mut result, trace, call, &store, &subject);
-        let status = result.as_ref().map_or_else(CallError::status, |_| "done");
+        subject.plan = trace.plan.as_ref().map(|plan| plan.id.clone());
+        let status = answer::status(&result, trace.plan.as_ref());
         // The call has had its effects, and reporting a failure would invite a second attempt.
         if let Err(fault) = held_back.and(store.record(&subject, &Event::Outcome { status })) {
             trace.print(&format!("warning: the end of this call was not logged: {fault}\n"));

@@ -25,7 +25,7 @@ use crate::{CallError, Snapshot};
 pub(crate) const POLICY_FILE: &str = "policy.toml";
 
 /// How a call or a listing says whom it is for. With no policy, all but `Named` are the system user.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Identity {
     /// It does not say, which a policy refuses.
     #[default]

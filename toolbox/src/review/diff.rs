@@ -13,7 +13,7 @@ const CONTEXT_LINES: usize = 3;
 const SEARCH_TIME: Duration = Duration::from_millis(200);
 
 /// One line of a diff.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct DiffLine {
     /// `+` for a new line, `-` for one that is gone, and a blank for one that stays.
@@ -25,7 +25,7 @@ pub struct DiffLine {
 }
 
 /// The stretches that differ. There are none if only line ends or a byte order mark do.
-pub(super) fn hunks(old: &[u8], new: &[u8]) -> Vec<Vec<DiffLine>> {
+pub(crate) fn hunks(old: &[u8], new: &[u8]) -> Vec<Vec<DiffLine>> {
     let (old, new) = (lines(old), lines(new));
     if old.iter().map(|line| bare(line)).eq(new.iter().map(|line| bare(line))) {
         return Vec::new();

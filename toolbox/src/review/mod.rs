@@ -8,6 +8,7 @@ mod diff;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use diff::DiffLine;
+pub(crate) use diff::hunks;
 use synsema_compiler::manifest::{CeilingChange, Permission};
 
 use crate::policy::{self, POLICY_FILE};

@@ -118,6 +118,8 @@ impl AuditLog {
         "denial",
         "change",
         "outcome",
+        "commit",
+        "undo",
         "recovery",
     ];
 

@@ -21,6 +21,9 @@ pub(crate) struct Subject {
     pub(crate) tool_hash: Option<String>,
     /// The number of the [`Event::Call`] that this follows from, since calls interleave.
     pub(crate) call: Option<i64>,
+    /// The plan that this is part of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) plan: Option<String>,
     /// What to leave out of its entries.
     #[serde(skip)]
     pub(crate) secrets: Secrets,
@@ -71,6 +74,10 @@ pub(crate) enum Event<'a> {
     Outcome {
         status: &'a str,
     },
+    /// A person's yes to a pending plan, before any of it happens.
+    Commit,
+    /// The same, to restoring a plan's files.
+    Undo,
     /// The end of writes that a kill or a fault interrupted.
     Recovery {
         /// The paths that were left alone, since someone else had changed them meanwhile.

@@ -7,10 +7,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use rusqlite::params;
-use synsema_runtime::{FileAction, FileChange, Revision};
+use synsema_runtime::{Content, Difference, FileAction, FileChange, Revision};
 
-use super::{Event, Fault, Lock, Store, Subject, audit, intact, sha256};
+use super::{Event, Lock, Store, Subject, audit, packed, plans, unpacked};
 use crate::error::{Error, Result};
 
 impl Store {
@@ -32,36 +31,60 @@ impl Store {
         if changes.is_empty() {
             return Ok(());
         }
-        let revision = self.begin(subject, changes)?;
+        self.finish(subject, &self.begin(subject, changes)?)
+    }
+
+    /// The same, for a revision that undoes the subject's plan.
+    pub(crate) fn restore(&self, _: &Lock, subject: &Subject, reversal: &Revision) -> Result<()> {
+        let described = (reversal.differences().iter()).map(|Difference { path, new, .. }| {
+            (if matches!(new, Content::Absent) { "remove" } else { "restore" }, path.as_path())
+        });
+        self.enter(subject, reversal, described)?;
+        self.finish(subject, reversal)
+    }
+
+    fn finish(&self, subject: &Subject, revision: &Revision) -> Result<()> {
         let error = match revision.make().map(|mut skipped| skipped.pop_first()) {
-            Ok(None) => return self.end(subject, None),
+            Ok(None) => return self.end(subject, Some(revision), None),
             Ok(Some(path)) => format!("{} was changed by someone else meanwhile", path.display()),
             Err(error) => error.to_string(),
         };
-        self.take_back(subject, &revision, &error)?;
+        self.take_back(subject, revision, &error)?;
         Err(Error::NotWritten(error))
     }
 
     pub(super) fn begin(&self, subject: &Subject, changes: Vec<FileChange>) -> Result<Revision> {
         let described: Vec<_> =
-            changes.iter().map(|it| (verb(&it.action), it.path.display().to_string())).collect();
+            changes.iter().map(|it| (verb(&it.action), it.path.clone())).collect();
         let revision =
             Revision::prepare(changes).map_err(|it| Error::NotWritten(it.to_string()))?;
-        self.write(|transaction| {
-            for (action, target) in &described {
-                let target = &subject.secrets.conceal(target);
-                audit::append(transaction, subject, &Event::Change { action, target })?;
-            }
-            let record = rmp_serde::to_vec_named(&(subject, &revision))
-                .map_err(|cause| Fault::System(std::io::Error::other(cause)))?;
-            let row = params![record, sha256(&record)];
-            Ok(transaction.execute("INSERT INTO journal VALUES (?, ?)", row)?)
-        })?;
+        self.enter(subject, &revision, described.iter().map(|(verb, path)| (*verb, &**path)))?;
         Ok(revision)
     }
 
-    fn end(&self, subject: &Subject, event: Option<Event>) -> Result<()> {
+    fn enter<'a>(
+        &self,
+        subject: &Subject,
+        revision: &Revision,
+        described: impl Iterator<Item = (&'a str, &'a Path)>,
+    ) -> Result<()> {
         self.write(|transaction| {
+            for (action, path) in described {
+                let target = &subject.secrets.conceal(&path.to_string_lossy());
+                audit::append(transaction, subject, &Event::Change { action, target })?;
+            }
+            transaction
+                .execute("INSERT INTO journal VALUES (?, ?)", packed(&(subject, revision))?)?;
+            Ok(())
+        })
+    }
+
+    /// A plan learns what was `made` as the journal forgets it, so a kill cannot part the two.
+    fn end(&self, subject: &Subject, made: Option<&Revision>, event: Option<Event>) -> Result<()> {
+        self.write(|transaction| {
+            if let Some((plan, revision)) = subject.plan.as_ref().zip(made) {
+                plans::settle(transaction, plan, revision)?;
+            }
             transaction.execute("DELETE FROM journal", [])?;
             event.iter().try_for_each(|it| audit::append(transaction, subject, it).map(drop))
         })
@@ -82,20 +105,24 @@ impl Store {
         let unfinished: Option<(Subject, Revision)> = self.read(|connection| {
             let mut select = connection.prepare("SELECT record, hash FROM journal")?;
             let mut rows = select.query([])?;
-            let Some(row) = rows.next()? else { return Ok(None) };
-            let record = rmp_serde::from_slice(&intact(row, "the journal")?);
-            record.map(Some).map_err(|cause| Fault::Damaged(cause.to_string()))
+            rows.next()?.map(|row| unpacked(row, "the journal")).transpose()
         })?;
         let Some((subject, revision)) = unfinished else { return Ok(()) };
         match revision.make() {
-            Ok(skipped) => self.end(&subject, Some(recovery(&subject, &skipped, None))),
+            Ok(skipped) => {
+                self.end(&subject, Some(&revision), Some(recovery(&subject, &skipped, None)))
+            }
             Err(error) => self.take_back(&subject, &revision, &error.to_string()),
         }
     }
 
     fn take_back(&self, subject: &Subject, revision: &Revision, reason: &str) -> Result<()> {
         let skipped = revision.take_back().map_err(|it| Error::HalfWritten(it.to_string()))?;
-        self.end(subject, Some(recovery(subject, &skipped, Some(&subject.secrets.conceal(reason)))))
+        self.end(
+            subject,
+            None,
+            Some(recovery(subject, &skipped, Some(&subject.secrets.conceal(reason)))),
+        )
     }
 }
 

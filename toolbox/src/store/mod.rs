@@ -1,4 +1,5 @@
-//! What is remembered about one toolbox: its approval, its audit log and its unfinished writes.
+//! What is remembered about one toolbox: its approval, its audit log, its plans and its unfinished
+//! writes.
 //!
 //! Invariant: all of it is in one SQLite file outside the toolbox, and each change to that file is
 //! one transaction. What does not read back as it was written is an error, never an empty answer.
@@ -12,6 +13,7 @@ mod journal;
 mod journal_tests;
 mod location;
 mod lock;
+mod plans;
 mod schema;
 mod secrets;
 #[cfg(test)]
@@ -30,6 +32,8 @@ pub use audit::{AuditFilter, AuditLog, LogEntry, Verdict};
 pub(crate) use event::{Event, Subject};
 pub(crate) use location::state_folder;
 pub(crate) use lock::Lock;
+pub use plans::PlanState;
+pub(crate) use plans::{Heading, StoredPlan};
 pub(crate) use secrets::Secrets;
 
 use crate::error::{Error, Result};
@@ -155,4 +159,16 @@ fn intact(row: &rusqlite::Row, what: &str) -> Result<Vec<u8>, Fault> {
         return Err(Fault::Damaged(format!("{what} does not match its hash")));
     }
     Ok(bytes)
+}
+
+/// A value as it is stored, and the hash that goes beside it.
+fn packed(value: &impl serde::Serialize) -> Result<(Vec<u8>, String), Fault> {
+    let record = rmp_serde::to_vec_named(value).map_err(io::Error::other)?;
+    let hash = sha256(&record);
+    Ok((record, hash))
+}
+
+/// The reverse of [`packed`], from a row's first two columns.
+fn unpacked<T: serde::de::DeserializeOwned>(row: &rusqlite::Row, what: &str) -> Result<T, Fault> {
+    rmp_serde::from_slice(&intact(row, what)?).map_err(|cause| Fault::Damaged(cause.to_string()))
 }

@@ -19,6 +19,15 @@ const MIGRATIONS: &[&str] = &["
     CREATE TABLE call_ids (hash TEXT PRIMARY KEY, seen INTEGER NOT NULL) WITHOUT ROWID;
     CREATE INDEX call_ids_by_age ON call_ids (seen);
     CREATE TABLE journal (record BLOB NOT NULL, hash TEXT NOT NULL);
+    CREATE TABLE plans (
+        record BLOB NOT NULL, hash TEXT NOT NULL,
+        id TEXT NOT NULL UNIQUE, made INTEGER NOT NULL, state TEXT NOT NULL
+    );
+    CREATE INDEX plans_by_age ON plans (made);
+    CREATE TABLE plan_parts (
+        record BLOB NOT NULL, hash TEXT NOT NULL, plan TEXT NOT NULL, kind TEXT NOT NULL
+    );
+    CREATE INDEX parts_by_plan ON plan_parts (plan);
 "];
 
 pub(super) const VERSION: u32 = MIGRATIONS.len() as u32;

@@ -35,6 +35,12 @@ impl Secrets {
         self.masked.replace(Some(masked));
     }
 
+    /// For what a person reviews. A mask keeps a value from the caller, who could otherwise use it
+    /// to hide part of a change.
+    pub(crate) fn without_masked(&self) -> Self {
+        Self { values: self.values.clone(), masked: RefCell::default() }
+    }
+
     pub(crate) fn conceal(&self, text: &str) -> String {
         let text = self.values.iter().fold(text.to_owned(), |text, it| text.replace(it, CONCEALED));
         self.masked.borrow().iter().fold(text, |text, masked| masked.remove_from(&text))

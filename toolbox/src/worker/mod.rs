@@ -41,6 +41,7 @@ pub fn serve_call() -> io::Result<()> {
     let parent = Parent(Rc::new(Link {
         pipes: RefCell::new((replies, messages)),
         protected: job.protected.clone(),
+        is_preview: job.is_preview,
     }));
 
     // This fails if the parent died too early for the signal above.
@@ -102,6 +103,7 @@ struct Parent(Rc<Link>);
 struct Link {
     pipes: RefCell<(BufReader<Stdin>, BufWriter<File>)>,
     protected: Protected,
+    is_preview: bool,
 }
 
 impl Parent {
@@ -119,6 +121,10 @@ impl Parent {
 impl Supervisor for Parent {
     fn protection(&self, path: &Path) -> Protection {
         self.0.protected.protection(path)
+    }
+
+    fn is_preview(&self) -> bool {
+        self.0.is_preview
     }
 
     fn hear(&self, event: Event) -> Reply {

@@ -33,6 +33,8 @@ pub(crate) struct Job {
     pub(crate) caller_grants: Option<Vec<String>>,
     /// Its `toolbox` is also the working directory.
     pub(crate) protected: Protected,
+    /// Whether the call may end as a pending plan.
+    pub(crate) is_preview: bool,
     pub(crate) timeout: Duration,
     /// In bytes.
     pub(crate) max_memory: usize,

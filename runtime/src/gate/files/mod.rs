@@ -15,6 +15,7 @@ mod place;
 mod protection;
 mod read;
 mod refusals;
+mod reversal;
 mod revision;
 mod stage;
 #[cfg(test)]
@@ -29,8 +30,9 @@ use std::path::Path;
 pub(super) use database::{DatabaseFile, Presence};
 pub(crate) use open::OpenFile;
 pub(crate) use read::Info;
-pub use revision::Revision;
+pub use revision::{Difference, Revision};
 pub(super) use stage::Stage;
+pub use transition::Content;
 
 use self::place::{LastLink, Place};
 use super::Gate;

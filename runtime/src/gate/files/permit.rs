@@ -14,7 +14,7 @@ use super::place::{LastLink, Place, Status};
 use super::refusals::{is_system_path, malformed};
 use super::{Files, fault};
 use crate::error::{Error, Result};
-use crate::gate::Gate;
+use crate::gate::{Gate, Read};
 
 #[derive(Clone, Copy)]
 pub(super) enum Access {
@@ -75,6 +75,13 @@ impl<'a> Files<'a> {
             return Err(self.gate.deny_link(self.builtin, &wanted));
         };
         self.conclude(access, &wanted, &self.use_of(access, &as_judged(&place.real)), &place.real)?;
+        match access {
+            Access::ReadDatabase | Access::WriteDatabase => {
+                self.gate.tell_read(|| Read::Database(absolute))?;
+            }
+            // A write depends on what is there too: it may follow a link, or find nothing to do.
+            Access::Read | Access::Write => self.gate.tell_read(|| Read::Entry(absolute))?,
+        }
         Ok(Permit { gate: self.gate, written, place })
     }
 

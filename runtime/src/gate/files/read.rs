@@ -16,6 +16,7 @@ use super::refusals::is_system_path;
 use super::walk::{self, Visit, Walk};
 use super::{Files, OpenFile, fault};
 use crate::error::Result;
+use crate::gate::Read;
 
 /// What a program may learn about a file or folder.
 #[derive(Clone, Copy, Default)]
@@ -59,6 +60,7 @@ impl Files<'_> {
             return Err(permit.error("Not a directory"));
         }
         let place = permit.place();
+        self.gate.tell_read(|| Read::Listing(place.real.clone()))?;
         let mut entries =
             walk::list(place).map_err(|cause| permit.cannot("list directory", &cause))?;
         entries.sort_unstable_by(|left, right| left.name.cmp(&right.name));
@@ -97,6 +99,7 @@ impl Files<'_> {
             }
             Some(_) => return Ok(()),
         }
+        self.gate.tell_read(|| Read::Listing(permit.place().real.clone()))?;
         let mut walk = Walk::below(permit.place()).map_err(|it| permit.cannot("search", &it))?;
         while let Some(found) = walk.advance() {
             let path = permit.path_below(&found.path).to_string();
@@ -110,8 +113,10 @@ impl Files<'_> {
                 if is_system_path(&real) {
                     continue;
                 }
+                self.gate.tell_read(|| Read::Listing(real))?;
                 walk.enter(&folder).map(|()| None)
             } else if wanted(&found.entry.name) {
+                self.gate.tell_read(|| Read::Entry(real))?;
                 self.open_within(&permit, &found)
             } else {
                 continue;

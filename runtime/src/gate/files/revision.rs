@@ -22,15 +22,22 @@ const MAX_MEBIBYTES: u64 = 768;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Revision {
     /// The name under which a file is written before it is put in place.
-    draft: String,
-    steps: Vec<Step>,
+    pub(super) draft: String,
+    pub(super) steps: Vec<Difference>,
+    #[serde(default)]
+    pub(super) is_reversal: bool,
 }
 
+/// One step of a [`Revision`].
 #[derive(Debug, Serialize, Deserialize)]
-struct Step {
-    path: PathBuf,
-    old: Content,
-    new: Content,
+#[non_exhaustive]
+pub struct Difference {
+    /// Absolute, with no link among its folders.
+    pub path: PathBuf,
+    /// What is there before.
+    pub old: Content,
+    /// What is there after.
+    pub new: Content,
 }
 
 impl Revision {
@@ -41,7 +48,12 @@ impl Revision {
         for FileChange { path, action } in changes {
             plan.add(&path, action).map_err(|cause| failed(&path, &cause))?;
         }
-        Ok(Self { draft, steps: plan.steps })
+        Ok(Self { draft, steps: plan.steps, is_reversal: false })
+    }
+
+    /// Its steps, in the order in which they are made.
+    pub fn differences(&self) -> &[Difference] {
+        &self.steps
     }
 
     /// Makes what is not yet made. Gives the paths that it left alone, since someone else has
@@ -75,7 +87,7 @@ impl Revision {
 
 #[derive(Default)]
 struct Plan {
-    steps: Vec<Step>,
+    steps: Vec<Difference>,
     removed: HashSet<PathBuf>,
     new_folders: HashSet<PathBuf>,
     room: u64,
@@ -118,11 +130,11 @@ impl Plan {
         if matches!(new, Content::Folder(_)) {
             self.new_folders.insert(path.to_owned());
         }
-        self.steps.push(Step { path: path.to_owned(), old, new });
+        self.steps.push(Difference { path: path.to_owned(), old, new });
         Ok(())
     }
 }
 
-fn failed(path: &Path, cause: &io::Error) -> Error {
+pub(super) fn failed(path: &Path, cause: &io::Error) -> Error {
     fault::cannot("change", &path.to_string_lossy(), cause)
 }

@@ -15,13 +15,18 @@ use serde::{Deserialize, Serialize};
 
 use super::change::replace_through;
 use super::place::{open_file, pass_into};
+use super::walk;
 
 /// What is at a path. Permissions that are not given are the usual ones.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Content {
+pub enum Content {
+    /// Nothing.
     Absent,
+    /// A folder, whatever is in it.
     Folder(Option<RawMode>),
+    /// A whole file.
     File(#[serde(with = "serde_bytes")] Vec<u8>, Option<RawMode>),
+    /// A link, by its target.
     Link(OsString),
     /// A file's bytes from an offset on, so that appending costs only what is added.
     Tail(u64, #[serde(with = "serde_bytes")] Vec<u8>),
@@ -81,6 +86,21 @@ impl<'a> Spot<'a> {
         file.seek(SeekFrom::Start(offset))?;
         file.take(limit).read_to_end(&mut bytes)?;
         Ok(bytes)
+    }
+
+    /// The names in the folder that is there.
+    pub(super) fn names(&self) -> io::Result<impl Iterator<Item = OsString>> {
+        Ok(walk::open_on_disk(self.folder()?, self.name)?.1.into_iter().map(|entry| entry.name))
+    }
+
+    /// Whether exactly this is there.
+    pub(super) fn holds(&self, content: &Content) -> io::Result<bool> {
+        let Content::Tail(offset, tail) = content else {
+            return Ok(self.content(content.size() + 1)?.is_like(content));
+        };
+        let file = self.status()?.filter(|it| FileType::from_raw_mode(it.st_mode).is_file());
+        Ok(file.is_some_and(|it| it.st_size.cast_unsigned() == offset + content.size())
+            && self.read(*offset, content.size())? == *tail)
     }
 
     /// Turns `from` into `to`, unless that is done already. False if neither is there.

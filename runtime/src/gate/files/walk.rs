@@ -54,7 +54,7 @@ fn open(
     Ok((folder, entries))
 }
 
-fn open_on_disk(parent: impl AsFd, name: &OsStr) -> io::Result<(OwnedFd, Vec<Entry>)> {
+pub(super) fn open_on_disk(parent: impl AsFd, name: &OsStr) -> io::Result<(OwnedFd, Vec<Entry>)> {
     let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let folder = fs::openat(parent, name, flags, Mode::empty())?;
     let mut entries = Vec::new();
