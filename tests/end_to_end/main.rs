@@ -13,6 +13,7 @@ mod lampson_wrapper;
 mod masks;
 mod mcp;
 mod no_false_errors;
+mod plans;
 mod promises;
 mod reference;
 mod rule_examples;

@@ -6,6 +6,7 @@ use std::io::{Read, Write};
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use rustix::termios::{Winsize, tcsetwinsize};
+use serde_json::Value;
 use synsema_test_support::{Result, status_of};
 
 use super::{HELLO, Shop, WIDE};
@@ -21,6 +22,15 @@ pub(super) fn ask(
     meanwhile: impl FnOnce() -> Result,
     keys: &str,
 ) -> Result<(String, i32)> {
+    converse(shop, &["tools", "approve"], meanwhile, keys)
+}
+
+fn converse(
+    shop: &Shop,
+    command: &[&str],
+    meanwhile: impl FnOnce() -> Result,
+    keys: &str,
+) -> Result<(String, i32)> {
     let controller = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
     grantpt(&controller)?;
     unlockpt(&controller)?;
@@ -29,7 +39,7 @@ pub(super) fn ask(
         (ptsname(&controller, [])?, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC);
     let device = File::from(rustix::fs::open(name, flags, Mode::empty())?);
     // The command is dropped at once, so that reading fails if the child ends without asking.
-    let mut child = (shop.folder.command(&["tools", "approve"])?)
+    let mut child = (shop.folder.command(command)?)
         .stdin(device.try_clone()?)
         .stdout(device.try_clone()?)
         .stderr(device)
@@ -66,4 +76,29 @@ fn a_file_edited_while_the_question_is_open_is_not_approved() -> Result {
     shop.assert_stopped("`hello.syn` is changed, and it can touch: net")?;
     shop.write("hello.syn", HELLO)?;
     shop.assert_runs()
+}
+
+#[test]
+fn a_commit_and_an_undo_show_the_change_and_wait_for_a_yes() -> Result {
+    let shop = Shop::new()?;
+    let tool = "intent: \"Raises.\"\nrequire file.write(\"data/*\")\nexport task dearer()\n    \
+        give write_file(\"data/price.txt\", \"4\")\n";
+    shop.write("dearer.syn", tool)?;
+    shop.approve("")?;
+    let report: Value =
+        serde_json::from_str(&shop.run("tools call dearer --preview --json")?.stdout)?;
+    let plan = report.get("plan").and_then(Value::as_str).ok_or("no plan")?;
+    let price = || shop.folder.read(".lampson/tools/data/price.txt");
+    for (verb, old, new) in [("commit", "3", "4"), ("undo", "4", "3")] {
+        let command = ["tools", verb, plan];
+        let (screen, status) = converse(&shop, &command, || Ok(()), "n\n")?;
+        assert!(screen.contains(&format!("- {old}")) && screen.contains(&format!("+ {new}")));
+        assert_eq!((status, price()?), (4, old.into()));
+
+        let edit = || shop.write("data/price.txt", "9");
+        assert_eq!((converse(&shop, &command, edit, "y\n")?.1, price()?), (4, "9".into()));
+        shop.write("data/price.txt", old)?;
+        assert_eq!((converse(&shop, &command, || Ok(()), "y\n")?.1, price()?), (0, new.into()));
+    }
+    Ok(())
 }

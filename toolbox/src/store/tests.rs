@@ -131,6 +131,8 @@ fn the_stored_sample_of_version_1_opens() {
     assert_eq!(store.approval().unwrap(), Some(approval()));
     assert_eq!(store.approved_sources().unwrap()["stock.syn"], b"give 1");
     assert!(!store.claim_call_id("c-0001", 1_800_000_000, 600).unwrap());
+    assert_eq!(store.plans().unwrap()[0].heading.paths, ["data/a"]);
+    assert_eq!(store.proposal("259e21f1db5b").unwrap().unwrap().changes.len(), 1);
     // It holds four entries and an unfinished change, whose recovery is the fifth.
     assert!(matches!(log(&state).verify(None).unwrap(), Verdict::Intact { entries: 5, .. }));
 }
