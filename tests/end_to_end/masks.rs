@@ -2,7 +2,7 @@
 
 use synsema_test_support::Output;
 
-use crate::calling::{Shop, assert_gives};
+use crate::calling::{Shop, assert_gives, parsed};
 
 const CARD: &str = "4111222233334444";
 
@@ -63,6 +63,19 @@ fn a_cut_leaves_no_part_of_a_masked_value() {
     let all =
         assert_hidden(0, &[&format!("print({padded})"), &format!("give [{padded}, customer]")]);
     assert!(all.contains("[cut at"));
+}
+
+#[test]
+fn a_plan_shows_no_masked_value_to_its_caller_or_the_log() {
+    let body = ["write_file(`data/{4111 * 2}`, \"paid\")", "give {\"card\": 4111 * 2}"];
+    let shop = Shop::with("require file(\"data/*\")", "", &body).with_agent("mask = ['card']");
+    let pending = parsed(&shop.tools(&["call", "tool", "--as", "agent", "--json"]));
+    assert!(pending["output"].as_str().unwrap().ends_with("data/***"), "{pending}");
+    let id = pending["plan"].as_str().unwrap();
+    assert_eq!(shop.tools(&["commit", id, "--yes"]).status, 0);
+    assert_eq!(shop.data("8222").unwrap(), "paid");
+    assert_eq!(shop.tools(&["undo", id, "--yes"]).status, 0);
+    assert!(!shop.tools(&["audit", "--json"]).stdout.contains("data/8222"));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use serde_json::Value;
 use synsema_runtime::Event as Heard;
 
 use super::answer::Trace;
-use super::{Call, CallError, Output};
+use super::{Call, CallError, Output, PlanReceipt};
 use crate::Caller;
 use crate::mask::{Mask, MaskedValues};
 use crate::store::{Event, Store, Subject};
@@ -113,9 +113,14 @@ pub(super) fn finish(
     for path in plan.iter_mut().flat_map(|plan| &mut plan.paths) {
         *path = values.remove_from(path);
     }
-    match result {
-        Ok(Output::Text(text) | Output::Json(text)) => masking.mask.hide(&values, text),
-        Err(error) => *error.text_mut() = values.remove_from(error.text_mut()),
+    let pending = plan.as_ref().filter(|plan| plan.is_pending);
+    match (result, pending) {
+        // The id is random, and would be useless if a value happened to occur in it.
+        (Ok(Output::Text(text)), Some(PlanReceipt { id, .. })) => {
+            *text = Vec::from_iter(text.split(id).map(|it| values.remove_from(it))).join(id);
+        }
+        (Ok(Output::Text(text) | Output::Json(text)), _) => masking.mask.hide(&values, text),
+        (Err(error), _) => *error.text_mut() = values.remove_from(error.text_mut()),
     }
     masking.record(&values, &call.arguments, store, subject)
 }

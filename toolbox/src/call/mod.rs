@@ -11,6 +11,8 @@ mod masking;
 mod planner;
 mod process;
 mod supervision;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use std::path::PathBuf;
