@@ -166,8 +166,8 @@ impl Supervision<'_> {
     fn allow(&self, step: &Step, changes: Vec<FileChange>) -> Result<(), CallError> {
         self.judge_step(step)?;
         self.apply(changes)?;
-        let target = step.target();
-        self.record(&Event::Change { action: &step.action(), target: &self.conceal(&target) })
+        let (action, target) = (&self.conceal(&step.action()), &self.conceal(&step.target()));
+        self.record(&Event::Change { action, target })
     }
 
     fn apply(&self, changes: Vec<FileChange>) -> Result<(), CallError> {
