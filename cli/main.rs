@@ -20,8 +20,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use synsema_runtime::CountingAllocator;
 
 use commands::{
-    caps, check, code_check, compile, disasm, explain, fmt, manifest, outline, run, sha, test,
-    tools,
+    caps, check, code_check, compile, completions, disasm, explain, fmt, manifest, outline, run,
+    sha, test, tools,
 };
 use failure::Failure;
 
@@ -62,6 +62,7 @@ enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    Completions(completions::Completions),
     /// Print this program's version, and that of the language it follows
     #[command(after_help = "Example:\n  synsema version")]
     Version,
@@ -94,6 +95,7 @@ fn main() -> ExitCode {
         Command::Tools(command) => command.execute(),
         Command::Explain(command) => command.execute(),
         Command::Lsp { .. } => synsema_lsp::serve().map_err(Failure::from),
+        Command::Completions(command) => command.execute(&Arguments::command()),
         Command::Version => version(),
         Command::Worker => worker(),
     };

@@ -6,6 +6,7 @@ pub(crate) mod check;
 pub(crate) mod code_check;
 mod code_flags;
 pub(crate) mod compile;
+pub(crate) mod completions;
 pub(crate) mod disasm;
 pub(crate) mod explain;
 pub(crate) mod fmt;

@@ -67,7 +67,9 @@ pub(crate) fn notices(warnings: &[Diagnostic]) {
 }
 
 pub(crate) fn wants_colour(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    stream.is_terminal()
+        && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && env::var_os("TERM").is_none_or(|kind| kind != "dumb")
 }
 
 /// A service matches findings to a repository by their paths from its root, where the check runs.

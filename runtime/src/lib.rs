@@ -1,5 +1,8 @@
 //! The sandboxed virtual machine that runs Synsema bytecode.
 
+#[cfg(not(unix))]
+compile_error!("the Synsema runtime needs a Unix system; on Windows, build it under WSL");
+
 #[macro_use]
 mod error;
 

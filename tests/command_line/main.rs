@@ -7,11 +7,14 @@ mod budgets;
 mod check;
 mod check_flags;
 mod code;
+mod colour;
 mod commands;
 mod confinement;
 mod editor;
 mod formats;
 mod formatting;
+mod help;
+mod pseudo_terminal;
 mod running;
 mod starved;
 
@@ -25,34 +28,6 @@ fn session(command: &str, files: &[(&str, &str)]) -> Result<String> {
     let lines = output.stdout.lines().chain(output.stderr.lines());
     let shown: String = lines.flat_map(|line| [line.trim_end(), "\n"]).collect();
     Ok(format!("{shown}(status {})", output.status))
-}
-
-#[test]
-fn the_help_of_every_command_has_an_example() -> Result {
-    for command in [
-        "run",
-        "test",
-        "check",
-        "explain",
-        "fmt",
-        "compile",
-        "manifest",
-        "disasm",
-        "lsp",
-        "code check",
-        "code",
-        "code outline",
-        "code sha",
-        "tools",
-        "tools status",
-        "tools approve",
-        "tools revoke",
-        "version",
-    ] {
-        let help = session(&format!("{command} --help"), &[])?;
-        assert!(help.contains(&format!("Example:\n  synsema {command}")), "{help}");
-    }
-    Ok(())
 }
 
 #[test]

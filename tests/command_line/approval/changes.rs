@@ -5,7 +5,6 @@ use std::fs::{self, File, Permissions};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use rustix::fs::{CWD, Mode, mkfifoat};
 use synsema_test_support::Result;
 
 use super::{HELLO, Shop, WIDE};
@@ -63,7 +62,7 @@ fn a_removed_file_stops_every_tool_until_it_is_back() -> Result {
 fn an_unreadable_file_stops_every_tool_and_cannot_be_approved() -> Result {
     let shop = Shop::approved()?;
     let (pipe, latin) = (shop.path("pipe.syn"), shop.path("").join(OsStr::from_bytes(b"\xf1.syn")));
-    mkfifoat(CWD, &pipe, Mode::RUSR)?;
+    shop.folder.shell("mkfifo .lampson/tools/pipe.syn")?;
     shop.assert_stopped("`pipe.syn` is unreadable: it is not a regular file")?;
     assert!(shop.approve("")?.stderr.contains("nothing was approved: `pipe.syn` is unreadable"));
     fs::remove_file(pipe)?;

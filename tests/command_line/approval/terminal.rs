@@ -1,15 +1,12 @@
 //! The question, as it is asked on a pseudo-terminal.
 
-use std::fs::File;
 use std::io::{Read, Write};
 
-use rustix::fs::{Mode, OFlags};
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
-use rustix::termios::{Winsize, tcsetwinsize};
 use serde_json::Value;
 use synsema_test_support::{Result, status_of};
 
 use super::{HELLO, Shop, WIDE};
+use crate::pseudo_terminal;
 
 fn answer(shop: &Shop, meanwhile: impl FnOnce() -> Result, keys: &str) -> Result<i32> {
     Ok(ask(shop, meanwhile, keys)?.1)
@@ -31,21 +28,8 @@ fn converse(
     meanwhile: impl FnOnce() -> Result,
     keys: &str,
 ) -> Result<(String, i32)> {
-    let controller = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
-    grantpt(&controller)?;
-    unlockpt(&controller)?;
-    tcsetwinsize(&controller, Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 })?;
-    let (name, flags) =
-        (ptsname(&controller, [])?, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC);
-    let device = File::from(rustix::fs::open(name, flags, Mode::empty())?);
-    // The command is dropped at once, so that reading fails if the child ends without asking.
-    let mut child = (shop.folder.command(command)?)
-        .stdin(device.try_clone()?)
-        .stdout(device.try_clone()?)
-        .stderr(device)
-        .spawn()?;
-
-    let (mut terminal, mut screen) = (File::from(controller), Vec::new());
+    let (mut child, mut terminal) = pseudo_terminal::start(shop.folder.command(command)?)?;
+    let mut screen = Vec::new();
     while !screen.ends_with(b"[y/N] ") {
         let mut byte = [0];
         terminal

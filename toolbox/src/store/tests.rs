@@ -126,7 +126,7 @@ fn a_newer_store_is_refused_by_its_version() {
 #[test]
 fn the_stored_sample_of_version_1_opens() {
     let (state, file) = used();
-    fs::write(file, include_bytes!("../../../tests/stored/store.sqlite")).unwrap();
+    fs::write(file, include_bytes!("version_1.sqlite")).unwrap();
     let store = open(&state).unwrap();
     assert_eq!(store.approval().unwrap(), Some(approval()));
     assert_eq!(store.approved_sources().unwrap()["stock.syn"], b"give 1");
