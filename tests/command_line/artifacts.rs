@@ -18,12 +18,6 @@ export task stock(item)
 const TEXT: &str = "export task tidy(item)\n    give lower(item)\n";
 const SHOP: &[(&str, &str)] = &[("tools/stock.syn", STOCK), ("tools/_text.syn", TEXT)];
 
-fn folder(files: &[(&str, &str)]) -> Result<Folder> {
-    let folder = Folder::new()?;
-    files.iter().try_for_each(|(path, content)| folder.write(path, content))?;
-    Ok(folder)
-}
-
 fn shown(folder: &Folder, command: &str) -> Result<String> {
     let output = folder.run(&command.split(' ').collect::<Vec<_>>())?;
     Ok(format!("{}{}(status {})", output.stdout, output.stderr, output.status))
@@ -110,7 +104,7 @@ fn a_listing_shows_the_host_that_a_request_needs() -> Result {
 #[test]
 fn a_manifest_shows_a_url_as_its_host_and_hides_no_text() -> Result {
     let source = "intent: \"a\u{202e}b\"\nrequire net(\"https://ana:hunter2@shop.example/\")";
-    let folder = folder(&[("main.syn", source)])?;
+    let folder = Folder::holding(&[("main.syn", source)])?;
     let json = folder.run(&["manifest", "main.syn"])?.stdout;
     assert!(json.contains(r"a\u202eb") && json.contains(r#""scope": "shop.example""#), "{json}");
     assert_eq!(manifest(&folder, "main.syn")?.description.as_deref(), Some("a\u{202e}b"));
@@ -126,10 +120,13 @@ fn no_warning_in_a_manifest_quotes_the_credentials_of_a_url() -> Result {
         (r#"net("https://ana:hunter2@shöp.example/")"#, "xn--shp-tna.example"),
         (r#"net("https://ana:hunter2@" + env("HOST"))"#, "net(…)"),
         (r#"db("postgres://ana:hunter2@db.example/a")"#, r#"db("postgres://db.example/a")"#),
+        (r#"db("mssql://ana:hunter2@db.example/a")"#, r#"db("mssql://db.example/a")"#),
+        (r#"db("mssql://db.example/a?password=hunter2")"#, r#"db("mssql://db.example/a")"#),
+        (r#"db("data/ana@home.db")"#, r#"db("data/ana@home.db")"#),
         (r#"secret("KEY") for net("ana:hunter2@shop.example")"#, r#"for net("shop.example")"#),
     ] {
         let source = format!("require env(\"HOST\")\nprint(1)\nrequire {line}\n");
-        let manifest = manifest(&folder(&[("main.syn", &source)])?, "main.syn")?;
+        let manifest = manifest(&Folder::holding(&[("main.syn", &source)])?, "main.syn")?;
         assert!(manifest.warnings.iter().any(|it| it.message.contains(quoted)), "{manifest:#?}");
         assert!(!format!("{manifest:?}").contains("hunter2"), "{manifest:#?}");
     }
@@ -138,7 +135,8 @@ fn no_warning_in_a_manifest_quotes_the_credentials_of_a_url() -> Result {
 
 #[test]
 fn compiling_from_another_folder_gives_the_same_bytes() -> Result {
-    let (near, far) = (folder(&[("stock.syn", STOCK), ("_text.syn", TEXT)])?, folder(SHOP)?);
+    let (near, far) =
+        (Folder::holding(&[("stock.syn", STOCK), ("_text.syn", TEXT)])?, Folder::holding(SHOP)?);
     assert_eq!(shown(&near, "compile stock.syn -o out")?, "Compiled stock\n(status 0)");
     far.run(&["compile", &far.path().join("tools").to_string_lossy(), "-o", "out"])?;
     for file in ["out/stock.synb", "out/stock.manifest.json"] {
@@ -150,10 +148,13 @@ fn compiling_from_another_folder_gives_the_same_bytes() -> Result {
 
 #[test]
 fn one_more_byte_in_a_tool_or_its_module_changes_the_hash() -> Result {
-    let hash = manifest(&folder(SHOP)?, "tools/stock.syn")?.hash;
-    assert_eq!(folder(SHOP)?.run(&["code", "sha", "tools/stock.syn"])?.stdout.trim(), hash);
+    let hash = manifest(&Folder::holding(SHOP)?, "tools/stock.syn")?.hash;
+    assert_eq!(
+        Folder::holding(SHOP)?.run(&["code", "sha", "tools/stock.syn"])?.stdout.trim(),
+        hash
+    );
     for (path, content) in SHOP {
-        let edited = folder(SHOP)?;
+        let edited = Folder::holding(SHOP)?;
         edited.write(path, format!("{content}\n"))?;
         assert_ne!(manifest(&edited, "tools/stock.syn")?.hash, hash, "{path}");
     }
@@ -162,8 +163,10 @@ fn one_more_byte_in_a_tool_or_its_module_changes_the_hash() -> Result {
 
 #[test]
 fn a_file_with_errors_is_not_written_and_the_others_are() -> Result {
-    let folder =
-        folder(&[("good.syn", "print(1)"), ("bad.syn", "task f()\n    require net\nf()")])?;
+    let folder = Folder::holding(&[
+        ("good.syn", "print(1)"),
+        ("bad.syn", "task f()\n    require net\nf()"),
+    ])?;
     let output = folder.run(&["compile", ".", "-o", "out"])?;
     assert_eq!((output.status, &*output.stdout), (1, "Compiled good\n"));
     assert!(output.stderr.contains("hidden-require"), "{output:?}");
@@ -186,7 +189,7 @@ fn two_programs_of_one_name_are_refused() -> Result {
 #[test]
 fn bytecode_runs_under_its_own_ceiling_and_the_hosts() -> Result {
     let source = "require file.read(\"a.txt\")\nprint(read_file(args()[0]))";
-    let folder = folder(&[("main.syn", source), ("a.txt", "a"), ("b.txt", "b")])?;
+    let folder = Folder::holding(&[("main.syn", source), ("a.txt", "a"), ("b.txt", "b")])?;
     folder.run(&["compile", "main.syn", "-o", "."])?;
     assert_eq!(shown(&folder, "run main.synb a.txt")?, "a\n(status 0)");
     for denied in ["run main.synb b.txt", "run --cap-set stdout main.synb a.txt"] {
@@ -236,7 +239,7 @@ fn a_newer_format_and_a_file_of_another_kind_are_refused_by_name() -> Result {
 #[test]
 fn a_baseline_passes_the_same_ceiling_and_fails_a_wider_one_or_a_new_tool() -> Result {
     let check = "check tools --baseline base --format short";
-    let folder = folder(SHOP)?;
+    let folder = Folder::holding(SHOP)?;
     folder.run(&["compile", "tools", "-o", "base"])?;
     let saved_on_windows = folder.read("base/stock.manifest.json")?.replace('\n', "\r\n");
     folder.write("base/stock.manifest.json", format!("\u{feff}{saved_on_windows}"))?;

@@ -10,6 +10,7 @@ use std::process::{Child, Command};
 use std::time::Duration;
 use std::{env, os};
 
+use serde_json::Value;
 use tempfile::{TempDir, tempfile};
 use wait_timeout::ChildExt;
 
@@ -48,6 +49,13 @@ impl Folder {
         Ok(Self { _top: top, home, work, variables: Vec::new() })
     }
 
+    /// Makes a folder that holds these paths and texts.
+    pub fn holding(files: &[(&str, &str)]) -> Result<Self> {
+        let folder = Self::new()?;
+        files.iter().try_for_each(|(path, text)| folder.write(path, text))?;
+        Ok(folder)
+    }
+
     /// Runs `synsema` here, with empty input. A hang or a death by a signal is an error.
     pub fn run(&self, arguments: &[impl AsRef<str>]) -> Result<Output> {
         self.run_with_input(arguments, "")
@@ -67,6 +75,17 @@ impl Folder {
         shell.envs(synsema.get_envs().filter_map(|(name, value)| Some((name, value?))));
         shell.env("PATH", format!("{}:/usr/bin:/bin", binaries.display()));
         Self::finish(shell, "")
+    }
+
+    /// Approves the toolbox here as it stands, as a script would, and gives its digest.
+    pub fn approve(&self) -> Result<String> {
+        let status: Value =
+            serde_json::from_str(&self.run(&["tools", "status", "--json"])?.stdout)?;
+        let digest = status.get("digest").and_then(Value::as_str).ok_or("it has no digest")?;
+        match self.run(&["tools", "approve", "--expect", digest])? {
+            Output { status: 0, .. } => Ok(digest.to_owned()),
+            refusal => Err(format!("not approved: {refusal:?}").into()),
+        }
     }
 
     fn finish(mut command: Command, input: &str) -> Result<Output> {

@@ -69,7 +69,12 @@ impl Scope {
             return Some(Self { text: text.to_owned(), reach: Reach::MemoryDatabase });
         }
         let (scheme, rest) = text.split_once("://")?;
-        let scheme = DATABASE_SCHEMES.iter().find(|known| known.eq_ignore_ascii_case(scheme))?;
+        let is_known = DATABASE_SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme));
+        // Read as a path, a URL of another scheme would carry its password into manifests and logs.
+        let may_hold_password = !scheme.contains('/') && rest.contains(['@', '?']);
+        if !is_known && !may_hold_password {
+            return None;
+        }
         let server = authority(rest);
         let host = server.rsplit_once(':').filter(|(_, port)| !port.ends_with(']'));
         let host = host.map_or(server, |(host, _)| host);
