@@ -12,17 +12,11 @@ pub struct SyntaxError {
     pub span: Span,
     /// What to write instead.
     pub help: Option<String>,
-    /// Whether the characters or the indentation are wrong, rather than the order of the words.
-    pub lexical: bool,
 }
 
 impl SyntaxError {
     pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { message: message.into(), span, help: None, lexical: false }
-    }
-
-    pub(crate) fn lexical(span: Span, message: impl Into<String>) -> Self {
-        Self { lexical: true, ..Self::new(span, message) }
+        Self { message: message.into(), span, help: None }
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {

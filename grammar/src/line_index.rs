@@ -49,11 +49,6 @@ impl LineIndex {
     pub fn line_start(&self, line: u32) -> Option<u32> {
         self.line_starts.get(line.checked_sub(1)? as usize).copied()
     }
-
-    /// The number of lines, counting the empty one after a final line feed.
-    pub fn line_count(&self) -> u32 {
-        self.line_starts.len() as u32
-    }
 }
 
 fn count_below(sorted: &[u32], limit: u32) -> u32 {
@@ -82,6 +77,5 @@ mod tests {
         assert_eq!(index.position(0), Position { line: 1, column: 1 });
         assert_eq!(index.position(u32::MAX), Position { line: 2, column: 3 });
         assert_eq!([0, 1, 2, 3].map(|line| index.line_start(line)), [None, Some(3), Some(5), None]);
-        assert_eq!(index.line_count(), 2);
     }
 }

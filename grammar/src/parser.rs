@@ -60,11 +60,11 @@ pub fn parse(source: &str) -> Parsed {
 
 fn check_is_text(source: &str) -> Result<(), SyntaxError> {
     if u32::try_from(source.len()).is_err() {
-        return Err(SyntaxError::lexical(Span::default(), "the source is 4 GiB or larger"));
+        return Err(SyntaxError::new(Span::default(), "the source is 4 GiB or larger"));
     }
     let Some(offset) = source.find('\0') else { return Ok(()) };
     let span = Span { start: offset as u32, end: offset as u32 + 1 };
-    Err(SyntaxError::lexical(span, "the source contains a NUL byte")
+    Err(SyntaxError::new(span, "the source contains a NUL byte")
         .help("save the file as UTF-8; inside a text, write `\\u0000`"))
 }
 

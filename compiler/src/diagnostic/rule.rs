@@ -30,6 +30,7 @@ macro_rules! rule {
 
 /// A kind of diagnostic.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Rule {
     /// What users call it, such as `hidden-require`.
     pub name: &'static str,

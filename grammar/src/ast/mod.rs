@@ -67,8 +67,7 @@ impl ExprId {
 }
 
 impl StmtId {
-    /// A dense index below [`Tree::stmt_count`].
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
 }
@@ -89,11 +88,6 @@ impl Tree {
     /// The size of a table indexed by [`ExprId::index`].
     pub fn expr_count(&self) -> usize {
         self.exprs.len()
-    }
-
-    /// The size of a table indexed by [`StmtId::index`].
-    pub fn stmt_count(&self) -> usize {
-        self.stmts.len()
     }
 }
 

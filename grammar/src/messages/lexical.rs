@@ -10,21 +10,21 @@ pub(super) fn explain(failure: &Failure) -> Option<SyntaxError> {
     let text = failure.text(failure.found);
     Some(match failure.found.kind {
         Kind::Stray => stray(span, text)?,
-        Kind::UnterminatedText => SyntaxError::lexical(span, "Unterminated string")
+        Kind::UnterminatedText => SyntaxError::new(span, "Unterminated string")
             .help("close it on this line; a template, in backticks, can span lines"),
-        Kind::Unclosed if text == "`" => SyntaxError::lexical(span, "Unterminated template")
+        Kind::Unclosed if text == "`" => SyntaxError::new(span, "Unterminated template")
             .help("close it with a backtick, and each of its holes with `}`"),
         Kind::Unclosed => SyntaxError::new(span, format!("this `{text}` is never closed")),
-        Kind::BadNumber => SyntaxError::lexical(
+        Kind::BadNumber => SyntaxError::new(
             span,
             format!("`{}` is not a number", excerpt(text)),
         )
         .help("a `_` stands between two digits, and `0x`, `0o` and `0b` need digits of their base"),
-        Kind::BadIndent => SyntaxError::lexical(span, "this indentation matches no open block")
+        Kind::BadIndent => SyntaxError::new(span, "this indentation matches no open block")
             .help("line it up with a line above; a tab counts as four spaces"),
         Kind::GluedDashes => {
             let dashes = Span { end: span.start + 2, ..span };
-            SyntaxError::lexical(dashes, "`--` starts a comment, but here it looks like arithmetic")
+            SyntaxError::new(dashes, "`--` starts a comment, but here it looks like arithmetic")
                 .help("write `a - -1` to subtract, or put a space after `--` for a comment")
         }
         Kind::TooDeep => {
@@ -56,5 +56,5 @@ fn stray(span: Span, text: &str) -> Option<SyntaxError> {
         _ if character.is_whitespace() => Some("replace it with an ordinary space"),
         _ => None,
     };
-    Some(SyntaxError { help: help.map(String::from), ..SyntaxError::lexical(span, message) })
+    Some(SyntaxError { help: help.map(String::from), ..SyntaxError::new(span, message) })
 }

@@ -30,9 +30,9 @@ fn a_number_has_the_kind_of_its_spelling() {
 }
 
 #[test]
-fn a_misplaced_underscore_or_digit_is_a_lexical_error() {
+fn a_misplaced_underscore_or_digit_is_not_a_number() {
     for source in ["1_.5", "1e3_", "1_e3", "1_d", "0x", "0x__1", "0x1_", "0o8", "0b1d", "0xfg"] {
-        assert!(parse(source).errors.first().is_some_and(|error| error.lexical), "{source}");
+        assert!(parse(source).errors[0].message.ends_with("is not a number"), "{source}");
     }
 }
 
@@ -57,6 +57,7 @@ fn dashes_are_a_comment_unless_they_look_like_arithmetic() {
         assert_eq!(tree(source).body.len(), usize::from(source != "--1"));
     }
     for source in ["a--(b)", "f(a --1)", "f(a.to --(1))"] {
-        assert!(matches!(&parse(source).errors[..], [error] if error.lexical), "{source}");
+        let errors = parse(source).errors;
+        assert!(matches!(&errors[..], [it] if it.message.contains("like arithmetic")), "{source}");
     }
 }

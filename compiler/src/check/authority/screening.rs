@@ -2,6 +2,10 @@
 //!
 //! A task may answer some of its arguments from a table, and make a request only for the rest. A
 //! caller's literal is then among the scopes of an effect that never sees it.
+//!
+//! The test is coarse on purpose: one such task anywhere in the project is enough. Any task on the
+//! way from the caller, or one that it calls, may turn a value away, and a wrong error costs more
+//! than a missed one, which the gate still denies.
 
 use synsema_grammar::ast::{ExprKind, Node, StmtKind};
 
