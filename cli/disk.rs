@@ -55,14 +55,18 @@ impl Loader for Disk {
         if let Some(source) = self.sources.borrow().get(located) {
             return Ok(Arc::clone(source));
         }
-        // Opening a named pipe would wait for a writer for ever.
-        if !fs::metadata(located)?.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        let source = read_source(File::open(located)?)?;
+        let source = read_source(open_regular(located)?)?;
         self.sources.borrow_mut().insert(located.to_owned(), Arc::clone(&source));
         Ok(source)
     }
+}
+
+/// Opening a named pipe would wait for a writer for ever, and a device may never end.
+pub(crate) fn open_regular(path: &Path) -> io::Result<File> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    File::open(path)
 }
 
 /// Reads and parses a stream, stopping as soon as it is too long to load.

@@ -9,6 +9,7 @@ use synsema_bytecode::Program;
 use synsema_compiler::manifest::{Manifest, Permission};
 use synsema_toolbox::Snapshot;
 
+use crate::disk::open_regular;
 use crate::failure::{Failure, cannot_read};
 use crate::render;
 
@@ -46,11 +47,9 @@ pub(crate) fn read_baseline(folder: &Path) -> Result<BTreeMap<String, Vec<Permis
 }
 
 fn read_manifest(path: &Path) -> io::Result<Manifest> {
-    // A named pipe or a device may never end.
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    Manifest::from_json(&fs::read(path)?).map_err(io::Error::other)
+    let mut json = Vec::new();
+    open_regular(path)?.read_to_end(&mut json)?;
+    Manifest::from_json(&json).map_err(io::Error::other)
 }
 
 /// Writes `NAME.synb` and `NAME.manifest.json`, making the folder if need be.

@@ -8,6 +8,7 @@ mod excerpt;
 mod github;
 mod json;
 mod lines;
+mod page;
 mod policy;
 mod preview;
 mod review;

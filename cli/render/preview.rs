@@ -7,7 +7,7 @@ use std::os::fd::AsFd;
 
 use synsema_toolbox::{Plan, PlannedStep, Preview};
 
-use super::review::{ALARM, CAUTION, HEADING, Page};
+use super::page::{ALARM, CAUTION, HEADING, Page};
 
 /// Why a plan is shown.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,28 +1,19 @@
 //! The review that a person reads before approving.
 //!
-//! Invariant: what widened is first and last, and is marked in plain text. Nothing is cut. A source's
-//! lines are folded behind a margin, so that one as wide as the screen cannot forge a line of ours.
+//! Invariant: what widened is first and last, and is marked in plain text. Nothing is cut.
 
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
-use std::{iter, slice};
+use std::slice;
 
-use ariadne::{Color, Fmt};
-use rustix::termios::tcgetwinsize;
+use ariadne::Color;
 use synsema_bytecode::capability::Capability;
-use synsema_bytecode::escape::visible;
 use synsema_compiler::manifest::{Manifest, Permission};
-use synsema_toolbox::{Caller, Change, DiffLine, FileReview, Review, ToolReview, describe_ceiling};
+use synsema_toolbox::{Caller, Change, FileReview, Review, ToolReview, describe_ceiling};
 
+use super::page::{ALARM, CAUTION, HEADING, Page};
 use super::policy;
-
-pub(super) const ALARM: Option<Color> = Some(Color::BrightRed);
-pub(super) const CAUTION: Option<Color> = Some(Color::Yellow);
-pub(super) const HEADING: Option<Color> = Some(Color::Cyan);
-
-/// The room that text keeps beside its margin, however narrow the terminal is.
-const MIN_TEXT_COLUMNS: usize = 10;
 
 /// Writes all of the review, up to the question.
 pub(crate) fn review(
@@ -43,63 +34,7 @@ pub(crate) fn review(
     page.line(None, "")
 }
 
-pub(super) struct Page<'a, W> {
-    out: &'a mut W,
-    colour: bool,
-    columns: usize,
-}
-
-impl<'a, W: IsTerminal + AsFd> Page<'a, W> {
-    pub(super) fn on(out: &'a mut W) -> Self {
-        // A terminal that was given no size reports 0.
-        let columns = tcgetwinsize(&*out).ok().map(|size| size.ws_col).filter(|&it| it > 0);
-        let columns = columns.map_or(usize::MAX, usize::from);
-        Self { colour: super::wants_colour(out), columns, out }
-    }
-}
-
 impl<W: Write> Page<'_, W> {
-    /// The only way onto the page, so nothing gets there unescaped.
-    pub(super) fn line(&mut self, colour: Option<Color>, text: &str) -> io::Result<()> {
-        writeln!(self.out, "{}", escaped(text).fg(colour.filter(|_| self.colour)))
-    }
-
-    pub(super) fn heading(&mut self, colour: Option<Color>, text: &str) -> io::Result<()> {
-        self.line(None, "")?;
-        self.line(colour, text)
-    }
-
-    /// Text behind a margin, on as many lines as it takes.
-    fn folded(&mut self, colour: Option<Color>, margin: &str, text: &str) -> io::Result<()> {
-        let (text, blanks) = (escaped(text).replace('\t', "    "), " ".repeat(margin.len()));
-        let options = textwrap::Options::new(self.columns.max(margin.len() + MIN_TEXT_COLUMNS))
-            .word_splitter(textwrap::WordSplitter::NoHyphenation)
-            .initial_indent(margin)
-            .subsequent_indent(&blanks);
-        textwrap::wrap(&text, options)
-            .iter()
-            .try_for_each(|it| self.line(colour, it.trim_end_matches(' ')))
-    }
-
-    /// One grant a line. They are not folded, since half of a host would read as another host.
-    fn grants(
-        &mut self,
-        colour: Option<Color>,
-        label: &str,
-        grants: impl IntoIterator<Item = String>,
-    ) -> io::Result<()> {
-        margins(label).zip(grants).try_for_each(|(margin, it)| self.line(colour, &(margin + &it)))
-    }
-
-    pub(super) fn field(
-        &mut self,
-        colour: Option<Color>,
-        label: &str,
-        items: impl IntoIterator<Item = String>,
-    ) -> io::Result<()> {
-        margins(label).zip(items).try_for_each(|(margin, it)| self.folded(colour, &margin, &it))
-    }
-
     fn widening(&mut self, review: &Review<'_>) -> io::Result<()> {
         if review.policy_widenings.is_empty()
             && review.tools.iter().all(|tool| tool.widened.is_empty())
@@ -162,26 +97,6 @@ impl<W: Write> Page<'_, W> {
         self.hunks(&file.hunks, file.change == Change::Changed)
     }
 
-    pub(super) fn hunks(&mut self, hunks: &[Vec<DiffLine>], is_changed: bool) -> io::Result<()> {
-        if hunks.is_empty() && is_changed {
-            return self.line(None, "      only its line ends or byte order mark differ");
-        }
-        for (position, hunk) in hunks.iter().enumerate() {
-            if position > 0 {
-                self.line(None, "  ...")?;
-            }
-            for line in hunk {
-                let colour = match line.sign {
-                    '+' => Some(Color::Green),
-                    '-' => Some(Color::Red),
-                    _ => None,
-                };
-                self.folded(colour, &format!("{:>5} {} ", line.number, line.sign), &line.text)?;
-            }
-        }
-        Ok(())
-    }
-
     fn summary(&mut self, review: &Review<'_>) -> io::Result<()> {
         let count = |change| review.files.iter().filter(|file| file.change == change).count();
         let counts = [Change::New, Change::Changed, Change::Removed]
@@ -191,12 +106,6 @@ impl<W: Write> Page<'_, W> {
         let mut broken = review.tools.iter().filter(|it| it.tool.is_some_and(|it| it.is_broken()));
         broken.try_for_each(|it| self.line(CAUTION, &format!("Broken: {}", it.name)))
     }
-}
-
-/// The label for a field's first item, and as many blanks for the others.
-fn margins(label: &str) -> impl Iterator<Item = String> {
-    let labels = iter::once(format!("{label}:")).chain(iter::repeat(String::new()));
-    labels.map(|label| format!("  {label:<13} "))
 }
 
 fn word(change: Change) -> &'static str {
@@ -228,24 +137,4 @@ fn grant(line: &Permission) -> String {
 
 fn spelt(line: &Permission) -> String {
     describe_ceiling(slice::from_ref(line))
-}
-
-/// Joiners, soft hyphens and variation selectors have honest uses, so other output keeps them. But
-/// a run of them can carry a message that a model reads and the reviewer cannot see.
-fn escaped(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in visible(text).chars() {
-        match character {
-            '\u{ad}'
-            | '\u{34f}'
-            | '\u{180b}'..='\u{180f}'
-            | '\u{200c}'
-            | '\u{200d}'
-            | '\u{206a}'..='\u{206f}'
-            | '\u{fe00}'..='\u{fe0f}'
-            | '\u{e0100}'..='\u{e01ef}' => shown.extend(character.escape_unicode()),
-            _ => shown.push(character),
-        }
-    }
-    shown
 }
