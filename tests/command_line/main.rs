@@ -14,6 +14,7 @@ mod editor;
 mod formats;
 mod formatting;
 mod help;
+mod https;
 mod pseudo_terminal;
 mod running;
 mod starved;
@@ -22,8 +23,7 @@ use synsema_test_support::{Folder, Result};
 
 /// Both streams and the status of a command, run in a folder that holds these files.
 fn session(command: &str, files: &[(&str, &str)]) -> Result<String> {
-    let folder = Folder::new()?;
-    files.iter().try_for_each(|(path, content)| folder.write(path, content))?;
+    let folder = Folder::holding(files)?;
     let output = folder.run(&command.split(' ').collect::<Vec<_>>())?;
     let lines = output.stdout.lines().chain(output.stderr.lines());
     let shown: String = lines.flat_map(|line| [line.trim_end(), "\n"]).collect();

@@ -13,13 +13,13 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::Value;
 use synsema_test_support::{Folder, Output, Result};
 
+use crate::shop::Shop;
+
 const PAGES: usize = 12;
 const LINES: usize = 200;
 
 /// A project whose one approved tool writes its argument all over each of its pages.
 fn approved() -> Result<Folder> {
-    let mut folder = Folder::new()?;
-    folder.set_variable("SYNSEMA_STATE_DIR", &folder.path().join("state").to_string_lossy());
     let source = format!(
         r#"intent: "Stamps every page."
 require file.write("pages/*")
@@ -33,11 +33,7 @@ export task stamp(mark)
     give "stamped"
 "#
     );
-    folder.write(".lampson/tools/stamp.syn", source)?;
-    let status: Value = serde_json::from_str(&folder.run(&["tools", "status", "--json"])?.stdout)?;
-    let digest = status["digest"].as_str().ok_or("no digest")?;
-    assert_eq!(folder.run(&["tools", "approve", "--expect", digest])?.status, 0);
-    Ok(folder)
+    Ok(Shop::approved(Folder::holding(&[(".lampson/tools/stamp.syn", &source)])?).0)
 }
 
 fn stamp(mark: &str) -> [String; 5] {
@@ -50,7 +46,8 @@ fn audit(folder: &Folder, flags: &[&str]) -> Result<Output> {
 }
 
 fn store(folder: &Folder) -> Result<PathBuf> {
-    let mut files = fs::read_dir(folder.path().join("state"))?.flatten().map(|it| it.path());
+    let mut files =
+        fs::read_dir(folder.path().with_file_name("state"))?.flatten().map(|it| it.path());
     Ok(files.find(|it| it.extension() == Some("sqlite".as_ref())).ok_or("no store")?)
 }
 
@@ -80,8 +77,8 @@ fn after_200_kills_every_file_is_whole_and_the_log_verifies() -> Result {
         call.wait()?;
         // Pages may differ from each other until the next command, but none is ever torn.
         marks(&folder)?;
-        let verified = audit(&folder, &["--verify"])?;
-        assert_eq!(verified.status, 0, "{verified:?}");
+        let next = folder.run(&["tools", "status"])?;
+        assert_eq!(next.status, 0, "{next:?}");
         let marks = marks(&folder)?;
         assert_eq!(marks.len(), 1, "{marks:?}");
         assert_eq!(fs::read_dir(folder.path().join(".lampson/tools/pages"))?.count(), PAGES);
@@ -90,6 +87,9 @@ fn after_200_kills_every_file_is_whole_and_the_log_verifies() -> Result {
     }
     assert_eq!(folder.run(&stamp("last"))?.status, 0);
     assert_eq!(marks(&folder)?, BTreeSet::from(["last".into()]));
+    // Entries are only added, so a chain that any round had broken is broken still.
+    let verified = audit(&folder, &["--verify"])?;
+    assert_eq!(verified.status, 0, "{verified:?}");
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 use synsema_test_support::{Output, site_port};
 
-use crate::calling::{Shop, assert_fails, assert_gives, parsed};
+use crate::shop::{Shop, assert_fails, assert_gives, parsed};
 
 const POLICY: &str = ".lampson/tools/policy.toml";
 

@@ -19,6 +19,7 @@ mod reference;
 mod rule_examples;
 mod saved_files;
 mod secrets;
+mod shop;
 mod signed_calls;
 mod sqlite;
 mod tutorial;

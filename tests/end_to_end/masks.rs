@@ -2,7 +2,7 @@
 
 use synsema_test_support::Output;
 
-use crate::calling::{Shop, assert_gives, parsed};
+use crate::shop::{Shop, assert_gives, parsed};
 
 const CARD: &str = "4111222233334444";
 

@@ -2,8 +2,8 @@
 
 use synsema_test_support::{Folder, Output, repository_text};
 
-use crate::calling::{Shop, assert_fails, assert_gives};
 use crate::documentation::blocks;
+use crate::shop::{Shop, assert_fails, assert_gives};
 
 const DATABASE: &str = ".lampson/tools/data/shop.db";
 const GRANTS: &str = "require db(\"**\")\nrequire file(\"data/*\")";

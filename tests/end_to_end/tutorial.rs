@@ -14,7 +14,8 @@ fn the_four_attempts_fail_as_the_tutorial_shows() {
     let mut statuses = Vec::new();
     for Block { code, shown_output, .. } in blocks(&page).iter().filter(|it| it.language == "sh") {
         if *code == "synsema tools approve\n" {
-            approve(&bakery);
+            // This stands in for the reader, who answers on a terminal.
+            bakery.approve().unwrap();
             continue;
         }
         let output = bakery.shell(code).unwrap();
@@ -36,7 +37,7 @@ fn a_look_alike_host_gets_no_connection() {
     // Names under `.localhost` are loopback, so both hosts can be this test's own servers.
     let source = bakery.read(TRACKER).unwrap().replace("post.example", "post.localhost");
     bakery.write(TRACKER, source).unwrap();
-    approve(&bakery);
+    bakery.approve().unwrap();
     let track = |host: &str, port: u16| {
         let arguments = json!({"url": format!("http://{host}:{port}/json")}).to_string();
         bakery
@@ -53,18 +54,7 @@ fn a_look_alike_host_gets_no_connection() {
 }
 
 fn bakery() -> Folder {
-    let mut folder = Folder::new().unwrap();
+    let folder = Folder::new().unwrap();
     folder.copy_from_repository("examples/bakery", ".").unwrap();
-    let state = folder.path().with_file_name("state");
-    folder.set_variable("SYNSEMA_STATE_DIR", state.to_str().unwrap());
     folder
-}
-
-/// Stands in for the reader, who answers on a terminal.
-fn approve(bakery: &Folder) {
-    let status = bakery.run(&["tools", "status", "--json"]).unwrap();
-    let status: Value = serde_json::from_str(&status.stdout).unwrap();
-    let digest = status["digest"].as_str().unwrap();
-    let approved = bakery.run(&["tools", "approve", "--expect", digest]).unwrap();
-    assert_eq!(approved.status, 0, "{approved:#?}");
 }

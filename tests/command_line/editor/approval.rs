@@ -18,14 +18,6 @@ fn printed(editor: &Editor, command: &[&str]) -> Result<Value> {
     Ok(serde_json::from_str(&editor.folder.run(command)?.stdout)?)
 }
 
-/// Approves the saved files, and gives their digest.
-fn approve(editor: &Editor) -> Result<String> {
-    let status = printed(editor, &["tools", "status", "--json"])?;
-    let digest = status["digest"].as_str().ok_or("it has no digest")?;
-    assert_eq!(editor.folder.run(&["tools", "approve", "--expect", digest])?.status, 0);
-    Ok(digest.to_owned())
-}
-
 fn lens(editor: &mut Editor) -> Result<Value> {
     Ok(editor.request("textDocument/codeLens", editor.document(TOOL))?[0].clone())
 }
@@ -53,7 +45,7 @@ fn the_lens_stands_on_a_tools_header_and_makes_no_store() -> Result {
       | ^^^^^^^^^^^^^^^^^^^^^^^^^^ 9b6078d9bcf9 · new · can touch: net(shop.example)
     "#);
     assert!(!editor.folder.has("../home/.local"));
-    approve(&editor)?;
+    editor.folder.approve()?;
     assert!(editor.folder.has("../home/.local"));
 
     editor.open(MODULE, SHOP)?;
@@ -64,7 +56,7 @@ fn the_lens_stands_on_a_tools_header_and_makes_no_store() -> Result {
 #[test]
 fn the_lens_turns_to_changed_on_an_edit_and_back_on_undo() -> Result {
     let mut editor = editing_stock()?;
-    approve(&editor)?;
+    editor.folder.approve()?;
     editor.open(MODULE, SHOP)?;
     for (path, old, new) in
         [(TOOL, "till", "tills"), (MODULE, "stock", "all"), (TOOL, "give", "give (")]
@@ -94,7 +86,7 @@ fn a_buffer_has_the_manifest_that_its_file_has_once_saved() -> Result {
 fn what_editors_hide_leaves_the_hash_as_the_files_have_it() -> Result {
     let stored = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let mut editor = Editor::start(&[(TOOL, &stored(STOCK)), (MODULE, &stored(SHOP))])?;
-    approve(&editor)?;
+    editor.folder.approve()?;
     let saved = printed(&editor, &["manifest", TOOL])?;
     assert_eq!(manifest(&mut editor)?, saved);
     for (path, text) in [(TOOL, STOCK), (MODULE, SHOP)] {
@@ -117,7 +109,7 @@ fn a_buffer_that_does_not_load_has_no_manifest() -> Result {
 #[test]
 fn only_a_require_beyond_the_approved_ceiling_is_warned_of() -> Result {
     let mut editor = editing_stock()?;
-    approve(&editor)?;
+    editor.folder.approve()?;
     editor.replace(TOOL, "shop.example", "SHOP.example")?;
     assert_eq!(shown(&mut editor, TOOL)?, "");
     editor.replace(TOOL, "give ", "give text(now()) + ")?;
@@ -133,7 +125,7 @@ fn only_a_require_beyond_the_approved_ceiling_is_warned_of() -> Result {
 #[test]
 fn an_editor_with_no_extension_is_shown_the_hash_and_the_digest() -> Result {
     let mut editor = editing_stock()?;
-    let digest = approve(&editor)?;
+    let digest = editor.folder.approve()?;
     let command = lens(&mut editor)?["command"].take();
     assert_eq!(editor.capabilities["executeCommandProvider"]["commands"][0], command["command"]);
     editor.request("workspace/executeCommand", command)?;
@@ -149,7 +141,7 @@ fn an_editor_with_no_extension_is_shown_the_hash_and_the_digest() -> Result {
 #[test]
 fn a_damaged_store_is_named_in_the_lens() -> Result {
     let mut editor = editing_stock()?;
-    approve(&editor)?;
+    editor.folder.approve()?;
     editor
         .folder
         .shell("for store in ~/.local/state/synsema/*.sqlite; do echo x > $store; done")?;

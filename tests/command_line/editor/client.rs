@@ -38,8 +38,7 @@ impl Editor {
 
     /// As [`Self::start`], for an editor with these capabilities.
     pub(super) fn start_with(files: &[(&str, &str)], capabilities: Value) -> Result<Self> {
-        let folder = Folder::new()?;
-        files.iter().try_for_each(|(path, content)| folder.write(path, content))?;
+        let folder = Folder::holding(files)?;
         let mut command = folder.command(&["lsp"])?;
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let mut output = BufReader::new(server.stdout.take().ok_or("it has no output")?);

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use synsema_test_support::status_of;
 
-use crate::calling::Shop;
+use crate::shop::Shop;
 
 /// Only a hang should reach this.
 const PATIENCE: Duration = Duration::from_secs(90);

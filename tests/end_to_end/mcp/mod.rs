@@ -5,7 +5,7 @@ mod transport;
 
 use serde_json::{Value, json};
 
-use crate::calling::Shop;
+use crate::shop::Shop;
 use client::{Client, LEGACY, MODERN, error, output};
 
 const LIST_CHANGED: &str = "notifications/tools/list_changed";

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::client::{Client, LEGACY, MODERN, hello, output};
 use super::{add, echo, unwrapped};
-use crate::calling::Shop;
+use crate::shop::Shop;
 
 /// A call of `tool`, with the id `raw`.
 fn raw_call(value: &str) -> String {

@@ -6,7 +6,7 @@ use std::{fs, thread};
 use serde_json::json;
 
 use super::{FILES, bakery};
-use crate::calling::{Shop, assert_fails};
+use crate::shop::{Shop, assert_fails};
 
 #[test]
 fn a_plan_commits_once() {

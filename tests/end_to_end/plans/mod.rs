@@ -7,7 +7,7 @@ mod undoing;
 use serde_json::{Value, json};
 use synsema_test_support::Output;
 
-use crate::calling::{Shop, assert_fails};
+use crate::shop::{Shop, assert_fails};
 
 const FILES: &str = "require file(\"data/**\")\nrequire file(\"data\")";
 

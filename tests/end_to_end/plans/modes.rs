@@ -3,7 +3,7 @@
 use synsema_test_support::{Trap, site_port};
 
 use super::FILES;
-use crate::calling::Shop;
+use crate::shop::Shop;
 
 /// Each is named after its mode, but `trusted`, whose tool is unattended.
 const POLICY: &str = r#"

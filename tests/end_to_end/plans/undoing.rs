@@ -5,7 +5,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
 use super::{FILES, bakery};
-use crate::calling::{Shop, assert_fails};
+use crate::shop::{Shop, assert_fails};
 
 #[test]
 fn an_undo_restores_the_exact_bytes_of_changed_new_and_deleted_files() {

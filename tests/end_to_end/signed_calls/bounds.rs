@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::server::{SECRET, Server, reply, signed};
 use super::{assert_error, call, calls_logged, echo, output};
-use crate::calling::Shop;
+use crate::shop::Shop;
 
 const HEAD: &str = "POST / HTTP/1.1\r\nHost: inner\r\n";
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::server::{Reply, Server};
 use super::{assert_error, output};
-use crate::calling::Shop;
+use crate::shop::Shop;
 
 const POLICY: &str = r#"
 [callers.customer]

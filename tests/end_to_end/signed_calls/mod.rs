@@ -9,7 +9,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::calling::{Shop, assert_fails, assert_gives};
+use crate::shop::{Shop, assert_fails, assert_gives};
 use server::{Reply, SECRET, Server, URL, reply, signed};
 
 fn echo() -> Shop {

@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use sha2::{Digest, Sha256};
 use synsema_test_support::status_of;
 
-use crate::calling::Shop;
+use crate::shop::Shop;
 
 pub(super) const URL: &str = "https://shop.example/lampson/tools";
 pub(super) const SECRET: &str = "whsec_example";

@@ -17,8 +17,8 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use synsema_test_support::Folder;
 
-const AUTHORITY: &str = include_str!("certificates/authority.pem");
-const ANOTHER_AUTHORITY: &str = include_str!("certificates/another.pem");
+const AUTHORITY: &str = include_str!("../certificates/authority.pem");
+const ANOTHER_AUTHORITY: &str = include_str!("../certificates/another.pem");
 
 #[test]
 fn a_trusted_certificate_for_the_host_is_accepted() {
@@ -59,8 +59,8 @@ otherwise
 }
 
 fn serve_once() -> u16 {
-    let certificate = CertificateDer::from_pem_slice(include_bytes!("certificates/post.pem"));
-    let key = PrivateKeyDer::from_pem_slice(include_bytes!("certificates/post.key"));
+    let certificate = CertificateDer::from_pem_slice(include_bytes!("../certificates/post.pem"));
+    let key = PrivateKeyDer::from_pem_slice(include_bytes!("../certificates/post.key"));
     let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
         .with_safe_default_protocol_versions()
         .unwrap()
