@@ -1,45 +1,101 @@
-//! The seccomp filter. Every start pays for its length, so it names only the calls that lead round
-//! Landlock: to the network, or into another process.
+//! The seccomp filter. It names only the calls that lead round Landlock: to the network, or into
+//! another process.
+//!
+//! The kernel compiles the filter at every start, so it is written as one jump for each call.
+//! seccompiler's own builder makes it five times as long.
 
 use std::env::consts::ARCH;
+use std::mem::offset_of;
 
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+use libc::{BPF_ABS, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_LD, BPF_RET, BPF_W, c_long, seccomp_data};
+use seccompiler::{SeccompAction, sock_filter};
 
 use super::Wall;
 
-/// A call's number, and its number in the x32 convention.
-type Call = (libc::c_long, libc::c_long);
-
-const NEVER: &[Call] = &[
-    (libc::SYS_execve, 520),
-    (libc::SYS_execveat, 545),
+const NEVER: &[c_long] = &[
+    libc::SYS_execve,
+    libc::SYS_execveat,
     // A ring opens sockets without the call for it.
-    (libc::SYS_io_uring_setup, 425),
-    (libc::SYS_listen, 50),
-    (libc::SYS_ptrace, 521),
+    libc::SYS_io_uring_setup,
+    libc::SYS_listen,
+    libc::SYS_ptrace,
 ];
 
 /// One of a pair of datagram sockets can be aimed elsewhere.
-const NETWORK: &[Call] = &[(libc::SYS_socket, 41), (libc::SYS_socketpair, 53)];
+const NETWORK: &[c_long] = &[libc::SYS_socket, libc::SYS_socketpair];
 
-/// An x32 call passes the check of the architecture as x86-64, and differs only by this bit.
-const X32_BIT: libc::c_long = 0x4000_0000;
+/// An x32 call passes the check of the architecture as x86-64, with a number from here up.
+const FIRST_X32_CALL: u32 = 0x4000_0000;
+
+/// The `AUDIT_ARCH_…` values of `linux/audit.h`. The calls' numbers hold only within one.
+const ARCHITECTURES: [(&str, u32); 3] =
+    [("x86_64", 0xc000_003e), ("aarch64", 0xc000_00b7), ("riscv64", 0xc000_00f3)];
 
 /// Makes these calls fail in this thread and those that it starts.
 pub(super) fn restrict(has_network: bool) -> Wall {
-    enforce(has_network).map_or(Wall::Absent, |()| Wall::Full)
+    let Some(&(_, architecture)) = ARCHITECTURES.iter().find(|(name, _)| *name == ARCH) else {
+        return Wall::Absent;
+    };
+    let calls = [NEVER, if has_network { &[] } else { NETWORK }].concat();
+    seccompiler::apply_filter(&filter(architecture, &calls)).map_or(Wall::Absent, |()| Wall::Full)
 }
 
-fn enforce(has_network: bool) -> seccompiler::Result<()> {
-    let calls = NEVER.iter().chain(if has_network { &[] } else { NETWORK });
-    let numbers = calls.flat_map(|&(native, x32)| {
-        [Some(native), cfg!(target_arch = "x86_64").then_some(X32_BIT | x32)]
-    });
-    let filter = SeccompFilter::new(
-        numbers.flatten().map(|number| (number, Vec::new())).collect(),
-        SeccompAction::Allow,
-        SeccompAction::Errno(libc::EACCES.cast_unsigned()),
-        ARCH.try_into()?,
-    )?;
-    seccompiler::apply_filter(&BpfProgram::try_from(filter)?)
+fn filter(architecture: u32, refused: &[c_long]) -> Vec<sock_filter> {
+    let mut tests = vec![(BPF_JGE, FIRST_X32_CALL)];
+    tests.extend(refused.iter().map(|&number| (BPF_JEQ, number as u32)));
+    let mut program = vec![
+        load(offset_of!(seccomp_data, arch)),
+        skip_if(BPF_JEQ, architecture, 1),
+        answer(SeccompAction::KillProcess),
+        load(offset_of!(seccomp_data, nr)),
+    ];
+    // A match skips the tests after it, and the answer that allows.
+    let skips = (1..=tests.len() as u8).rev();
+    program.extend(tests.iter().zip(skips).map(|(&(test, with), skip)| skip_if(test, with, skip)));
+    program.push(answer(SeccompAction::Allow));
+    program.push(answer(SeccompAction::Errno(libc::EACCES.cast_unsigned())));
+    program
+}
+
+fn load(offset: usize) -> sock_filter {
+    sock_filter { code: (BPF_LD | BPF_W | BPF_ABS) as u16, jt: 0, jf: 0, k: offset as u32 }
+}
+
+fn skip_if(test: u32, with: u32, skip: u8) -> sock_filter {
+    sock_filter { code: (BPF_JMP | test) as u16, jt: skip, jf: 0, k: with }
+}
+
+fn answer(action: SeccompAction) -> sock_filter {
+    sock_filter { code: BPF_RET as u16, jt: 0, jf: 0, k: action.into() }
+}
+
+#[cfg(test)]
+#[expect(unsafe_code, reason = "only a raw call can carry any number")]
+mod tests {
+    use std::{io, thread};
+
+    use super::*;
+
+    /// Whether the filter stops a call. No call here does anything with these arguments.
+    fn is_refused(number: c_long, has_network: bool) -> bool {
+        let attempt = move || {
+            assert!(restrict(has_network) == Wall::Full);
+            let invalid: c_long = -1;
+            // SAFETY: the kernel checks each argument, and none is an address of this process.
+            let result = unsafe { libc::syscall(number, invalid, invalid, invalid, invalid) };
+            result == -1 && io::Error::last_os_error().raw_os_error() == Some(libc::EACCES)
+        };
+        thread::spawn(attempt).join().unwrap()
+    }
+
+    #[test]
+    fn the_listed_calls_and_every_x32_call_are_refused() {
+        let x32_getpid = c_long::from(FIRST_X32_CALL) | libc::SYS_getpid;
+        for has_network in [false, true] {
+            assert!(NEVER.iter().all(|&call| is_refused(call, has_network)));
+            assert!(NETWORK.iter().all(|&call| is_refused(call, has_network) != has_network));
+            assert!(is_refused(x32_getpid, has_network));
+            assert!(!is_refused(libc::SYS_getpid, has_network));
+        }
+    }
 }
