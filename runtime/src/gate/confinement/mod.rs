@@ -68,7 +68,7 @@ impl Gate {
         self.record(Origin::Runtime, "kernel", &"confinement", Ok(&extent))
     }
 
-    fn is_granted(&self, capability: Capability) -> bool {
+    pub(super) fn is_granted(&self, capability: Capability) -> bool {
         self.ceiling.grants().iter().any(|grant| grant.capability().includes(capability))
     }
 

@@ -5,6 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
+use synsema_bytecode::capability::Capability;
+
 use super::Files;
 use super::permit::Access;
 use super::place::LastLink;
@@ -16,8 +18,10 @@ impl Files<'_> {
         let real = |path: &Path, last_link| Some(self.find(path, last_link).ok()?.real);
         let target = real(fixed, LastLink::Target);
         let nearest = target.iter().flat_map(|it| it.ancestors()).find(|it| it.is_dir());
+        let may_write = self.gate.is_granted(Capability::FileWrite);
         let above_replaceable = (fixed.ancestors())
             .chain(nearest.into_iter().flat_map(Path::ancestors))
+            .take_while(|_| may_write)
             .filter(|step| step.is_symlink() || (deletes_folders && step.is_dir()))
             .filter_map(|step| real(step, LastLink::Itself))
             .filter(|step| self.may(Access::Write, step))
