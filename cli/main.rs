@@ -41,16 +41,27 @@ struct Arguments {
     command: Command,
 }
 
+// Only the command that is named has its flags built, which spares every start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Run a program, which can reach only what its top-level `require` lines declare
     Run(run::Run),
+    /// Run each file's top level, then its `test` blocks
     Test(test::Test),
+    /// Find faults, missing grants and risky ones, without running anything
     Check(check::Check),
+    /// Say why a rule of `check` exists, with a wrong and a right example
     Explain(explain::Explain),
+    /// Set the indentation, spacing and blank lines of source files
     Fmt(fmt::Fmt),
+    /// Write the bytecode and the manifest of each tool or program that has no check errors
     Compile(compile::Compile),
+    /// Print what a tool or program can touch, and the hash that an approval refers to
     Manifest(manifest::Manifest),
+    /// List a program's instructions, with the capability that each effect needs
     Disasm(disasm::Disasm),
+    /// Approve a folder of tools, call them, and read what they did
     Tools(tools::Tools),
     /// Describe source files for scripts, without running them
     #[command(subcommand, after_help = "Example:\n  synsema code outline stock.syn --json")]
@@ -72,10 +83,15 @@ enum Command {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Code {
+    /// List what files declare: intent, grants, imports, tasks and their parameters
     Outline(outline::Outline),
+    /// List the capabilities that each task needs, and those that no `require` line grants
     Caps(caps::CodeCaps),
+    /// Print the hash of a program, which covers its file and every module that it uses
     Sha(sha::Sha),
+    /// Fail only on what stops a file from loading, and give the other findings as warnings
     Check(code_check::CodeCheck),
 }
 

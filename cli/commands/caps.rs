@@ -15,7 +15,6 @@ use crate::failure::Failure;
 use crate::find::{self, Skip};
 use crate::survey::check_options;
 
-/// List the capabilities that each task needs, and those that no `require` line grants
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema code caps stock.syn --json")]
 pub(crate) struct CodeCaps {

@@ -17,7 +17,6 @@ use crate::survey::{Survey, check_options};
 /// One fix can uncover another. Real files settle in two or three rounds.
 const MAX_FIX_ROUNDS: usize = 10;
 
-/// Find faults, missing grants and risky ones, without running anything
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema check .lampson/tools")]
 pub(crate) struct Check {

@@ -16,7 +16,6 @@ use crate::find::Skip;
 use crate::render::{defused, sentence};
 use crate::survey::{Survey, check_options};
 
-/// Fail only on what stops a file from loading, and give the other findings as warnings
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema code check stock.syn --json")]
 pub(crate) struct CodeCheck {

@@ -19,7 +19,6 @@ use crate::render::defused;
 use crate::stored;
 use crate::survey::Survey;
 
-/// Write the bytecode and the manifest of each tool or program that has no check errors
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema compile .lampson/tools -o build")]
 pub(crate) struct Compile {

@@ -11,7 +11,6 @@ use crate::disk::Disk;
 use crate::failure::Failure;
 use crate::{render, stored};
 
-/// List a program's instructions, with the capability that each effect needs
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema disasm build/refund.synb")]
 pub(crate) struct Disasm {

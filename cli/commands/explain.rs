@@ -8,7 +8,6 @@ use synsema_compiler::Rule;
 
 use crate::failure::Failure;
 
-/// Say why a rule of `check` exists, with a wrong and a right example
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema explain hidden-require")]
 pub(crate) struct Explain {

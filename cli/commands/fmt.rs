@@ -18,7 +18,6 @@ use crate::find::Skip;
 use crate::render::{self, defused};
 use crate::survey::Survey;
 
-/// Set the indentation, spacing and blank lines of source files
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema fmt --check .lampson/tools")]
 pub(crate) struct Fmt {

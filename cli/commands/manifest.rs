@@ -13,7 +13,6 @@ use crate::failure::{Failure, cannot_read};
 use crate::render;
 use crate::survey::check_options;
 
-/// Print what a tool or program can touch, and the hash that an approval refers to
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema manifest .lampson/tools/refund.syn")]
 pub(crate) struct Manifest {

@@ -14,7 +14,6 @@ use crate::disk::Disk;
 use crate::failure::Failure;
 use crate::find::{self, Skip};
 
-/// List what files declare: intent, grants, imports, tasks and their parameters
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema code outline stock.syn --json")]
 pub(crate) struct Outline {

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use clap::{Args, ValueEnum};
 use synsema_bytecode::Program;
 use synsema_compiler::{Diagnostic, Project};
-use synsema_runtime::{Budgets, Cause, Confinement, Error, Gate, Output};
+use synsema_runtime::{Budgets, Cause, Confinement, Error, Gate, Output, Watch};
 
 use super::budget_flags::BudgetFlags;
 use super::host_flags::HostFlags;
@@ -20,7 +20,6 @@ use crate::disk::{Disk, STANDARD_INPUT, STANDARD_INPUT_NAME, read_source};
 use crate::failure::{Failure, cannot_read};
 use crate::{render, stored};
 
-/// Run a program, which can reach only what its top-level `require` lines declare
 #[derive(Args)]
 #[command(
     args_override_self = true,
@@ -93,8 +92,8 @@ impl Run {
             (None, Ending::NotLoaded(errors)) => render::load_errors(errors),
             (None, _) => errors.iter().try_for_each(|line| writeln!(io::stderr(), "{line}")),
         };
-        audit.finish(exit).and(printed)?;
-        Ok(ExitCode::from(exit))
+        audit.finish(exit).and(printed).and_then(|()| io::stdout().flush())?;
+        Watch::exit(exit)
     }
 }
 

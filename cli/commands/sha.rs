@@ -13,7 +13,6 @@ use crate::disk::Disk;
 use crate::failure::{Failure, cannot_read};
 use crate::render;
 
-/// Print the hash of a program, which covers its file and every module that it uses
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema code sha stock.syn")]
 pub(crate) struct Sha {

@@ -15,7 +15,6 @@ use crate::failure::{Failure, cannot_read};
 use crate::find::{self, Skip};
 use crate::render;
 
-/// Run each file's top level, then its `test` blocks
 #[derive(Args)]
 #[command(args_override_self = true, after_help = "Example:\n  synsema test -v .lampson/tools")]
 pub(crate) struct Test {

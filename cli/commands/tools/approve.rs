@@ -13,7 +13,6 @@ use super::{ToolsFlags, question};
 use crate::failure::Failure;
 use crate::render::{self, defused};
 
-/// Review what changed in the toolbox, and approve exactly those bytes
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools approve")]
 pub(super) struct Approve {

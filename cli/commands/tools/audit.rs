@@ -13,7 +13,6 @@ use super::ToolsFlags;
 use crate::failure::Failure;
 use crate::render;
 
-/// List what was approved, called, denied and changed, or verify that log
 #[derive(Args)]
 #[command(after_help = "Examples:
   synsema tools audit --tool refund --since 2h

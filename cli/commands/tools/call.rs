@@ -17,7 +17,6 @@ use crate::render;
 /// The exit status of a call that may not be made.
 pub(super) const REFUSED: u8 = 4;
 
-/// Run an approved tool in a confined process, and print what it gives
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools call order_status --args '{\"id\": \"P-101\"}' \
     --ctx '{\"from\": {\"id\": \"c-ana\"}}'\n\n\

@@ -24,7 +24,6 @@ use synsema_toolbox::Toolbox;
 
 use crate::failure::{Failure, cannot_read};
 
-/// Approve a folder of tools, call them, and read what they did
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools status")]
 pub(crate) struct Tools {
@@ -35,18 +34,31 @@ pub(crate) struct Tools {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Write a small working tool with its tests, and a toolbox for it if there is none
     New(new::New),
+    /// Run the `test` blocks of tools and modules under their ceilings, with no lasting effect
     Test(test::Test),
+    /// Show each tool's state, hash and ceiling, and whether the toolbox can run
     Status(status::Status),
+    /// Review what changed in the toolbox, and approve exactly those bytes
     Approve(approve::Approve),
+    /// Withdraw the approval, which stops every tool
     Revoke(revoke::Revoke),
+    /// Run an approved tool in a confined process, and print what it gives
     Call(call::Call),
+    /// List a caller's tools, with the grants of each that it has and lacks
     Permissions(permissions::Permissions),
+    /// List the changes that wait for a person or can be undone, or show one
     Plans(plans::Plans),
+    /// Show a pending plan, and carry it out
     Commit(plans::Commit),
+    /// Show how a plan's files would be restored, and restore them
     Undo(plans::Undo),
+    /// List what was approved, called, denied and changed, or verify that log
     Audit(audit::Audit),
+    /// Offer the approved tools to an agent: by MCP on standard input and output, or over HTTP
     Serve(serve::Serve),
 }
 
@@ -69,7 +81,7 @@ impl Tools {
     }
 }
 
-/// The flags that every subcommand takes.
+// Every subcommand takes these. A doc comment here would replace the summary in `--help`.
 #[derive(Args)]
 struct ToolsFlags {
     /// The toolbox [default: the nearest `.lampson/tools` at or above the working directory]

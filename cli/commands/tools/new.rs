@@ -11,7 +11,6 @@ use synsema_toolbox::{NewToolError, Toolbox};
 use super::ToolsFlags;
 use crate::failure::Failure;
 
-/// Write a small working tool with its tests, and a toolbox for it if there is none
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools new greet")]
 pub(super) struct New {

@@ -12,7 +12,6 @@ use super::call::REFUSED;
 use crate::failure::Failure;
 use crate::render::{self, defused};
 
-/// List a caller's tools, with the grants of each that it has and lacks
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools permissions --as support")]
 pub(super) struct Permissions {

@@ -13,7 +13,6 @@ use super::{ToolsFlags, call, question};
 use crate::failure::Failure;
 use crate::render::{self, Purpose};
 
-/// List the changes that wait for a person or can be undone, or show one
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools plans")]
 pub(super) struct Plans {
@@ -21,7 +20,6 @@ pub(super) struct Plans {
     id: Option<String>,
 }
 
-/// Show a pending plan, and carry it out
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools commit 3f9c0a71b2de\n\n\
     Exit status: 0 done, 4 refused; a call that runs afresh ends as `tools call` does")]
@@ -30,7 +28,6 @@ pub(super) struct Commit {
     decision: Decision,
 }
 
-/// Show how a plan's files would be restored, and restore them
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools undo 3f9c0a71b2de\n\n\
     Exit status: 0 done, 4 refused")]

@@ -10,7 +10,6 @@ use super::ToolsFlags;
 use crate::failure::Failure;
 use crate::render;
 
-/// Withdraw the approval, which stops every tool
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools revoke")]
 pub(super) struct Revoke {

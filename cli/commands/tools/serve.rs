@@ -14,7 +14,6 @@ use synsema_toolbox::{HttpSettings, Identity, McpServer};
 use super::{ToolsFlags, serve_http};
 use crate::failure::Failure;
 
-/// Offer the approved tools to an agent: by MCP on standard input and output, or over HTTP
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools serve --as support \
     --ctx '{\"from\": {\"id\": \"c-ana\"}}'")]

@@ -11,7 +11,6 @@ use super::ToolsFlags;
 use crate::failure::Failure;
 use crate::render::{self, defused};
 
-/// Show each tool's state, hash and ceiling, and whether the toolbox can run
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools status --json")]
 pub(super) struct Status {}

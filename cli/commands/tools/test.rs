@@ -11,7 +11,6 @@ use crate::commands::budget_flags::BudgetFlags;
 use crate::commands::tally::Tally;
 use crate::failure::Failure;
 
-/// Run the `test` blocks of tools and modules under their ceilings, with no lasting effect
 #[derive(Args)]
 #[command(args_override_self = true, after_help = "Example:\n  synsema tools test refund")]
 pub(super) struct Test {

@@ -53,6 +53,13 @@ impl Watch {
         allocator::set_cap(max_memory);
         Ok(watch)
     }
+
+    /// Ends the process at once. Nothing is flushed and no library tidies up, which a process that
+    /// starts for one call would pay for each time.
+    pub fn exit(status: u8) -> ! {
+        // SAFETY: `_exit` runs none of this process's code, and may be called from a signal handler.
+        unsafe { libc::_exit(status.into()) }
+    }
 }
 
 /// Leaves the process to tell its own ending. The timeout still cuts that short, a little late, so
@@ -81,6 +88,5 @@ fn exceed(limit: Limit) {
 }
 
 fn exit() -> ! {
-    // SAFETY: `_exit` runs none of this process's code, and may be called from a signal handler.
-    unsafe { libc::_exit(Limit::STATUS.into()) }
+    Watch::exit(Limit::STATUS)
 }
