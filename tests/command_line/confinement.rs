@@ -55,3 +55,9 @@ fn the_audit_stream_says_how_much_of_the_wall_stands() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn randomness_needs_no_file() -> Result {
+    assert_eq!(printed("require random\nprint(length(random_bytes(5000)))")?, "5000\n");
+    Ok(())
+}

@@ -2,6 +2,7 @@
 //!
 //! Invariant: every bit comes from the system's secure source, so no result predicts another.
 
+use std::io;
 use std::ops::RangeInclusive;
 
 use synsema_bytecode::capability::{Capability, Use};
@@ -61,5 +62,21 @@ impl Pool {
 }
 
 fn fill(bytes: &mut [u8]) -> Result<()> {
-    getrandom::fill(bytes).map_err(|fault| Error::new(format!("no source of randomness: {fault}")))
+    system_bytes(bytes).map_err(|fault| Error::new(format!("no source of randomness: {fault}")))
+}
+
+/// In a static binary the `getrandom` crate opens `/dev/urandom`, which confinement forbids.
+#[cfg(target_os = "linux")]
+pub(super) fn system_bytes(mut bytes: &mut [u8]) -> io::Result<()> {
+    use rustix::rand::{GetRandomFlags, getrandom};
+    while !bytes.is_empty() {
+        let count = rustix::io::retry_on_intr(|| getrandom(&mut *bytes, GetRandomFlags::empty()))?;
+        bytes = bytes.get_mut(count..).unwrap_or_default();
+    }
+    Ok(())
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn system_bytes(bytes: &mut [u8]) -> io::Result<()> {
+    getrandom::fill(bytes).map_err(|fault| io::Error::other(fault.to_string()))
 }

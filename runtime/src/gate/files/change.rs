@@ -75,7 +75,9 @@ fn make_folder(parent: &OwnedFd, name: &OsStr) -> io::Result<OwnedFd> {
 }
 
 pub(super) fn draft_name() -> io::Result<String> {
-    let random = getrandom::u64().map_err(|fault| io::Error::other(fault.to_string()))?;
+    let mut random = [0; 8];
+    crate::gate::random::system_bytes(&mut random)?;
+    let random = u64::from_ne_bytes(random);
     Ok(format!(".synsema-{random:016x}.tmp"))
 }
 

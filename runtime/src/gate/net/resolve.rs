@@ -13,7 +13,30 @@ use super::Failure;
 pub(super) type Lookup = Arc<dyn Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync>;
 
 pub(super) fn system_lookup(name: &str) -> io::Result<Vec<IpAddr>> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    keep_to_linked_name_services();
     Ok((name, 0).to_socket_addrs()?.map(|address| address.ip()).collect())
+}
+
+/// A statically linked glibc holds the hosts file and DNS. It would load any other service that
+/// `nsswitch.conf` names, and one from a later glibc can crash it.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code, reason = "only the C library can be told which services to use")]
+fn keep_to_linked_name_services() {
+    use std::ffi::{c_char, c_int};
+    use std::sync::Once;
+
+    unsafe extern "C" {
+        fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+    }
+    static CONFIGURED: Once = Once::new();
+    // SAFETY: both texts are static and end in NUL, and every look-up waits for this to finish.
+    CONFIGURED.call_once(|| unsafe {
+        let has_dynamic_loader = libc::getauxval(libc::AT_BASE) != 0;
+        if !has_dynamic_loader {
+            __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr());
+        }
+    });
 }
 
 /// Makes one look-up at most, and none for an address or a name under `localhost`.
