@@ -16,7 +16,7 @@ use crate::find::{self, Skip};
 use crate::render;
 
 #[derive(Args)]
-#[command(args_override_self = true, after_help = "Example:\n  synsema test -v .lampson/tools")]
+#[command(args_override_self = true, after_help = "Example:\n  synsema test -v prices.syn")]
 pub(crate) struct Test {
     /// Files, folders and globs
     #[arg(value_name = "PATH", required = true)]
