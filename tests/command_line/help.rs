@@ -1,6 +1,6 @@
 //! `--help` and `completions`: how a person finds the commands.
 
-use synsema_test_support::{Folder, Result};
+use synsema_test_support::{Folder, Result, repository_text};
 use synsema_toolbox::WORKER_COMMAND;
 
 /// Each command that `--help` leads to from `command`, with its help.
@@ -22,6 +22,17 @@ fn the_help_of_every_command_has_an_example_of_it() -> Result {
     for (command, help) in all {
         let has = |heading| help.contains(&format!("\n{heading}:\n  {command}"));
         assert!(has("Example") || has("Examples"), "{command}\n{help}");
+    }
+    Ok(())
+}
+
+#[test]
+fn the_manual_lists_every_command() -> Result {
+    let page = repository_text("docs/cli.md")?;
+    let table = page.split("\n## ").next().unwrap_or_default();
+    for (command, _) in helps(&Folder::new()?, "synsema")? {
+        let short = command.trim_start_matches("synsema ");
+        assert!(table.contains(&command) || table.contains(&format!("`{short}`")), "{command}");
     }
     Ok(())
 }

@@ -51,14 +51,29 @@ fn the_bakery_passes_the_commands_for_continuous_integration() {
 }
 
 #[test]
-fn links_in_the_manual_lead_to_files() {
+fn links_in_the_manual_lead_to_files_and_headings() {
     for page in repository_files("docs", ".md").unwrap() {
         for link in page.text.split("](").skip(1) {
-            let target = link.split([')', '#']).next().unwrap();
-            let found = repository_path("docs").join(target).metadata().is_ok();
-            assert!(found, "{} links to {target}", page.path);
+            let link = link.split(')').next().unwrap();
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let path = format!("docs/{}", if file.is_empty() { &page.path } else { file });
+            let found = match anchor {
+                "" => repository_path(&path).metadata().is_ok(),
+                _ => anchors(&repository_text(&path).unwrap()).any(|it| it == anchor),
+            };
+            assert!(found, "{} links to {link}", page.path);
         }
     }
+}
+
+/// What a link writes after `#` to reach each heading of a page.
+fn anchors(markdown: &str) -> impl Iterator<Item = String> {
+    let headings = markdown.lines().filter(|line| line.starts_with('#'));
+    headings.map(|line| {
+        let mut anchor = line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+        anchor.retain(|it| it.is_alphanumeric() || "-_".contains(it));
+        anchor
+    })
 }
 
 fn run_examples(page: &str, markdown: &str, folder: &Folder) -> Vec<Output> {
