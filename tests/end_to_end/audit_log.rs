@@ -64,12 +64,18 @@ fn marks(folder: &Folder) -> Result<BTreeSet<String>> {
 
 #[test]
 fn after_200_kills_every_file_is_whole_and_the_log_verifies() -> Result {
+    // Most of a round is spent waiting, so four toolboxes share the kills.
+    let toolboxes = [50; 4].map(|kills| thread::spawn(move || survives(kills)));
+    toolboxes.into_iter().try_for_each(|it| it.join().map_err(|_| "an assertion failed")?)
+}
+
+fn survives(kills: usize) -> Result {
     let folder = approved()?;
     let start = Instant::now();
     assert_eq!(folder.run(&stamp("first"))?.stdout, "stamped\n");
     let mut reach = start.elapsed();
     let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
-    for round in 0..200 {
+    for round in 0..kills {
         let mark = format!("round {round}");
         let mut call = folder.command(&stamp(&mark))?.stdout(Stdio::null()).spawn()?;
         thread::sleep(reach.mul_f64(random.random_range(0.3..1.3)));
