@@ -10,6 +10,11 @@ pub fn is_private(address: IpAddr) -> bool {
     }
 }
 
+/// Whether this name, in lower case, is `localhost` or under it, and so always means loopback.
+pub fn is_localhost(name: &str) -> bool {
+    name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
+}
+
 fn is_private_v4(address: Ipv4Addr) -> bool {
     matches!(
         address.octets(),

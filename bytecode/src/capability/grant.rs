@@ -91,6 +91,17 @@ impl Grant {
                 || (!other.binding.is_empty() && other.binding.iter().all(is_within)))
     }
 
+    /// Whether these grants together let through all that it does. `file` may be held as its two
+    /// halves, and a private address only by a grant that names it too.
+    pub fn is_within(&self, grants: &[Self]) -> bool {
+        let needs_naming = self.hosts().is_some_and(HostPattern::spells_private);
+        let holds = |grant: &Self, half| {
+            grant.covers_grant(half)
+                && (!needs_naming || grant.hosts().is_some_and(|hosts| !hosts.has_wildcard()))
+        };
+        self.halves().iter().all(|half| grants.iter().any(|grant| holds(grant, half)))
+    }
+
     fn reaches(&self, capability: Capability, scope: Option<&Scope>) -> bool {
         self.capability.includes(capability)
             && self.scope.as_ref().is_none_or(|own| scope.is_some_and(|other| own.covers(other)))
@@ -117,7 +128,11 @@ impl Grant {
     /// Whether it names a private address that an endpoint resolved to: by the exact host, by that
     /// address, or by a range that holds the address which the URL wrote.
     pub fn names(&self, endpoint: &Endpoint, resolved: IpAddr) -> bool {
-        matches!(self.reach(), Some(Reach::Hosts(hosts)) if hosts.names(endpoint, resolved))
+        self.hosts().is_some_and(|hosts| hosts.names(endpoint, resolved))
+    }
+
+    fn hosts(&self) -> Option<&HostPattern> {
+        if let Reach::Hosts(hosts) = self.reach()? { Some(hosts) } else { None }
     }
 
     fn reach(&self) -> Option<&Reach> {

@@ -8,6 +8,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::CapabilityError;
+use super::address::{is_localhost, is_private};
 use super::pattern::{Pattern, is_wildcard};
 
 /// Where a request goes: the host of its URL, and the port if the URL writes one.
@@ -104,6 +105,17 @@ impl HostPattern {
         let is_that_address = self.hosts == Hosts::Address(resolved.to_canonical());
         (is_that_address && self.covers_port(&endpoint.0))
             || (!self.has_wildcard() && self.covers(&endpoint.0))
+    }
+
+    /// Whether it spells out what may be a private address, which no wildcard reaches. Any range is
+    /// taken to hold one. Where another name leads is not known until it is looked up.
+    pub(super) fn spells_private(&self) -> bool {
+        match &self.hosts {
+            Hosts::Names(Pattern::Literal(name)) => is_localhost(name),
+            Hosts::Names(Pattern::Glob(_)) => false,
+            Hosts::Address(address) => is_private(*address),
+            Hosts::Range(_) => true,
+        }
     }
 
     /// What both cover. Two hosts of bindings either nest or share nothing.

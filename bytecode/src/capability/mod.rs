@@ -22,7 +22,7 @@ mod scope;
 mod tests;
 mod usage;
 
-pub use address::is_private;
+pub use address::{is_localhost, is_private};
 pub use binding::Binding;
 pub use cap_set::{parse_cap_item, parse_cap_set};
 pub use command::command_in;
@@ -33,6 +33,6 @@ pub use name::Capability;
 pub use path::{Anchors, NormalPath};
 pub use pattern::glob_matches;
 pub use requirement::{Requirement, ScopeExpression, Term};
-pub use scope::MAX_SCOPE_BYTES;
+
 pub(crate) use scope::spell;
 pub use usage::Use;

@@ -40,10 +40,8 @@ impl Permission {
         self.hosts.iter().try_fold(grant, |grant, host| grant.bound_to(host)).ok()
     }
 
-    /// `file` may be covered by one grant for reading and another for writing.
     fn is_within(&self, ceiling: &[Grant], anchors: &Anchors) -> bool {
-        let is_covered = |half: &Grant| ceiling.iter().any(|grant| grant.covers_grant(half));
-        self.grant(anchors).is_some_and(|wanted| wanted.halves().iter().all(is_covered))
+        self.grant(anchors).is_some_and(|wanted| wanted.is_within(ceiling))
     }
 }
 
@@ -101,6 +99,11 @@ mod tests {
             ("time net=a.example", "net=A.example time", "", ""),
             ("net=a.example", "net=*.example", "net=*.example", ""),
             ("net", "net=a.example", "", "net"),
+            ("net=*", "net=203.0.114.1", "", "net=*"),
+            ("net=*", "net=10.0.0.1", "net=10.0.0.1", "net=*"),
+            ("net=*", "net=10.0.0.0/8", "net=10.0.0.0/8", "net=*"),
+            ("net", "net=LocalHost:80", "net=LocalHost:80", "net"),
+            ("net=* net=10.0.0.0/8", "net=* net=10.0.0.1", "", "net=10.0.0.0/8"),
             ("net=a.example", "net=b.example", "net=b.example", "net=a.example"),
             ("file.read=d/*", "file=d/*", "file=d/*", ""),
             ("file.read=d/* file.write=d/*", "file=./d/*", "", ""),

@@ -77,9 +77,7 @@ impl Caller {
 
     /// Whether its grants stop no use that `wanted` allows.
     pub(crate) fn holds(&self, wanted: &Grant) -> bool {
-        let is_covered = |half: Grant| {
-            self.grants.as_ref().is_none_or(|own| own.iter().any(|it| it.grant.covers_grant(&half)))
-        };
-        wanted.capability().is_process_local() || wanted.halves().into_iter().all(is_covered)
+        wanted.capability().is_process_local()
+            || self.limits().is_none_or(|own| wanted.is_within(&own))
     }
 }

@@ -70,6 +70,7 @@ fn each_way_to_allow_more_is_a_widening_and_its_reverse_is_none() {
         ("", "users = ['*']", Gain::Users("*".into())),
         ("", pay, Gain::Tool("pay".into())),
         ("grants = ['file.read=d/*']", "grants = ['file=d/*']", Gain::Grant("file=d/*".into())),
+        ("grants = ['net']", "grants = ['net', 'net=::1']", Gain::Grant("net=::1".into())),
         ("grants = ['net']", "", Gain::WholeCeilings),
         ("mask = ['card']", "", Gain::Field("card".into())),
         ("mode = 'strict'", "", Gain::Mode(Mode::Ask)),

@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{io, thread};
 
+use synsema_bytecode::capability::is_localhost;
 use url::Host;
 
 use super::Failure;
@@ -50,7 +51,7 @@ pub(super) fn addresses(
         Host::Ipv6(address) => return Ok(vec![(*address).into()]),
         Host::Domain(name) => name,
     };
-    if name.trim_end_matches('.').rsplit('.').next() == Some("localhost") {
+    if is_localhost(name) {
         return Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]);
     }
     // The system's look-up cannot be given a deadline, so a thread waits for it.
