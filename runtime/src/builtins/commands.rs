@@ -8,7 +8,7 @@ use std::time::Duration;
 use synsema_bytecode::catalog::CommandsBuiltin;
 use synsema_bytecode::escape::visible;
 
-use super::Args;
+use super::{Args, Options};
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::gate::commands::{Ending, Invocation};
@@ -18,10 +18,13 @@ use crate::value::{Map, Value};
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 const DEFAULT_MAX_OUTPUT_BYTES: usize = 10 << 20;
 
+const OPTIONS: &[&str] = &["cwd", "stdin", "env", "env_clean", "max_output"];
+const UNSUPPORTED_OPTIONS: &[&str] = &["isolate", "max_memory_mb", "max_file_mb"];
+
 pub(super) fn call(id: CommandsBuiltin, args: &Args, gate: &Gate) -> Result<Value> {
     let CommandsBuiltin::Run = id;
     gate.require_native(args.name())?;
-    let options = if args.get(3).is_nothing() { Map::new() } else { args.map(3)? };
+    let options = Options::read_refusing(args, 3, OPTIONS, UNSUPPORTED_OPTIONS)?;
     let mut invocation = Invocation {
         command: args.text(0)?,
         arguments: arguments(args)?,
@@ -32,8 +35,8 @@ pub(super) fn call(id: CommandsBuiltin, args: &Args, gate: &Gate) -> Result<Valu
         inherits_variables: true,
         max_output: DEFAULT_MAX_OUTPUT_BYTES,
     };
-    for (name, value) in options.iter() {
-        set_option(&mut invocation, name, value)?;
+    for name in OPTIONS {
+        set_option(&mut invocation, name, options.get(name))?;
     }
     Ok(describe(&gate.run_command(&invocation)?).into())
 }
@@ -61,7 +64,7 @@ fn timeout(args: &Args) -> Result<Duration> {
 fn set_option<'a>(invocation: &mut Invocation<'a>, name: &str, value: &'a Value) -> Result<()> {
     let wrong = |expected| mismatch(&format!("the option '{name}'"), expected, value);
     match (name, value) {
-        ("cwd" | "stdin" | "env" | "env_clean" | "max_output", Value::Nothing) => {}
+        (_, Value::Nothing) => {}
         ("cwd", Value::Text(folder)) => invocation.cwd = folder,
         ("cwd", _) => return Err(wrong("text")),
         ("stdin", Value::Text(text)) => invocation.input = text.as_bytes(),
@@ -79,14 +82,7 @@ fn set_option<'a>(invocation: &mut Invocation<'a>, name: &str, value: &'a Value)
         ("max_output", &Value::Int(bytes)) if bytes >= 0 => {
             invocation.max_output = usize::try_from(bytes).unwrap_or(usize::MAX);
         }
-        ("max_output", _) => return Err(wrong("a whole number of bytes, 0 or more")),
-        ("isolate" | "max_memory_mb" | "max_file_mb", _) => {
-            fail!("run: the option '{name}' is not supported")
-        }
-        _ => fail!(
-            "run: unknown option '{}'; the options are cwd, stdin, env, env_clean and max_output",
-            visible(name)
-        ),
+        _ => return Err(wrong("a whole number of bytes, 0 or more")),
     }
     Ok(())
 }

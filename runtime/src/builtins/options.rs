@@ -3,7 +3,7 @@
 use synsema_bytecode::escape::visible;
 
 use super::Args;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ops;
 use crate::value::{Map, Value};
 
@@ -15,15 +15,44 @@ pub(super) struct Options<'a> {
 
 impl<'a> Options<'a> {
     pub(super) fn read(args: &'a Args<'a>, position: usize, known: &[&str]) -> Result<Self> {
+        Self::read_refusing(args, position, known, &[])
+    }
+
+    /// The same, for a builtin to which other toolchains give options that are `unsupported` here.
+    pub(super) fn read_refusing(
+        args: &'a Args<'a>,
+        position: usize,
+        known: &[&str],
+        unsupported: &[&str],
+    ) -> Result<Self> {
         let given = if args.get(position).is_nothing() { Map::new() } else { args.map(position)? };
-        if let Some(key) = given.keys().iter().find(|key| !known.contains(&key.as_str())) {
-            fail!("{}: unknown option '{}'; use {}", args.name(), visible(key), known.join(", "));
+        let (builtin, mut keys) = (args.name(), given.keys().iter().map(|key| key.as_str()));
+        match keys.find(|key| !known.contains(key)) {
+            None => {}
+            Some(key) if unsupported.contains(&key) => {
+                fail!("{builtin}: the option '{key}' is not supported")
+            }
+            Some(key) => {
+                fail!("{builtin}: unknown option '{}'; use {}", visible(key), known.join(", "))
+            }
         }
         Ok(Self { args, given })
     }
 
     pub(super) fn get(&self, key: &str) -> &Value {
         self.given.get_str(key).unwrap_or(&Value::Nothing)
+    }
+
+    /// An option, if its key is there. `parse` gives `None` for a value that is not the `expected`.
+    pub(super) fn parsed<T>(
+        &self,
+        key: &str,
+        expected: &str,
+        parse: impl FnOnce(&Value) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let wrong =
+            || Error::new(format!("{}: the option '{key}' must be {expected}", self.args.name()));
+        self.given.get_str(key).map(|value| parse(value).ok_or_else(wrong)).transpose()
     }
 
     pub(super) fn flag(&self, key: &str) -> Result<bool> {

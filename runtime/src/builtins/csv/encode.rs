@@ -7,9 +7,9 @@ use std::fmt;
 use data_encoding::BASE64;
 use synsema_bytecode::escape::visible;
 
-use super::options::Options;
+use super::options::{delimiter, flag, texts};
 use crate::builtins::json::{self, Unwritable};
-use crate::builtins::{Args, room};
+use crate::builtins::{Args, Options, room};
 use crate::error::{Error, Result};
 use crate::ops::{display, excerpt};
 use crate::value::{Text, Value};
@@ -20,9 +20,9 @@ const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 pub(super) fn encode(args: &Args) -> Result<Value> {
     let rows = args.list(0)?;
     let known = ["delimiter", "headers", "eol", "missing", "escape_formulas"];
-    let options = Options::of(args, &known)?;
+    let options = Options::read(args, 1, &known)?;
     let mut writer = Writer::new(&options)?;
-    let chosen = options.texts("headers")?;
+    let chosen = texts(&options, "headers")?;
     match (rows.first().and_then(Value::to_map), &chosen) {
         (Some(_), Some(names)) => writer.maps(rows, names, true)?,
         (Some(first), None) => writer.maps(rows, first.keys(), false)?,
@@ -43,12 +43,12 @@ struct Writer {
 
 impl Writer {
     fn new(options: &Options) -> Result<Self> {
-        let delimiter = options.delimiter()?;
-        let line_end = options.get("eol", r#""\r\n" or "\n""#, |value| {
+        let delimiter = delimiter(options)?;
+        let line_end = options.parsed("eol", r#""\r\n" or "\n""#, |value| {
             ["\r\n", "\n"].into_iter().find(|&end| value.as_str() == Some(end))
         })?;
         let bare = "text that is not empty, with no delimiter, quote or line end";
-        let missing = options.get("missing", bare, |value| {
+        let missing = options.parsed("missing", bare, |value| {
             value.as_text().filter(|mark| !needs_quotes(mark, delimiter)).cloned()
         })?;
         Ok(Self {
@@ -57,7 +57,7 @@ impl Writer {
             delimiter,
             line_end: line_end.unwrap_or("\r\n"),
             missing,
-            escapes_formulas: options.flag("escape_formulas")?.unwrap_or(false),
+            escapes_formulas: flag(options, "escape_formulas")?.unwrap_or(false),
         })
     }
 

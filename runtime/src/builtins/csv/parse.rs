@@ -8,9 +8,9 @@ use std::rc::Rc;
 use foldhash::HashSet;
 
 use super::cells::Kind;
-use super::options::Options;
+use super::options::{delimiter, flag, texts};
 use super::records::{Field, Records};
-use crate::builtins::Args;
+use crate::builtins::{Args, Options};
 use crate::error::{Error, Result};
 use crate::ops::excerpt;
 use crate::value::{Keys, Map, Text, Value};
@@ -20,14 +20,14 @@ const MAX_LISTED_NAMES: usize = 12;
 
 pub(super) fn parse(args: &Args) -> Result<Value> {
     let text = args.text(0)?;
-    let options = Options::of(args, &["delimiter", "headers", "types", "missing", "numbers"])?;
-    let has_header = options.flag("headers")?.unwrap_or(true);
+    let options = Options::read(args, 1, &["delimiter", "headers", "types", "missing", "numbers"])?;
+    let has_header = flag(&options, "headers")?.unwrap_or(true);
     let types = types(&options, has_header)?;
     let untyped =
-        if options.flag("numbers")? == Some(true) { Kind::NumberOrText } else { Kind::Text };
-    let missing = options.texts("missing")?.unwrap_or_default();
+        if flag(&options, "numbers")? == Some(true) { Kind::NumberOrText } else { Kind::Text };
+    let missing = texts(&options, "missing")?.unwrap_or_default();
 
-    let mut records = Records::new(text, options.delimiter()?);
+    let mut records = Records::new(text, delimiter(&options)?);
     let (mut fields, mut rows) = (Vec::new(), Vec::new());
     if !records.read(&mut fields)? {
         return Ok(rows.into());
@@ -52,7 +52,7 @@ pub(super) fn parse(args: &Args) -> Result<Value> {
 }
 
 fn types(options: &Options, has_header: bool) -> Result<Vec<(Text, Kind)>> {
-    let Some(types) = options.get("types", "a map from column to type", Value::to_map)? else {
+    let Some(types) = options.parsed("types", "a map from column to type", Value::to_map)? else {
         return Ok(Vec::new());
     };
     if !has_header {

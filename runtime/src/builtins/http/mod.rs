@@ -6,13 +6,12 @@ mod parts;
 mod response;
 
 use synsema_bytecode::catalog::HttpBuiltin;
-use synsema_bytecode::escape::visible;
 
 pub(super) use self::parts::form_encode;
 
 use self::mask::Mask;
 use self::parts::Parts;
-use super::Args;
+use super::{Args, Options};
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::value::{Map, Value};
@@ -65,7 +64,7 @@ fn fetch_parts<'a>(args: &'a Args) -> Result<Parts<'a>> {
             if [named_method, headers, body, timeout].iter().any(|value| !value.is_nothing()) {
                 fail!("fetch: no argument may follow the options map; put it in the map");
             }
-            return with_options(plain, options);
+            return with_options(plain, args, options);
         }
         (method, Value::Nothing) | (Value::Nothing, method) => method,
         _ => fail!("fetch: 'method' is given both by position and by name"),
@@ -73,22 +72,12 @@ fn fetch_parts<'a>(args: &'a Args) -> Result<Parts<'a>> {
     Ok(Parts { method: fetch_method(method)?, headers, body, timeout, ..plain })
 }
 
-fn with_options<'a>(mut parts: Parts<'a>, options: &'a Map) -> Result<Parts<'a>> {
-    for (key, value) in options.iter() {
-        match key.as_str() {
-            "method" => parts.method = fetch_method(value)?,
-            "headers" => parts.headers = value,
-            "body" => parts.body = value,
-            "form" => parts.form = value,
-            "timeout" => parts.timeout = value,
-            "tls_pin" | "attested" => fail!("fetch: the option '{key}' is not supported"),
-            _ => fail!(
-                "fetch: unknown option '{}'; the options are method, headers, body, form and timeout",
-                visible(key)
-            ),
-        }
-    }
-    Ok(parts)
+fn with_options<'a>(plain: Parts<'a>, args: &Args, options: &'a Map) -> Result<Parts<'a>> {
+    let known = ["method", "headers", "body", "form", "timeout"];
+    Options::read_refusing(args, 1, &known, &["tls_pin", "attested"])?;
+    let [method, headers, body, form, timeout] =
+        known.map(|key| options.get_str(key).unwrap_or(&Value::Nothing));
+    Ok(Parts { method: fetch_method(method)?, headers, body, form, timeout, ..plain })
 }
 
 fn fetch_method(method: &Value) -> Result<&str> {
