@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use synsema_bytecode::Program;
-use synsema_bytecode::capability::{Capability, CapabilityError, Grant, Requirement};
+use synsema_bytecode::capability::{Capability, CapabilityError, Grant, Requirement, Use};
 use synsema_bytecode::catalog::{Builtin, FilesBuiltin, SecretsBuiltin, SpendingBuiltin};
 
 use super::audit::{ABOVE_HOST_CEILING, Origin};
@@ -24,6 +24,10 @@ pub(super) struct Ceiling {
 impl Ceiling {
     pub(super) fn grants(&self) -> &[Grant] {
         &self.grants
+    }
+
+    pub(super) fn covers(&self, wanted: &Use) -> bool {
+        self.grants.iter().any(|grant| grant.covers(wanted))
     }
 
     pub(super) fn dropped(&self) -> &[Grant] {

@@ -35,7 +35,7 @@ impl Gate {
         if let Some(block) = stoppers.rfind(|layer| layer.kind != LayerKind::Tool) {
             return Denial::Layer(block.kind);
         }
-        if self.ceiling.grants().iter().any(|grant| grant.covers(wanted)) {
+        if self.ceiling.covers(wanted) {
             return Denial::Layer(LayerKind::Tool);
         }
         let declared = self.ceiling.dropped().iter().any(|grant| grant.covers(wanted));

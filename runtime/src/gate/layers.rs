@@ -108,7 +108,7 @@ impl Gate {
         let anchors = self.anchors.clone();
         let grant = line.evaluate(&anchors, |name, default| -> Result<String, Error> {
             let wanted = Use::name(Capability::Env, name);
-            if !self.ceiling.grants().iter().any(|grant| grant.covers(&wanted)) {
+            if !self.ceiling.covers(&wanted) {
                 fail!("{wanted} is outside the ceiling");
             }
             let value = self.look_up(name).or_else(|| default.map(str::to_owned));

@@ -38,8 +38,7 @@ impl Gate {
     /// Whether a use would go ahead. Nothing is recorded.
     pub(crate) fn allows(&self, wanted: &Use) -> bool {
         // The host ceiling has already dropped every grant that it does not cover.
-        self.ceiling.grants().iter().any(|grant| grant.covers(wanted))
-            && !self.layers.iter().any(|layer| layer.stops(wanted))
+        self.ceiling.covers(wanted) && !self.layers.iter().any(|layer| layer.stops(wanted))
     }
 
     /// Whether the place where a path really leads is covered too. `resolve` says where the

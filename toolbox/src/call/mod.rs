@@ -44,6 +44,8 @@ pub struct Call {
     pub caller: Identity,
     /// Whether its changes wait for a person, whatever the caller's mode.
     pub preview: bool,
+    /// For a commit, the caps that its plan was made under. They hold beside this process's own.
+    pub(crate) spending_caps: Option<String>,
 }
 
 impl Call {
@@ -58,6 +60,7 @@ impl Call {
             withheld_variable: None,
             caller: Identity::Unnamed,
             preview: false,
+            spending_caps: None,
         }
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use synsema_bytecode::capability::Capability;
 use synsema_compiler::manifest::Effect;
-use synsema_runtime::{FileChange, Read, Step};
+use synsema_runtime::{FileChange, Read, SPEND_CEILING_VARIABLE, Step};
 
 use super::admission::Admitted;
 use super::{Call, CallError, Output, PlanReceipt, arguments};
@@ -79,9 +79,19 @@ impl<'a> Planner<'a> {
     ) -> Result<Output, CallError> {
         let (paths, mut basis) = (self.paths(&changes), self.basis.take());
         basis.add_targets(&changes);
-        let Call { arguments, ctx, caller, .. } = self.call.clone();
+        let Call { arguments, ctx, caller, withheld_variable, .. } = self.call.clone();
         let digest = self.tool.digest.clone();
-        let proposal = Proposal { digest, basis, changes, arguments, ctx, caller };
+        let spending_caps = self.tool.variables.get(SPEND_CEILING_VARIABLE).cloned();
+        let proposal = Proposal {
+            digest,
+            basis,
+            changes,
+            arguments,
+            ctx,
+            caller,
+            withheld_variable,
+            spending_caps,
+        };
         let id = self.add_plan(&paths, step.map(|it| self.describe(it)), Some(&proposal))?;
         self.keep_secrets(&id, &proposal.changes)?;
 

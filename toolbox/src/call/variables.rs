@@ -41,6 +41,11 @@ pub(super) fn declared(
             variables.insert(name.to_owned(), value.into_owned());
         }
     }
+    if let Some(planned) = &call.spending_caps {
+        // Of two caps on one unit, the lower holds.
+        let caps = variables.entry(SPEND_CEILING_VARIABLE.to_owned());
+        caps.and_modify(|own| own.extend([",", planned])).or_insert_with(|| planned.clone());
+    }
     if is_granted(Capability::Env, CTX) {
         variables.insert(CTX.to_owned(), call.ctx.clone());
     }

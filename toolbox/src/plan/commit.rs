@@ -32,8 +32,9 @@ impl Toolbox {
         }
         // The call takes the lock itself, and claims the plan under it.
         drop(lock);
-        let mut call = Call::new(worker, subject.tool.unwrap_or_default());
-        Proposal { arguments: call.arguments, ctx: call.ctx, caller: call.caller, .. } = proposal;
+        let Proposal { arguments, ctx, caller, withheld_variable, spending_caps, .. } = proposal;
+        let plain = Call::new(worker, subject.tool.unwrap_or_default());
+        let call = Call { arguments, ctx, caller, withheld_variable, spending_caps, ..plain };
         Ok(Some(self.answer(&call, Some(id))))
     }
 }

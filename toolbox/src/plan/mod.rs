@@ -76,6 +76,9 @@ pub(crate) struct Proposal {
     pub(crate) arguments: String,
     pub(crate) ctx: String,
     pub(crate) caller: Identity,
+    pub(crate) withheld_variable: Option<String>,
+    /// The caps on spending of the process that made the call.
+    pub(crate) spending_caps: Option<String>,
 }
 
 /// Why a plan was not committed or undone.

@@ -114,6 +114,7 @@ impl AuditLog {
         "revocation",
         "refusal",
         "call",
+        "arguments",
         "use",
         "denial",
         "change",

@@ -12,7 +12,7 @@ use synsema_bytecode::escape::visible;
 use crate::error::Result;
 use crate::gate::{Gate, Variables};
 
-/// Whether a command inherits this variable with no `env` grant.
+/// Whether a command inherits this variable with no `env` grant, unless it is a secret.
 pub fn is_inherited_by_commands(name: &str) -> bool {
     matches!(name, "PATH" | "HOME" | "LANG" | "TZ" | "TMPDIR") || name.starts_with("LC_")
 }
@@ -30,8 +30,10 @@ impl Gate {
                 given.iter().map(|(name, value)| (name.into(), value.into())).collect()
             }
         };
+        let is_secret = |name: &str| self.ceiling.covers(&Use::name(Capability::Secret, name));
         let is_inherited = |name: &str| {
-            is_inherited_by_commands(name) || self.allows(&Use::name(Capability::Env, name))
+            (is_inherited_by_commands(name) && !is_secret(name))
+                || self.allows(&Use::name(Capability::Env, name))
         };
         variables.retain(|(name, _)| name.to_str().is_some_and(is_inherited));
         variables
