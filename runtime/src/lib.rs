@@ -15,13 +15,18 @@ mod vm;
 mod watch;
 
 pub use error::{Cause, Error, Limit, Location};
-pub use gate::files::{Content, Difference, Revision};
 #[cfg(feature = "fuzzing")]
 pub use gate::net::read_url;
 pub use gate::{
-    Audit, AuditEntry, Confinement, EnvFile, Event, FileAction, FileChange, Gate, Host, Judge,
-    Output, Profile, Protection, Read, Reveal, SPEND_CEILING_VARIABLE, Spend, SpendDenial, Step,
-    Supervisor, Transcript, Variables, is_inherited_by_commands,
+    Audit, AuditEntry, Confinement, EnvFile, Event, FileAction, FileChange, Gate, Host, Output,
+    Profile, Protection, Read, Reveal, Spend, SpendDenial, Step, Supervisor, Transcript, Variables,
 };
 pub use vm::{Budgets, Outcome, Returned, call, run, run_tests};
 pub use watch::{CountingAllocator, Watch};
+
+/// What `synsema-toolbox` needs to act for a worker. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::gate::files::{Content, Difference, Revision};
+    pub use crate::gate::{Judge, SPEND_CEILING_VARIABLE, is_inherited_by_commands};
+}

@@ -83,4 +83,6 @@ fn a_masked_argument_is_hidden_in_free_text() {
     let shop = Shop::with("", "card", &["give `charged {card}`"]).with_agent("mask = ['card']");
     assert_gives(shop.call_as_agent(&format!(r#"{{"card": {CARD}}}"#)), "charged ***");
     assert!(!shop.tools(&["audit", "--json"]).stdout.contains(CARD));
+    let logged = parsed(&shop.tools(&["audit", "--event", "arguments", "--json"]));
+    assert_eq!(logged["arguments"]["card"], "***");
 }

@@ -10,9 +10,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use synsema_bytecode::capability::parse_cap_set;
+use synsema_runtime::internal::Judge;
 use synsema_runtime::{
-    Budgets, Error, Event, FileAction, FileChange, Gate, Host, Judge, Protection, Returned, Reveal,
-    Spend, Step, Supervisor, Variables, call,
+    Budgets, Error, Event, FileAction, FileChange, Gate, Host, Protection, Returned, Reveal, Spend,
+    Step, Supervisor, Variables, call,
 };
 use tempfile::TempDir;
 

@@ -22,6 +22,8 @@ mod policy;
 mod review;
 mod store;
 mod suite;
+mod turns;
+mod worker;
 
 pub use approval::{Candidate, Notice, Refusal, State, Status, ToolStatus, describe_ceiling};
 pub use call::{Answer, Call, CallError, MEMORY_BUDGET_BYTES, Output, PlanReceipt, TIME_BUDGET};
@@ -35,7 +37,4 @@ pub use policy::{Caller, CallerGrant, Gain, Identity, Mode, PolicyError, PolicyW
 pub use review::{Change, DiffLine, FileReview, Review, ToolReview};
 pub use store::{ApprovedTool, AuditFilter, AuditLog, LogEntry, PlanState, Verdict};
 pub use suite::{Suite, UnknownSuite};
-
-mod worker;
-
 pub use worker::{WORKER_COMMAND, serve_call};

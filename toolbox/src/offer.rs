@@ -6,7 +6,8 @@ use serde::Serialize;
 use serde_json::Value;
 use synsema_compiler::manifest::Permission;
 
-use crate::call::approval_of;
+use crate::approval::approval_of;
+use crate::folder::README_FILE;
 use crate::store::Store;
 use crate::{CallError, Identity, Tool, Toolbox};
 
@@ -70,11 +71,13 @@ impl Toolbox {
                 missing,
             })
         };
-        let readme = snapshot.files().find(|&(path, _)| path == "README.md");
+
         Ok(Offer {
             tools: caller.tools.iter().filter_map(|name| offered(snapshot.tool(name)?)).collect(),
             caller: caller.name,
-            readme: readme.map(|(_, bytes)| String::from_utf8_lossy(bytes).into_owned()),
+            readme: snapshot
+                .file(README_FILE)
+                .map(|bytes| String::from_utf8_lossy(bytes).into_owned()),
         })
     }
 }

@@ -21,7 +21,7 @@ pub enum CapabilityError {
     /// What follows an address's `/` is not a prefix length.
     #[error("`{}` is not an address range, such as `10.0.0.0/8`", visible(.0))]
     Range(String),
-    /// A scope is longer than [`MAX_SCOPE_BYTES`].
+    /// A scope is longer than the limit.
     #[error("a scope is at most {MAX_SCOPE_BYTES} bytes long")]
     TooLong,
     /// `memory` has no scope.

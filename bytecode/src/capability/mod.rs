@@ -34,5 +34,6 @@ pub use path::{Anchors, NormalPath};
 pub use pattern::glob_matches;
 pub use requirement::{Requirement, ScopeExpression, Term};
 
+use scope::MAX_SCOPE_BYTES;
 pub(crate) use scope::spell;
 pub use usage::Use;

@@ -10,7 +10,7 @@ use super::{Capability, CapabilityError};
 use crate::escape::visible;
 
 /// The longest scope that a grant may have. It bounds the cost of matching.
-pub const MAX_SCOPE_BYTES: usize = 16 * 1024;
+pub(super) const MAX_SCOPE_BYTES: usize = 16 * 1024;
 
 const DATABASE_SCHEMES: [&str; 7] =
     ["postgres", "postgresql", "mysql", "mongodb", "mongodb+srv", "redis", "rediss"];

@@ -43,13 +43,15 @@ impl Serve {
         if let (Some(address), Some(url), Some(secret_variable)) =
             (self.http, self.url, self.secret_env)
         {
-            let caller = self.caller.map_or(Identity::FromCtx, Identity::Named);
-            let settings = HttpSettings { address, url, secret_variable, caller, worker };
+            let mut settings = HttpSettings::new(address, url, secret_variable, worker);
+            settings.caller = self.caller.map_or(Identity::FromCtx, Identity::Named);
             return serve_http::serve(&toolbox, settings);
         }
 
-        let caller = self.caller.map_or(Identity::Unnamed, Identity::Named);
-        serve_mcp(McpServer { toolbox, worker, caller, ctx: self.ctx })
+        let mut server = McpServer::new(toolbox, worker);
+        server.caller = self.caller.map_or(Identity::Unnamed, Identity::Named);
+        server.ctx = self.ctx;
+        serve_mcp(server)
     }
 }
 

@@ -16,10 +16,14 @@ struct Oven(TcpListener);
 
 impl Oven {
     fn with_shop() -> (Self, Shop) {
+        Self::with_shop_that_also("")
+    }
+
+    fn with_shop_that_also(requires: &str) -> (Self, Shop) {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let host = listener.local_addr().unwrap();
         let body = format!(r#"give http_get("http://{host}/", {{"timeout": 60}})["body"]"#);
-        (Self(listener), Shop::with(&format!(r#"require net("{host}")"#), "", &[&body]))
+        (Self(listener), Shop::with(&format!("require net(\"{host}\")\n{requires}"), "", &[&body]))
     }
 
     fn hold_next(&self) -> TcpStream {
@@ -72,6 +76,27 @@ fn a_call_beyond_the_limit_waits_its_turn() {
     running.into_iter().for_each(Oven::release);
     Oven::release(oven.hold_next());
     clients.into_iter().for_each(|client| assert_eq!(reply(client), output(json!("baked"))));
+}
+
+#[test]
+fn writers_leave_turns_for_readers_and_one_that_gets_none_may_try_again() {
+    let (oven, shop) = Oven::with_shop_that_also(r#"require file.write("data/*")"#);
+    let menu = "intent: \"Tells.\"\nexport task menu()\n    give 1\n";
+    shop.0.write(".lampson/tools/menu.syn", menu).unwrap();
+    shop.approve();
+    let server = Server::start(&shop, &[]);
+    let send = |id: u32| server.send(&signed(&call(&id.to_string()), SECRET, 0));
+    let writers = Vec::from_iter((0..32).map(send));
+    let with_the_lock = oven.hold_next();
+    assert_eq!(server.post(r#"{"call_id": "reader", "name": "menu"}"#), output(json!(1)));
+    assert_error(reply(send(32)), 503, "busy");
+
+    Oven::release(with_the_lock);
+    (1..16).for_each(|_| Oven::release(oven.hold_next()));
+    assert_eq!(writers.into_iter().map(reply).filter(|(status, _)| *status == 200).count(), 16);
+    let second_try = send(32);
+    Oven::release(oven.hold_next());
+    assert_eq!(reply(second_try), output(json!("baked")));
 }
 
 #[test]

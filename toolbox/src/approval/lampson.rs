@@ -12,6 +12,7 @@ use tempfile::NamedTempFile;
 
 use super::Refusal;
 use crate::Toolbox;
+use crate::policy::POLICY_FILE;
 
 const RECORD: &str = "apptools_approved.json";
 
@@ -26,7 +27,7 @@ impl Draft {
         workspace: &Path,
         hashes: impl IntoIterator<Item = (&'a str, Digest)>,
     ) -> Result<Self, Refusal> {
-        let hashes = hashes.into_iter().filter(|(path, _)| *path != "policy.toml");
+        let hashes = hashes.into_iter().filter(|(path, _)| *path != POLICY_FILE);
         let record: BTreeMap<_, _> = hashes.map(|(path, hash)| (path, hash.to_string())).collect();
         let folder = workspace.join(".lampson");
         let write = || {

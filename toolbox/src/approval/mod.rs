@@ -12,8 +12,10 @@ mod status;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use notice::approval_of;
 pub use notice::{Notice, describe_ceiling};
 pub use refusal::Refusal;
+pub(crate) use status::ceiling_change;
 pub use status::{State, Status, ToolStatus};
 
 use crate::store::{Approval, ApprovedTool, Store};

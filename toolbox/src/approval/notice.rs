@@ -10,8 +10,8 @@ use synsema_bytecode::escape::visible;
 use synsema_compiler::manifest::Permission;
 
 use crate::folder::tool_name;
-use crate::store::Approval;
-use crate::{Snapshot, Tool};
+use crate::store::{Approval, Store};
+use crate::{CallError, Snapshot, Tool};
 
 /// Why every tool is stopped. It displays on one line, and is safe on a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -38,6 +38,15 @@ impl Notice {
     /// One line for each file or limit that is at fault.
     pub fn reasons(&self) -> &[String] {
         &self.reasons
+    }
+}
+
+/// The approval in force, if it is of exactly these files.
+pub(crate) fn approval_of(snapshot: &Snapshot, store: &Store) -> Result<Approval, CallError> {
+    let approval = store.approval().map_err(CallError::refused)?;
+    match Notice::of(snapshot, approval.as_ref()) {
+        Some(notice) => Err(CallError::refused(notice)),
+        None => approval.ok_or_else(|| CallError::refused("the toolbox has no approval")),
     }
 }
 

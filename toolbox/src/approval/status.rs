@@ -48,12 +48,6 @@ pub struct ToolStatus {
     pub description: Option<String>,
     /// The JSON Schema of its arguments.
     pub input_schema: Option<Value>,
-    /// The hash that it was approved with. A tool that was recorded as broken has none.
-    #[serde(skip)]
-    pub approved_hash: Option<String>,
-    /// The ceiling that it was approved with.
-    #[serde(skip)]
-    pub approved_ceiling: Vec<Permission>,
 }
 
 /// What became of a tool since the approval. Even an approved one runs only in a ready toolbox.
@@ -110,21 +104,23 @@ impl ApprovedTool {
     }
 }
 
+/// How a ceiling differs from the approved one. Nobody agreed to the grants of a broken tool, so
+/// mending it widens from nothing.
+pub(crate) fn ceiling_change<'a>(
+    recorded: Option<&'a ApprovedTool>,
+    ceiling: &'a [Permission],
+    snapshot: &Snapshot,
+) -> CeilingChange<'a> {
+    let approved = recorded.and_then(ApprovedTool::ceiling).unwrap_or_default();
+    CeilingChange::between(approved, ceiling, &snapshot.anchors())
+}
+
 impl Snapshot {
     /// Checks every tool, and compares the files with the approval in force.
     pub fn status(&self) -> Result<Status, Error> {
-        Ok(Status::of(self, &self.tools(), self.approval()?.as_ref()))
-    }
-
-    /// The status of one tool, for which no other is parsed.
-    pub fn tool_status(&self, name: &str) -> Result<Option<ToolStatus>, Error> {
-        let approval = self.approval()?;
-        let recorded = approval.as_ref().and_then(|approval| approval.tools.get(name));
-        Ok(ToolStatus::of(self, name, self.tool(name).as_ref(), recorded))
-    }
-
-    fn approval(&self) -> Result<Option<Approval>, Error> {
-        Store::open_existing(self.root())?.map_or(Ok(None), |store| store.approval())
+        let approval =
+            Store::open_existing(self.root())?.map_or(Ok(None), |store| store.approval())?;
+        Ok(Status::of(self, &self.tools(), approval.as_ref()))
     }
 }
 
@@ -164,11 +160,9 @@ impl ToolStatus {
             (Some(_), None) => State::New,
             (Some(_), Some(recorded)) => recorded.state_of(hash.as_deref()),
         };
-        // A broken tool was never allowed to run, so all that it asks for once mended is new.
-        let approved = recorded.filter(|recorded| !recorded.broken);
-        let approved_ceiling = approved.map(|it| it.ceiling.clone()).unwrap_or_default();
+
         let ceiling = tool.map(Tool::ceiling).unwrap_or_default();
-        let change = CeilingChange::between(&approved_ceiling, ceiling, &snapshot.anchors());
+        let change = ceiling_change(recorded, ceiling, snapshot);
         let manifest = tool.and_then(|tool| tool.manifest.as_ref());
         Some(Self {
             name: name.to_owned(),
@@ -178,8 +172,6 @@ impl ToolStatus {
             widened: change.widened.into_iter().cloned().collect(),
             description: manifest.and_then(|it| it.description.clone()),
             input_schema: manifest.and_then(|it| it.input_schema.clone()),
-            approved_hash: approved.and_then(|it| it.hash.clone()),
-            approved_ceiling,
         })
     }
 }

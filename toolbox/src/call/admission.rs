@@ -7,15 +7,16 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 use synsema_bytecode::Program;
-use synsema_bytecode::capability::{Capability, Grant};
+use synsema_bytecode::capability::Capability;
 use synsema_compiler::compile_portable;
-use synsema_compiler::manifest::Manifest;
+use synsema_compiler::manifest::{Manifest, Permission};
 
 use super::masking::Masking;
 use super::{Call, CallError, arguments, variables};
+use crate::approval::approval_of;
 use crate::policy::Mode;
-use crate::store::{Approval, Lock, Store, Subject};
-use crate::{Caller, Notice, Snapshot, plan};
+use crate::store::{Lock, Store, Subject};
+use crate::{Caller, Snapshot, plan};
 
 /// A tool that may run now, with these arguments.
 pub(super) struct Admitted {
@@ -34,7 +35,8 @@ pub(super) struct Admitted {
 }
 
 impl Admitted {
-    /// Gives `subject` its caller, the tool's hash and the secrets, which the log needs even for a refusal.
+    /// Gives `subject` its caller, the tool's hash and the secrets, which the log needs even for a
+    /// refusal.
     pub(super) fn new(
         snapshot: &Snapshot,
         store: &Store,
@@ -71,7 +73,7 @@ impl Admitted {
         arguments::check(&arguments, schema)?;
         let program = compile_portable(&tool.project).map_err(|_| broken())?;
 
-        let lock = if grants.iter().any(can_change) {
+        let lock = if takes_lock(tool.ceiling()) {
             let lock = store.lock().map_err(CallError::refused)?;
             // The wait may have been long, and a revocation must stop those that are queued.
             approval_of(snapshot, store)?;
@@ -114,15 +116,8 @@ impl Admitted {
     }
 }
 
-pub(crate) fn approval_of(snapshot: &Snapshot, store: &Store) -> Result<Approval, CallError> {
-    let approval = store.approval().map_err(CallError::refused)?;
-    match Notice::of(snapshot, approval.as_ref()) {
-        Some(notice) => Err(CallError::refused(notice)),
-        None => approval.ok_or_else(|| CallError::refused("the toolbox has no approval")),
-    }
-}
-
-fn can_change(grant: &Grant) -> bool {
+/// Whether a call under this ceiling waits for the toolbox's lock.
+pub(crate) fn takes_lock(ceiling: &[Permission]) -> bool {
     use Capability::{Db, Exec, File, FileWrite};
-    matches!(grant.capability(), File | FileWrite | Db | Exec)
+    ceiling.iter().any(|line| matches!(line.cap, File | FileWrite | Db | Exec))
 }

@@ -18,7 +18,7 @@ mod variables;
 use std::path::PathBuf;
 
 use admission::Admitted;
-pub(crate) use admission::approval_of;
+pub(crate) use admission::takes_lock;
 use answer::Trace;
 pub use answer::{Answer, CallError, Output, PlanReceipt};
 pub use supervision::{MEMORY_BUDGET_BYTES, TIME_BUDGET};

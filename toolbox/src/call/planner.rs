@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 
 use synsema_bytecode::capability::Capability;
 use synsema_compiler::manifest::Effect;
-use synsema_runtime::{FileChange, Read, SPEND_CEILING_VARIABLE, Step};
+use synsema_runtime::internal::SPEND_CEILING_VARIABLE;
+use synsema_runtime::{FileChange, Read, Step};
 
 use super::admission::Admitted;
 use super::{Call, CallError, Output, PlanReceipt, arguments};

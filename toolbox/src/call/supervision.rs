@@ -5,7 +5,8 @@
 
 use std::time::Duration;
 
-use synsema_runtime::{Event as Heard, FileChange, Host, Judge, Protection, Step, Variables};
+use synsema_runtime::internal::Judge;
+use synsema_runtime::{Event as Heard, FileChange, Host, Protection, Step, Variables};
 
 use super::admission::Admitted;
 use super::answer::Trace;

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::env;
 
 use synsema_bytecode::capability::{Capability, Grant, Use};
-use synsema_runtime::{SPEND_CEILING_VARIABLE, is_inherited_by_commands};
+use synsema_runtime::internal::{SPEND_CEILING_VARIABLE, is_inherited_by_commands};
 
 use super::Call;
 use crate::store::Secrets;

@@ -18,6 +18,12 @@ pub use walk::Obstacle;
 
 use crate::policy::POLICY_FILE;
 
+/// The file that a model is given as its instructions.
+pub(crate) const README_FILE: &str = "README.md";
+
+/// The covered files that are not sources.
+pub(crate) const COVERED_DOCUMENTS: [&str; 2] = [README_FILE, POLICY_FILE];
+
 /// A folder of tools.
 #[derive(Clone, Debug)]
 pub struct Toolbox {
@@ -58,8 +64,8 @@ impl Toolbox {
 }
 
 /// Whether the file at this path from a toolbox decides what a tool does or a model reads.
-pub(crate) fn is_covered(path: &str) -> bool {
-    path.ends_with(".syn") || matches!(path, "README.md" | POLICY_FILE)
+fn is_covered(path: &str) -> bool {
+    path.ends_with(".syn") || COVERED_DOCUMENTS.contains(&path)
 }
 
 /// The name of the tool at this path from a toolbox. Modules and other files have none.

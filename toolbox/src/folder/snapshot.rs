@@ -64,7 +64,7 @@ impl Snapshot {
     }
 
     /// The names of the tools, broken ones included, sorted.
-    pub fn tool_names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn tool_names(&self) -> impl Iterator<Item = &str> {
         self.files.keys().filter_map(|path| tool_name(path))
     }
 
@@ -87,6 +87,10 @@ impl Snapshot {
     /// What paths mean in a tool's ceiling.
     pub fn anchors(&self) -> Anchors {
         Anchors::new(&self.root.to_string_lossy(), std::env::var("HOME").ok().as_deref())
+    }
+
+    pub(crate) fn file(&self, path: &str) -> Option<&[u8]> {
+        Some(&self.files.get(path)?.bytes)
     }
 
     /// Whether a covered file is surely gone, rather than there and not read.

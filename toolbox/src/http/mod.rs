@@ -23,6 +23,7 @@ use signature::Verifier;
 
 /// How a toolbox is served over HTTP.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct HttpSettings {
     /// Where to listen.
     pub address: SocketAddr,
@@ -34,6 +35,13 @@ pub struct HttpSettings {
     pub caller: Identity,
     /// As in a [`Call`](crate::Call).
     pub worker: PathBuf,
+}
+
+impl HttpSettings {
+    /// Settings under which each call's ctx says whom it is for.
+    pub fn new(address: SocketAddr, url: String, secret_variable: String, worker: PathBuf) -> Self {
+        Self { address, url, secret_variable, caller: Identity::FromCtx, worker }
+    }
 }
 
 /// Why a server did not start.
@@ -63,22 +71,37 @@ impl Toolbox {
         // SQLite waits for the disk whenever its last connection closes. With this one open, no
         // call's is the last.
         let _store = Store::open(self.root())?;
+        // It starts all the same, since an approval can put this right while it runs.
+        let is_named = matches!(settings.caller, Identity::Named(_));
+        let refusal = is_named.then(|| self.offer(&settings.caller).err()).flatten();
+        let greet = |bound| {
+            tell(&format!("listening on {bound}"));
+            if let Some(refusal) = refusal {
+                tell(&format!("warning: no tool is offered: {refusal}"));
+            }
+        };
         let receiver = Receiver::new(self.clone(), settings, verifier, tell);
-        serve(address, receiver, tell).map_err(|cause| HttpError::System(address, cause))
+        serve(address, receiver, greet, tell).map_err(|cause| HttpError::System(address, cause))
     }
 }
 
 /// Dropping the runtime waits for its threads, and so for calls whose clients have gone.
-fn serve(address: SocketAddr, receiver: Receiver, tell: fn(&str)) -> io::Result<()> {
+fn serve(
+    address: SocketAddr,
+    receiver: Receiver,
+    greet: impl FnOnce(SocketAddr),
+    tell: fn(&str),
+) -> io::Result<()> {
     let runtime = runtime::Builder::new_current_thread()
         .enable_all()
-        .max_blocking_threads(receiver::MAX_CALLS as usize)
+        // One more than the calls need, so that the next can always find its queue.
+        .max_blocking_threads(receiver::MAX_CALLS as usize + 1)
         .build()?;
     runtime.block_on(async {
         let listener = connections::listen(address)?;
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
-        tell(&format!("listening on {}", listener.local_addr()?));
+        greet(listener.local_addr()?);
         let stop = async {
             tokio::select! {
                 _ = terminate.recv() => {}

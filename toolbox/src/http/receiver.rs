@@ -11,7 +11,6 @@ use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::{CONTENT_TYPE, HeaderValue};
 use hyper::{Request, Response, StatusCode};
-use tokio::sync::Semaphore;
 use tokio::task;
 use tokio::time::timeout;
 
@@ -19,6 +18,7 @@ use super::HttpSettings;
 use super::message::{self, Malformed, Message};
 use super::signature::{Created, MAX_SKEW_SECONDS, Unsigned, Verifier};
 use crate::store::Store;
+use crate::turns::Turns;
 use crate::{Call, Toolbox};
 
 /// How many tools run at once, each with a thread and a process.
@@ -72,7 +72,7 @@ pub(super) struct Receiver {
     toolbox: Toolbox,
     settings: HttpSettings,
     verifier: Verifier,
-    turns: Arc<Semaphore>,
+    turns: Turns,
     tell: fn(&str),
 }
 
@@ -83,7 +83,7 @@ impl Receiver {
         verifier: Verifier,
         tell: fn(&str),
     ) -> Self {
-        let turns = Arc::new(Semaphore::new(MAX_CALLS as usize));
+        let turns = Turns::new(toolbox.clone(), MAX_CALLS);
         Self { toolbox, settings, verifier, turns, tell }
     }
 
@@ -105,8 +105,7 @@ impl Receiver {
 
     /// Waits for the calls that are running or waiting, and refuses all later ones.
     pub(super) async fn close(&self) {
-        let _every_turn = self.turns.acquire_many(MAX_CALLS).await;
-        self.turns.close();
+        self.turns.close().await;
     }
 
     async fn receive(
@@ -119,8 +118,8 @@ impl Receiver {
         let created = self.verifier.verify(&head.method, &head.headers, &body, now())?;
         has_signed.store(true, Ordering::Relaxed);
         let message = Message::parse(&body)?;
-        let turn = timeout(MAX_WAIT_FOR_A_TURN, Arc::clone(&self.turns).acquire_owned()).await;
-        let turn = turn.ok().and_then(Result::ok).ok_or(Rejection::NoTurn)?;
+        let turn = timeout(MAX_WAIT_FOR_A_TURN, self.turns.take(&message.name)).await;
+        let turn = turn.ok().flatten().ok_or(Rejection::NoTurn)?;
         let call = task::spawn_blocking(move || {
             // The thread holds it, since a call goes on when its client hangs up.
             let _turn = turn;

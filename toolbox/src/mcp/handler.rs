@@ -10,25 +10,26 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use synsema_bytecode::escape::visible;
-use tokio::sync::Semaphore;
 
 use super::stdio::OpenCall;
 use super::watch::Watch;
 use super::{McpServer, listing, reply};
 use crate::Call;
+use crate::turns::Turns;
 
 /// Each call is a process with its own memory budget. Further calls wait for their turn.
-const MAX_RUNNING_CALLS: usize = 16;
+const MAX_RUNNING_CALLS: u32 = 16;
 
 pub(super) struct Handler {
     server: Arc<McpServer>,
     watch: Watch,
-    turns: Semaphore,
+    turns: Turns,
 }
 
 impl Handler {
     pub(super) fn new(server: McpServer, watch: Watch) -> Self {
-        Self { server: Arc::new(server), watch, turns: Semaphore::new(MAX_RUNNING_CALLS) }
+        let turns = Turns::new(server.toolbox.clone(), MAX_RUNNING_CALLS);
+        Self { server: Arc::new(server), watch, turns }
     }
 
     async fn on_a_thread<T: Send + 'static>(
@@ -75,7 +76,7 @@ impl ServerHandler for Handler {
         let _turn = tokio::select! {
             biased;
             () = context.ct.cancelled() => return Err(internal("the call was cancelled")),
-            turn = self.turns.acquire() => turn.map_err(internal)?,
+            turn = self.turns.take(&request.name) => turn.ok_or_else(|| internal("no turn is left"))?,
         };
         let result = self.on_a_thread(move |server| answer(server, &request.name, arguments));
         Ok(result.await?.map_err(internal)?.into())

@@ -22,6 +22,7 @@ use watch::Watch;
 
 /// A server for one client. What it is started with, no request can change.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct McpServer {
     /// The tools to serve.
     pub toolbox: Toolbox,
@@ -34,6 +35,11 @@ pub struct McpServer {
 }
 
 impl McpServer {
+    /// A server with an empty ctx and no caller.
+    pub fn new(toolbox: Toolbox, worker: PathBuf) -> Self {
+        Self { toolbox, worker, caller: Identity::Unnamed, ctx: "{}".into() }
+    }
+
     /// Serves until the input has ended and every call is answered. What tools print goes to
     /// standard error.
     pub fn serve(self) -> io::Result<()> {

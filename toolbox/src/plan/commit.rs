@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 
 use super::{PlanError, Preview, Proposal, find, shown_path};
-use crate::call::approval_of;
+use crate::approval::approval_of;
 use crate::store::{Event, Lock, Store, StoredPlan};
 use crate::{Answer, Call, PlanState, Snapshot, Toolbox};
 

@@ -6,7 +6,8 @@
 use std::path::Path;
 
 use serde::Serialize;
-use synsema_runtime::{Content, Difference, FileChange, Revision};
+use synsema_runtime::FileChange;
+use synsema_runtime::internal::{Content, Difference, Revision};
 
 use super::{Plan, PlanError, find, shown_path};
 use crate::review::hunks;

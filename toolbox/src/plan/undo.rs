@@ -2,7 +2,7 @@
 //!
 //! Invariant: all of them are restored or none is. No tool runs, so no approval is needed.
 
-use synsema_runtime::Revision;
+use synsema_runtime::internal::Revision;
 
 use super::{PlanError, Preview, find};
 use crate::store::{Event, Store, StoredPlan};

@@ -39,9 +39,8 @@ pub enum Identity {
 impl Snapshot {
     /// The callers of its policy by name, or `None` if it has no policy.
     pub(crate) fn callers(&self) -> Result<Option<Vec<Caller>>, PolicyError> {
-        let policy = self.files().find(|&(path, _)| path == POLICY_FILE);
         let is_tool = |name: &str| self.tool_names().any(|tool| tool == name);
-        policy.map(|(_, bytes)| file::read(bytes, &self.anchors(), is_tool)).transpose()
+        self.file(POLICY_FILE).map(|bytes| file::read(bytes, &self.anchors(), is_tool)).transpose()
     }
 
     /// The caller that an identity stands for. `from` is that of the call's ctx.

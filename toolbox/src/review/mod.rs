@@ -9,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use diff::DiffLine;
 pub(crate) use diff::hunks;
-use synsema_compiler::manifest::{CeilingChange, Permission};
+use synsema_compiler::manifest::Permission;
 
+use crate::approval::ceiling_change;
 use crate::policy::{self, POLICY_FILE};
 use crate::store::{Approval, Sources};
 use crate::{Caller, Candidate, Error, PolicyWidening, Snapshot, Tool};
@@ -102,7 +103,6 @@ fn compare_tools<'a>(
     tools: &'a [Tool],
     approval: Option<&Approval>,
 ) -> Vec<ToolReview<'a>> {
-    let anchors = snapshot.anchors();
     let present = BTreeMap::from_iter(tools.iter().map(|tool| (tool.name(), tool)));
     let approved_names = approval.into_iter().flat_map(|it| it.tools.keys().map(String::as_str));
     let names = BTreeSet::from_iter(present.keys().copied().chain(approved_names));
@@ -119,10 +119,9 @@ fn compare_tools<'a>(
             }
             _ => Change::Changed,
         };
-        // Nobody agreed to the grants of a broken tool, so mending it widens from nothing.
-        let before = old.filter(|old| !old.broken).map_or(&[][..], |old| &old.ceiling);
+
         let after = new.filter(|new| !new.is_broken()).map_or(&[][..], Tool::ceiling);
-        let ceiling = CeilingChange::between(before, after, &anchors);
+        let ceiling = ceiling_change(old, after, snapshot);
         (change != Change::Unchanged || new.is_some_and(Tool::is_broken)).then(|| ToolReview {
             name: name.to_owned(),
             change,

@@ -7,7 +7,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use synsema_runtime::{Content, Difference, FileAction, FileChange, Revision};
+use synsema_runtime::internal::{Content, Difference, Revision};
+use synsema_runtime::{FileAction, FileChange};
 
 use super::{Event, Lock, Store, Subject, audit, packed, plans, unpacked};
 use crate::error::{Error, Result};

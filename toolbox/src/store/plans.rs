@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use rusqlite::{Row, Transaction, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use synsema_runtime::Revision;
+use synsema_runtime::internal::Revision;
 
 use super::{Event, Fault, Lock, Store, Subject, audit, packed, unpacked};
 use crate::PlannedCall;

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use synsema_runtime::Protection;
 
+use crate::folder::COVERED_DOCUMENTS;
+
 /// The places from which protection is measured. Both are real paths.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Protected {
@@ -24,9 +26,8 @@ impl Protected {
         let names: Vec<_> = inside.unwrap_or(path).iter().map(folded).collect();
         let is_stored = starts_with(path, &self.store)
             && (inside.is_none() || self.store.starts_with(&self.toolbox));
-        let is_covered = ["README.md", "policy.toml"]
-            .iter()
-            .any(|name| starts_with(path, &self.toolbox.join(name)));
+        let is_covered =
+            COVERED_DOCUMENTS.iter().any(|name| starts_with(path, &self.toolbox.join(name)));
         let is_kept =
             |name: &String| name.ends_with(".syn") || name == ".git" || name == ".lampson";
         if is_stored || names.iter().any(|name| name.starts_with(".env")) {

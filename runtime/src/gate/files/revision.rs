@@ -18,7 +18,7 @@ use crate::gate::{FileAction, FileChange};
 /// The most that the old and new content of one revision may come to.
 const MAX_MEBIBYTES: u64 = 768;
 
-/// What some paths hold, and what they are to hold. It judges nothing: see [`Judge`](crate::Judge).
+/// What some paths hold, and what they are to hold. It judges nothing: see [`Judge`](crate::internal::Judge).
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Revision {
     /// The name under which a file is written before it is put in place.
