@@ -83,6 +83,13 @@ impl<'a> Args<'a> {
         }
     }
 
+    /// A text, unless it is `nothing` or left out.
+    pub(crate) fn optional_text(&self, position: usize) -> Result<Option<&str>> {
+        (!self.get(position).is_nothing())
+            .then(|| self.text(position).map(Text::as_str))
+            .transpose()
+    }
+
     #[inline]
     pub(crate) fn list(&self, position: usize) -> Result<&List> {
         match self.get(position) {

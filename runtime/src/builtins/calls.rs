@@ -111,7 +111,7 @@ fn tool_spec(function: &Function, args: &Args) -> Result<Value> {
     let Some(name) = &function.name else {
         return Err(args.invalid(0, "must be a named task, not a lambda"));
     };
-    let description = if args.get(1).is_nothing() { "" } else { args.text(1)? };
+    let description = args.optional_text(1)?.unwrap_or_default();
     let signature = function.parameters.iter().map(|parameter| match &parameter.declared_type {
         Some(declared) => format!("{}: {declared}", parameter.name).into(),
         None => parameter.name.as_str().into(),

@@ -42,7 +42,7 @@ fn secret(args: &Args, gate: &mut Gate) -> Result<Value> {
 }
 
 fn as_secret(args: &Args) -> Result<Value> {
-    let label = if args.get(1).is_nothing() { "sealed".into() } else { args.text(1)?.clone() };
+    let label = args.optional_text(1)?.unwrap_or("sealed").into();
     match args.get(0) {
         secret @ Value::Secret(_) => Ok(secret.clone()),
         Value::Text(text) => Ok(Secret::seal(label, text.as_bytes(), true).into()),

@@ -12,10 +12,7 @@ pub(super) fn call(id: SqlBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
     let databases = Databases::new(vm.gate, args.name())?;
     Ok(match id {
         SqlBuiltin::DbOpen => databases.open(args.text(0)?, mode(args)?).map(|()| true)?.into(),
-        SqlBuiltin::DbClose => {
-            let path = if args.get(0).is_nothing() { None } else { Some(args.text(0)?.as_str()) };
-            databases.close(path).map(|()| true)?.into()
-        }
+        SqlBuiltin::DbClose => databases.close(args.optional_text(0)?).map(|()| true)?.into(),
         SqlBuiltin::Sql => databases.query(args.text(0)?, parameters(args)?)?.into(),
         SqlBuiltin::SqlExec => {
             let done = databases.execute(args.text(0)?, &[parameters(args)?])?;
@@ -39,10 +36,7 @@ pub(super) fn call(id: SqlBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
 }
 
 fn mode(args: &Args) -> Result<Mode> {
-    if args.get(1).is_nothing() {
-        return Ok(Mode::ReadWrite);
-    }
-    match args.text(1)?.as_str() {
+    match args.optional_text(1)?.unwrap_or("readwrite") {
         "readwrite" => Ok(Mode::ReadWrite),
         "readonly" => Ok(Mode::ReadOnly),
         "memory" => Ok(Mode::Memory),

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use data_encoding::BASE64URL_NOPAD;
-use num_traits::ToPrimitive;
 use synsema_bytecode::catalog::SystemBuiltin;
 
 use super::Args;
@@ -81,16 +80,9 @@ fn line(args: &Args) -> String {
 }
 
 fn duration(args: &Args) -> Result<Duration> {
-    let seconds = match args.get(0) {
-        Value::Int(seconds) => seconds.to_f64(),
-        Value::Float(seconds) => Some(seconds.get()),
-        Value::Big(seconds) => seconds.to_f64(),
-        Value::Decimal(seconds) => seconds.to_f64(),
-        _ => return Err(args.mismatch(0, "a number")),
-    };
-    match seconds {
-        Some(..=0.0) => Some(Duration::ZERO),
-        seconds => seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
+    match args.number(0)?.to_float() {
+        ..=0.0 => Some(Duration::ZERO),
+        seconds => Duration::try_from_secs_f64(seconds).ok(),
     }
     .ok_or_else(|| args.invalid(0, "must be a finite length of time"))
 }

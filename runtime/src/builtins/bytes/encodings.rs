@@ -98,7 +98,7 @@ pub(super) fn decode(args: &Args) -> Result<Value> {
 }
 
 fn encoding<'a>(args: &'a Args) -> Result<&'a str> {
-    if args.get(1).is_nothing() { Ok("utf8") } else { Ok(args.text(1)?) }
+    Ok(args.optional_text(1)?.unwrap_or("utf8"))
 }
 
 fn unsupported(args: &Args, encoding: &str, plain: &str) -> Error {

@@ -5,17 +5,15 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use num_traits::ToPrimitive;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use percent_encoding::percent_encode;
 use synsema_bytecode::escape::visible;
 
+use crate::builtins::text::url::ENCODED;
 use crate::builtins::{Args, json};
 use crate::error::{Error, Result};
 use crate::gate::net::Request;
-use crate::ops;
+use crate::ops::{self, Number};
 use crate::value::{Map, Secret, Text, Value};
-
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// The secrets whose content has been written into a request.
 type Opened = Vec<Rc<Secret>>;
@@ -122,7 +120,7 @@ fn closes_host(start: &str) -> bool {
 
 /// A key or a value of a query or a form.
 pub(in crate::builtins) fn form_encode(bytes: &[u8]) -> String {
-    percent_encode(bytes, RESERVED).to_string().replace("%20", "+")
+    percent_encode(bytes, ENCODED).to_string().replace("%20", "+")
 }
 
 fn url_encoded(part: &str, fields: &Value, opened: &mut Opened) -> Result<String> {
@@ -162,16 +160,9 @@ fn opened_text(value: &Value, opened: &mut Opened) -> Result<Text> {
 }
 
 fn is_text_or_number(value: &Value) -> bool {
-    use Value::{Big, Decimal, Float, Int, Text};
-    matches!(value, Text(_) | Int(_) | Float(_) | Big(_) | Decimal(_))
+    matches!(value, Value::Text(_)) || Number::of(value).is_some()
 }
 
 fn seconds(value: &Value) -> Option<f64> {
-    match value {
-        Value::Int(number) => number.to_f64(),
-        Value::Float(number) => Some(number.get()),
-        Value::Big(number) => number.to_f64(),
-        Value::Decimal(number) => number.to_f64(),
-        _ => None,
-    }
+    Number::of(value).map(Number::to_float)
 }

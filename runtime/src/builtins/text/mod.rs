@@ -6,7 +6,7 @@ mod ansi;
 mod case;
 pub(super) mod pieces;
 mod template;
-mod url;
+pub(super) mod url;
 
 use synsema_bytecode::catalog::TextBuiltin;
 use unicode_normalization::UnicodeNormalization;

@@ -35,13 +35,13 @@ pub(super) fn call(id: TimeBuiltin, args: &Args) -> Result<Value> {
         TimeBuiltin::ToTimezone => datetime(args, 0)?.in_zone(Zone::named(args.text(1)?)?)?.into(),
         TimeBuiltin::Timestamp => unix_seconds(datetime(args, 0)?)?,
         TimeBuiltin::InUnits => in_units(args)?.into(),
-        TimeBuiltin::ParseDate => parse::date(args.text(0)?, optional_text(args, 1)?)?.into(),
+        TimeBuiltin::ParseDate => parse::date(args.text(0)?, args.optional_text(1)?)?.into(),
         TimeBuiltin::ParseDatetime => {
-            parse::datetime(args.text(0)?, optional_text(args, 1)?, zone(args, 2)?)?.into()
+            parse::datetime(args.text(0)?, args.optional_text(1)?, zone(args, 2)?)?.into()
         }
         TimeBuiltin::FormatTime => format_time(args)?.into(),
         TimeBuiltin::ParseTime => {
-            unix_seconds(&parse::unix_time(args.text(0)?, optional_text(args, 1)?)?)?
+            unix_seconds(&parse::unix_time(args.text(0)?, args.optional_text(1)?)?)?
         }
         TimeBuiltin::DateParts => date_parts(args)?.into(),
     })
@@ -71,7 +71,7 @@ fn in_units(args: &Args) -> Result<f64> {
 
 fn format_time(args: &Args) -> Result<String> {
     let moment = moment_or_seconds(args, 0)?;
-    match (optional_text(args, 1)?, Number::of(args.get(0))) {
+    match (args.optional_text(1)?, Number::of(args.get(0))) {
         (Some(pattern), _) => format::by_pattern(&moment, pattern),
         (None, Some(_)) => format::by_pattern(&moment, "%FT%TZ"),
         (None, None) => Ok(Time::from(moment).to_string()),
@@ -119,13 +119,6 @@ fn moment_or_seconds(args: &Args, position: usize) -> Result<Moment> {
         Some(seconds) => Datetime::from_unix(seconds, Zone::UTC).map(Moment::Datetime),
         None => Moment::of(args.get(position))
             .ok_or_else(|| args.mismatch(position, "a date, a datetime or Unix seconds")),
-    }
-}
-
-fn optional_text<'a>(args: &'a Args, position: usize) -> Result<Option<&'a str>> {
-    match args.get(position) {
-        Value::Nothing => Ok(None),
-        _ => Ok(Some(args.text(position)?)),
     }
 }
 
