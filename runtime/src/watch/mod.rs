@@ -6,6 +6,7 @@
 #![expect(unsafe_code, reason = "an allocator and a signal handler cannot be written without it")]
 
 mod allocator;
+mod spares;
 mod sqlite_heap;
 mod timer;
 
@@ -51,6 +52,7 @@ impl Watch {
         let watch = Self(PhantomData);
         timeout.map_or(Ok(()), timer::start)?;
         allocator::set_cap(max_memory);
+        allocator::keep_spares();
         Ok(watch)
     }
 
