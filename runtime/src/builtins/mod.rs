@@ -75,6 +75,21 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
     }
 }
 
+/// As [`call`], for the busiest areas. They need no machine, so their arguments can stay in its
+/// registers. `None` is a builtin of another area, which has not run.
+#[inline(always)]
+pub(crate) fn call_in_place(builtin: Builtin, given: &mut [Value]) -> Option<Result<Value>> {
+    let args = &mut Args::new(builtin, given, &[]);
+    Some(match builtin {
+        Builtin::Collections(id) => collections::call(id, args),
+        Builtin::Text(id) => text::call(id, args),
+        Builtin::Convert(id) => convert::call(id, args),
+        Builtin::Math(id) => math::call(id, args),
+        Builtin::Reductions(id) => reductions::call(id, args),
+        _ => return None,
+    })
+}
+
 /// For the builtins that can take an irreversible step, which a preview shows as they were called.
 fn outlined<'a, 'b>(args: &'a mut Args<'b>, gate: &Gate) -> &'a mut Args<'b> {
     gate.set_outline(|| args.outline());

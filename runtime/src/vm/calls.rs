@@ -5,7 +5,7 @@ use std::rc::Rc;
 use synsema_bytecode::catalog::Builtin;
 use synsema_bytecode::code::{Function, Registers};
 
-use super::window::{NARROW, WIDE, reserve, take_all};
+use super::window::{NARROW, WIDE, clear, reserve, take_all};
 use super::{Frame, Vm, arguments};
 use crate::builtins::{self, Args};
 use crate::error::{Error, Result};
@@ -141,6 +141,11 @@ impl<'p> Vm<'p> {
         given: Registers,
     ) -> Result<Value> {
         self.meter.step()?;
+        let registers = self.registers(given);
+        if let Some(result) = builtins::call_in_place(builtin, registers) {
+            clear(registers);
+            return result;
+        }
         self.with_arguments(given, |vm, given| {
             builtins::call(builtin, vm, &mut Args::new(builtin, given, &[]))
         })
