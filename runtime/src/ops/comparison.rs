@@ -28,10 +28,15 @@ pub(crate) fn equals(left: &Value, right: &Value) -> Result<bool> {
 
 /// The order that `<`, `<=`, `>` and `>=` test; `None` if either side is NaN.
 pub(crate) fn compare(left: &Value, right: &Value) -> Result<Option<Ordering>> {
-    if let (Value::Text(left), Value::Text(right)) = (left, right) {
-        // UTF-8 sorts by code point.
-        return Ok(Some(left.as_str().cmp(right)));
+    match (left, right) {
+        (Value::Text(left), Value::Text(right)) => Ok(Some(left.order(right))),
+        (Value::Int(left), Value::Int(right)) => Ok(Some(left.cmp(right))),
+        _ => compare_others(left, right),
     }
+}
+
+#[inline(never)]
+fn compare_others(left: &Value, right: &Value) -> Result<Option<Ordering>> {
     match (Number::of(left), Number::of(right)) {
         (Some(left), Some(right)) => left.compare(right),
         _ => match (left, right) {
@@ -54,7 +59,7 @@ pub(crate) fn is_in(item: &Value, container: &Value) -> Result<bool> {
         (Value::Text(key), Value::Map(map)) => map.position(key).is_some(),
         (_, Value::Map(map)) => map_key(item).is_ok_and(|key| map.position(&key).is_some()),
         (_, Value::Module(module)) => map_key(item).is_ok_and(|key| module.get(&key).is_some()),
-        (Value::Text(piece), Value::Text(text)) => text.contains(piece.as_str()),
+        (Value::Text(piece), Value::Text(text)) => text.includes(piece),
         (Value::Bytes(run), Value::Bytes(bytes)) => memchr::memmem::find(bytes, run).is_some(),
         (Value::Int(byte), Value::Bytes(bytes)) => {
             u8::try_from(*byte).is_ok_and(|byte| bytes.contains(&byte))

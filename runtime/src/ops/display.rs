@@ -14,6 +14,9 @@ const MAX_BYTES_SHOWN: usize = 32;
 /// How much of a text that does not convert is quoted in the error.
 const MAX_QUOTED_CHARACTERS: usize = 40;
 
+/// The room that a template sets aside for a hole that is not text. Most are short numbers.
+const USUAL_HOLE_LENGTH: usize = 8;
+
 /// Somewhere to put text. Unlike [`std::fmt::Write`], it cannot fail.
 pub(crate) trait Sink {
     fn push_str(&mut self, text: &str);
@@ -71,9 +74,8 @@ pub(crate) fn textual(value: &Value) -> Text {
 
 /// A template: the display forms of its parts, joined. With a secret among them it is a secret.
 pub(crate) fn concat(parts: &[Value]) -> Result<Value> {
-    // Most holes that are not text are short numbers.
-    let size = parts.iter().map(|part| part.as_str().map_or(4, str::len)).sum();
-    let mut out = Filling { text: CompactString::with_capacity(size), met_secret: false };
+    let size = parts.iter().map(|part| part.as_str().map_or(USUAL_HOLE_LENGTH, str::len)).sum();
+    let mut out = Filling { text: String::with_capacity(size), met_secret: false };
     for part in parts {
         write_display(&mut out, part);
     }
@@ -99,7 +101,7 @@ fn concat_secret(parts: &[Value]) -> Result<Value> {
 /// A template's text, in which a placeholder would silently stand for the value that was meant.
 #[derive(Default)]
 struct Filling {
-    text: CompactString,
+    text: String,
     met_secret: bool,
 }
 

@@ -5,6 +5,7 @@
 //! position stays linear.
 
 use std::cell::{Cell, OnceCell};
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::{Deref, Range};
@@ -64,30 +65,58 @@ impl Text {
     }
 
     /// The length in characters.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn char_count(&self) -> usize {
         match self.0.characters.get() {
-            0 => {
-                let count = if self.is_ascii() { self.len() } else { self.chars().count() };
-                self.0.characters.set(u32::try_from(count).unwrap_or(0));
-                count
-            }
+            0 => self.count_characters(),
             known => known as usize,
         }
     }
 
+    #[inline(never)]
+    fn count_characters(&self) -> usize {
+        let count = if self.is_ascii() { self.len() } else { self.chars().count() };
+        self.0.characters.set(u32::try_from(count).unwrap_or(0));
+        count
+    }
+
     /// The characters in a range of positions, which is clamped to the text.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn char_slice(&self, range: Range<usize>) -> &str {
-        let count = self.char_count();
+        let (count, text) = (self.char_count(), self.as_str());
         let end = range.end.min(count);
         let start = range.start.min(end);
-        if count == self.len() {
-            return self.get(start..end).unwrap_or_default();
+        if count == text.len() {
+            text.get(start..end).unwrap_or_default()
+        } else {
+            self.walk_to(start..end)
         }
-        let from = self.offset_of(start);
-        let rest = self.get(from..).unwrap_or_default();
-        if end == count { rest } else { rest.get(..skip(rest, end - start)).unwrap_or_default() }
+    }
+
+    /// The characters in a range that lies inside a text which is not ASCII.
+    #[inline(never)]
+    fn walk_to(&self, range: Range<usize>) -> &str {
+        let rest = self.get(self.offset_of(range.start)..).unwrap_or_default();
+        if range.end == self.char_count() {
+            return rest;
+        }
+        rest.get(..skip(rest, range.len())).unwrap_or_default()
+    }
+
+    /// Whether the piece occurs in the text.
+    #[inline]
+    pub(crate) fn includes(&self, piece: &str) -> bool {
+        match *piece.as_bytes() {
+            [byte] => memchr::memchr(byte, self.as_bytes()).is_some(),
+            _ => self.contains(piece),
+        }
+    }
+
+    /// The order by code point, which is that of the UTF-8. The first byte settles most pairs.
+    #[inline]
+    pub(crate) fn order(&self, other: &Self) -> Ordering {
+        let (left, right) = (self.as_bytes(), other.as_bytes());
+        left.first().cmp(&right.first()).then_with(|| left.cmp(right))
     }
 
     /// The byte offset of a character, found from the start or the cursor, whichever is nearer.

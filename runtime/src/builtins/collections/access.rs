@@ -24,7 +24,7 @@ pub(crate) fn contains(container: &Value, item: &Value) -> Result<Value> {
         Value::Text(_) if matches!(item, Value::Secret(_)) => {
             fail!("contains: text cannot be searched for a secret")
         }
-        Value::Text(text) => text.contains(ops::textual(item).as_str()),
+        Value::Text(text) => text.includes(&ops::textual(item)),
         Value::Bytes(_) | Value::List(_) | Value::Map(_) | Value::Module(_) => {
             ops::is_in(item, container)?
         }
@@ -47,14 +47,14 @@ pub(crate) fn get(container: &Value, key: &Value, default: &Value) -> Result<Val
 }
 
 pub(super) fn slice(args: &mut Args) -> Result<Value> {
-    Ok(match args.take(0) {
+    Ok(match args.get(0) {
         Value::Text(text) => text.char_slice(bounds(args, text.char_count())?).into(),
         Value::Bytes(bytes) => {
             bytes.get(bounds(args, bytes.len())?).unwrap_or_default().to_vec().into()
         }
         Value::List(list) => {
             let kept = bounds(args, list.len())?;
-            slice_list(list, kept).into()
+            slice_list(args.take_list(0)?, kept).into()
         }
         other => fail!("Cannot slice {}", other.type_name()),
     })
@@ -74,6 +74,7 @@ fn slice_list(mut list: List, kept: Range<usize>) -> List {
 }
 
 /// The positions that `slice` keeps, with `start <= end <= length`.
+#[inline(always)]
 fn bounds(args: &Args, length: usize) -> Result<Range<usize>> {
     let bound = |argument, default| -> Result<usize> {
         let Some(value) = args.given(argument) else { return Ok(default) };

@@ -56,10 +56,11 @@ pub(super) fn order(left: &Value, right: &Value, direction: Direction) -> Result
 }
 
 /// Orders two values that are not both lists.
+#[inline]
 fn order_leaves(left: &Value, right: &Value, direction: Direction) -> Result<Ordering> {
     let ascending = match (left, right) {
         (Value::Int(left), Value::Int(right)) => left.cmp(right),
-        (Value::Text(left), Value::Text(right)) => left.as_str().cmp(right),
+        (Value::Text(left), Value::Text(right)) => left.order(right),
         (Value::Bytes(left), Value::Bytes(right)) => left.cmp(right),
         (Value::False | Value::True, Value::False | Value::True) => {
             left.as_bool().cmp(&right.as_bool())

@@ -155,7 +155,11 @@ fn begin(
 }
 
 fn write_string(json: &mut String, text: &str) {
-    if text.bytes().all(is_kept) {
+    if text.bytes().all(|byte| is_kept(byte) && byte >= b' ' && byte != b'"' && byte != b'\\') {
+        json.push('"');
+        json.push_str(text);
+        json.push('"');
+    } else if text.bytes().all(is_kept) {
         ops::write_quoted(json, text);
     } else {
         ops::write_quoted(&mut AsciiOnly(json), text);

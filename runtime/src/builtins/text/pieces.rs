@@ -56,16 +56,29 @@ pub(super) fn join(items: &[Value], separator: &str) -> Result<String> {
 }
 
 pub(in crate::builtins) fn replace(text: &Text, old: &str, new: &str) -> Result<Text> {
+    if let [byte] = *old.as_bytes() {
+        return replace_at(text, || memchr_iter(byte, text.as_bytes()), 1, new);
+    }
     // An empty `old` is found at every byte, and only those between characters count.
     let finder = memmem::Finder::new(old);
     let places = || finder.find_iter(text.as_bytes()).filter(|&at| text.is_char_boundary(at));
+    replace_at(text, places, old.len(), new)
+}
+
+/// Replaces the runs of `width` bytes that start at `places`.
+fn replace_at<Places: Iterator<Item = usize>>(
+    text: &Text,
+    places: impl Fn() -> Places,
+    width: usize,
+    new: &str,
+) -> Result<Text> {
     let count = places().count();
     if count == 0 {
         return Ok(text.clone());
     }
-    let kept = text.len() - count * old.len();
+    let kept = text.len() - count * width;
     let mut replaced = room::for_text(kept.saturating_add(count.saturating_mul(new.len())))?;
-    for (position, piece) in around(text, places(), old.len()).enumerate() {
+    for (position, piece) in around(text, places(), width).enumerate() {
         if position > 0 {
             replaced.push_str(new);
         }
