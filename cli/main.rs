@@ -73,6 +73,7 @@ enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    /// Print a script that makes a shell complete these commands and their flags
     Completions(completions::Completions),
     /// Print this program's version, and that of the language it follows
     #[command(after_help = "Example:\n  synsema version")]

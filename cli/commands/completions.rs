@@ -8,7 +8,6 @@ use clap_complete::Shell;
 
 use crate::failure::Failure;
 
-/// Print a script that makes a shell complete these commands and their flags
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema completions fish > \
     ~/.config/fish/completions/synsema.fish")]

@@ -3,11 +3,14 @@
 use synsema_test_support::{Folder, Result, repository_text};
 use synsema_toolbox::WORKER_COMMAND;
 
+fn listed_commands(help: &str) -> impl Iterator<Item = &str> {
+    help.lines().skip_while(|&line| line != "Commands:").skip(1).take_while(|line| !line.is_empty())
+}
+
 /// Each command that `--help` leads to from `command`, with its help.
 fn helps(folder: &Folder, command: &str) -> Result<Vec<(String, String)>> {
     let help = folder.shell(&format!("{command} --help"))?.stdout;
-    let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
-    let names = listed.map_while(|line| line.split_whitespace().next());
+    let names = listed_commands(&help).filter_map(|line| line.split_whitespace().next());
     let mut all = vec![(command.to_owned(), help.clone())];
     for name in names.filter(|&name| name != "help") {
         all.extend(helps(folder, &format!("{command} {name}"))?);
@@ -33,6 +36,16 @@ fn the_manual_lists_every_command() -> Result {
     for (command, _) in helps(&Folder::new()?, "synsema")? {
         let short = command.trim_start_matches("synsema ");
         assert!(table.contains(&command) || table.contains(&format!("`{short}`")), "{command}");
+    }
+    Ok(())
+}
+
+#[test]
+fn every_command_is_listed_with_a_summary() -> Result {
+    for (command, help) in helps(&Folder::new()?, "synsema")? {
+        for line in listed_commands(&help) {
+            assert!(line.trim().contains(' '), "{command}: {line}");
+        }
     }
     Ok(())
 }
