@@ -3,6 +3,7 @@
 //! Invariant: a map has exactly one value for each of its keys. The keys are shared on their own,
 //! so every record from one literal or one `type` costs only its values.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use hashbrown::HashTable;
@@ -19,6 +20,8 @@ pub(crate) struct Keys {
     names: Vec<Text>,
     /// Positions in `names`; empty while there are few.
     index: HashTable<usize>,
+    /// Where the last search ended, since a key is often read and then written.
+    last_found: Cell<usize>,
 }
 
 impl Keys {
@@ -26,8 +29,17 @@ impl Keys {
         &self.names
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position(&self, key: &Text) -> Option<usize> {
+        let guess = self.last_found.get();
+        if self.names.get(guess).is_some_and(|name| name.is(key)) {
+            return Some(guess);
+        }
+        self.search(key).inspect(|&position| self.last_found.set(position))
+    }
+
+    #[inline(never)]
+    fn search(&self, key: &Text) -> Option<usize> {
         if self.index.is_empty() {
             let same = self.names.iter().position(|name| name.is(key));
             return same.or_else(|| self.names.iter().position(|name| **name == **key));

@@ -16,6 +16,7 @@ mod task;
 mod teardown;
 mod text;
 
+use std::hint::cold_path;
 use std::mem;
 use std::rc::Rc;
 
@@ -33,7 +34,7 @@ pub(crate) use task::{Aggregate, Closure, Constructor, Native};
 pub(crate) use text::Text;
 
 /// The scalars come first, so that "needs no drop" is one comparison.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) enum Value {
     /// A variable whose `let` has not run, or an omitted argument. Programs never see it.
     Unbound,
@@ -62,6 +63,33 @@ pub(crate) enum Value {
 }
 
 const _: () = assert!(size_of::<Value>() == 16);
+
+/// Written out so that it is always inlined, where it folds to one test and one increment.
+impl Clone for Value {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        match self {
+            Self::Unbound => Self::Unbound,
+            Self::Nothing => Self::Nothing,
+            Self::False => Self::False,
+            Self::True => Self::True,
+            Self::Int(it) => Self::Int(*it),
+            Self::Float(it) => Self::Float(*it),
+            Self::Big(it) => Self::Big(it.clone()),
+            Self::Decimal(it) => Self::Decimal(it.clone()),
+            Self::Text(it) => Self::Text(it.clone()),
+            Self::Bytes(it) => Self::Bytes(it.clone()),
+            Self::Secret(it) => Self::Secret(it.clone()),
+            Self::List(it) => Self::List(it.clone()),
+            Self::Map(it) => Self::Map(it.clone()),
+            Self::Module(it) => Self::Module(it.clone()),
+            Self::Closure(it) => Self::Closure(it.clone()),
+            Self::Native(it) => Self::Native(it.clone()),
+            Self::Cell(it) => Self::Cell(it.clone()),
+            Self::Time(it) => Self::Time(it.clone()),
+        }
+    }
+}
 
 /// An `f64`, kept as its bits.
 #[derive(Clone, Copy)]
@@ -101,6 +129,7 @@ impl Value {
         }
     }
 
+    #[inline(never)]
     fn is_filled(&self) -> bool {
         match self {
             Self::Unbound | Self::Nothing | Self::False | Self::Cell(_) => false,
@@ -153,6 +182,16 @@ impl Value {
         }
     }
 
+    /// The items of a list or the values of a map, for writing, if nothing else holds it.
+    #[inline(always)]
+    pub(crate) fn parts_mut(&mut self) -> Option<&mut [Value]> {
+        match self {
+            Self::List(list) => list.get_mut().map(Vec::as_mut_slice),
+            Self::Map(map) => map.get_mut(),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn is_scalar(&self) -> bool {
         use Value::{False, Float, Int, Nothing, True, Unbound};
@@ -168,7 +207,16 @@ impl Value {
     /// Assigns, keeping the drop of a heap value out of line: plain `=` costs a call every time.
     #[inline(always)]
     pub(crate) fn set(&mut self, value: Self) {
-        mem::replace(self, value).discard();
+        #[inline(never)]
+        fn overwrite(place: &mut Value, value: Value) {
+            drop(mem::replace(place, value));
+        }
+        if self.is_scalar() {
+            mem::forget(mem::replace(self, value));
+        } else {
+            cold_path();
+            overwrite(self, value);
+        }
     }
 
     /// Drops the value, with no call if it is a scalar.

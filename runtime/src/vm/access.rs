@@ -3,9 +3,11 @@
 //! `find` and `find_field` borrow the value in the usual case. When they give nothing, `index` and
 //! `field` know every other case, and every error.
 
-use synsema_bytecode::code::{Function, Register, Root, Step};
+use synsema_bytecode::code::{Root, Step};
 
-use super::tables::{Literal, Tables};
+use super::Vm;
+use super::cells::read_cell;
+use super::tables::Literal;
 use super::unwind::damaged;
 use crate::error::{Error, Result};
 use crate::ops;
@@ -16,6 +18,16 @@ pub(super) fn find<'a>(object: &'a Value, index: &Value) -> Option<&'a Value> {
     match (object, index) {
         (Value::List(list), &Value::Int(position)) => list.get(position as usize),
         (Value::Map(map), Value::Text(key)) => map.get(key),
+        _ => None,
+    }
+}
+
+/// Where a list or map would keep the value of an index. A list may be too short for it.
+#[inline(always)]
+pub(super) fn position_of(object: &Value, index: &Value) -> Option<usize> {
+    match (object, index) {
+        (Value::List(_), &Value::Int(position)) => Some(position as usize),
+        (Value::Map(map), Value::Text(key)) => map.position(key),
         _ => None,
     }
 }
@@ -69,44 +81,18 @@ pub(super) fn position(index: &Value, length: usize) -> Result<usize> {
     }
 }
 
-/// Reads through a path of the function, holding none of the containers on the way.
-#[inline(never)]
-pub(super) fn path(
-    tables: &Tables,
-    function: &Function,
-    path: u32,
-    registers: &[Value],
-) -> Result<Value> {
-    let path = function.paths.get(path as usize).ok_or_else(damaged)?;
-    let register = |at: Register| registers.get(usize::from(at)).unwrap_or(&Value::Nothing);
-    let borrowed;
-    let mut value = match path.root {
-        Root::Register(root) => register(root),
-        Root::Global(global) => {
-            borrowed = tables.global(global).borrow();
-            &*borrowed
-        }
-        Root::Cell(cell) => {
-            let Value::Cell(cell) = register(cell) else { return Err(damaged()) };
-            borrowed = cell.borrow();
-            &*borrowed
-        }
-    };
-    for (taken, &step) in path.steps.iter().enumerate() {
-        let found = match step {
-            Step::Field(name) => find_field(value, tables.literal(name)),
-            Step::Index(key) => find(value, register(key)),
+impl Vm<'_> {
+    /// Reads through a path of the running function, a step at a time.
+    pub(super) fn read_path(&self, path: u32) -> Result<Value> {
+        let path = self.frame.function.paths.get(path as usize).ok_or_else(damaged)?;
+        let root = match path.root {
+            Root::Register(root) => self.register(root).clone(),
+            Root::Global(global) => self.tables.global(global).borrow().clone(),
+            Root::Cell(cell) => read_cell(self.register(cell)),
         };
-        let Some(found) = found else {
-            return path.steps.iter().skip(taken).try_fold(
-                value.clone(),
-                |value, &step| match step {
-                    Step::Field(name) => field(&value, tables.text(name)),
-                    Step::Index(key) => index(&value, register(key)),
-                },
-            );
-        };
-        value = found;
+        path.steps.iter().try_fold(root, |value, &step| match step {
+            Step::Field(name) => field(&value, self.tables.text(name)),
+            Step::Index(key) => index(&value, self.register(key)),
+        })
     }
-    Ok(value.clone())
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use synsema_bytecode::catalog::Builtin;
-use synsema_bytecode::code::{Function, Registers};
+use synsema_bytecode::code::{Function, ParameterDefault, Registers};
 
 use super::window::{NARROW, WIDE, clear, reserve, take_all};
 use super::{Frame, Vm, arguments};
@@ -58,6 +58,7 @@ impl<'p> Vm<'p> {
     }
 
     /// Runs a function to its end, in a loop of its own, with one argument for each parameter.
+    #[inline(always)]
     pub(crate) fn enter(
         &mut self,
         function: &'p Function,
@@ -75,14 +76,14 @@ impl<'p> Vm<'p> {
             parameters.iter_mut().zip(arguments).for_each(|(to, from)| to.set(from.take()));
         }
         self.callers.push(caller);
-        self.frame = Frame { function, base, next: 0, result: 0 };
+        self.frame = Frame { function, base: base as u32, next: 0, result: 0 };
         let result = self.nested(Self::run_frame);
         self.callers.pop();
         self.frame = caller;
         result
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_frame(&mut self) -> Result<Value> {
         let floor = self.callers.len();
         loop {
@@ -99,7 +100,7 @@ impl<'p> Vm<'p> {
     }
 
     /// Runs work that uses the native stack, which grows if it must.
-    #[inline]
+    #[inline(always)]
     fn nested(&mut self, work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
         self.nesting += 1;
         let result = match self.nesting {
@@ -112,6 +113,7 @@ impl<'p> Vm<'p> {
     }
 
     /// Puts a call's arguments in the order of the parameters, and marks those left out.
+    #[inline(never)]
     pub(super) fn fit_arguments(
         &mut self,
         function: &Function,
@@ -119,7 +121,16 @@ impl<'p> Vm<'p> {
         names: &[Text],
     ) -> Result<()> {
         let given = after_the_first(callee_and_arguments);
-        let first = self.frame.base + usize::from(given.start);
+        let first = self.frame.base() + usize::from(given.start);
+        if let Some(omitted) = function.parameters.get(given.count.into()..)
+            && names.is_empty()
+            && omitted.iter().all(|parameter| parameter.default != ParameterDefault::None)
+        {
+            let omitted = first + usize::from(given.count)..first + function.parameters.len();
+            reserve(&mut self.stack, omitted.end);
+            self.stack.get_mut(omitted).into_iter().flatten().for_each(|it| it.set(Value::Unbound));
+            return Ok(());
+        }
         let bound = arguments::bind(function, self.registers(given), names)?;
         reserve(&mut self.stack, first + bound.len());
         self.stack.iter_mut().skip(first).zip(bound).for_each(|(to, from)| to.set(from));
@@ -127,9 +138,15 @@ impl<'p> Vm<'p> {
     }
 
     /// Calls the first of the registers, which is no closure, with the rest.
+    #[inline(never)]
     pub(super) fn call_native_in(&mut self, all: Registers, names: &[Text]) -> Result<Value> {
         self.meter.step()?;
         let callee = self.register_mut(all.start).take();
+        if let Value::Native(native) = &callee
+            && let Native::Constructor(constructor) = &**native
+        {
+            return construct(constructor, self.registers(after_the_first(all)), names);
+        }
         self.with_arguments(after_the_first(all), |vm, given| vm.call_native(&callee, given, names))
     }
 
@@ -225,7 +242,10 @@ fn construct(constructor: &Constructor, given: &mut [Value], names: &[Text]) -> 
     if given.len() != fields {
         fail!("{name} takes {}, got {}", arguments::counted(fields), given.len());
     }
-    let tag = is_variant.then(|| name.clone().into());
-    let values = tag.into_iter().chain(given.iter_mut().map(Value::take));
-    Ok(Map::from_parts(Rc::clone(keys), values.collect()).into())
+    let mut values = Vec::with_capacity(keys.names().len());
+    if *is_variant {
+        values.push(name.clone().into());
+    }
+    values.extend(given.iter_mut().map(Value::take));
+    Ok(Map::from_parts(Rc::clone(keys), values).into())
 }

@@ -52,6 +52,10 @@ fn extend(place: &mut Value, appends: bool, operands: &mut [Value]) -> Result<()
             *total = sum;
             Ok(())
         }
+        (place @ &mut Value::Float(total), [Value::Float(more)]) => {
+            place.set((total.get() + more.get()).into());
+            Ok(())
+        }
         (place, operands) => add_to(place, operands),
     }
 }

@@ -1,9 +1,10 @@
 //! The instruction loop.
 //!
-//! Only what is both common and short is done here: each arm tries the usual types inline, and
-//! hands the rest to a function. The code, the position and the window stay in machine registers.
+//! Only what is both common and short is done here. An arm that meets its usual types finishes the
+//! instruction and goes on to the next. Otherwise it changes nothing and falls out of the `match`,
+//! to [`Vm::perform`], which knows every case and every error. So little is live across a call that
+//! the code, the position and the window stay in machine registers.
 
-use std::cmp::Ordering::{Equal, Greater, Less};
 use std::hint::cold_path;
 
 use synsema_bytecode::code::Instruction::*;
@@ -13,30 +14,38 @@ use super::calls::{MAX_CALLERS, too_deep};
 use super::cells::{captured, read_cell, write_cell};
 use super::numbers::*;
 use super::unwind::damaged;
-use super::window::{Window, take_all};
-use super::{Frame, Vm, access, iteration, patterns};
-use crate::builtins::collections;
+use super::window::{Window, new_list, new_record};
+use super::{Frame, Vm, access, iteration, paths, patterns};
 use crate::error::Result;
-use crate::ops;
 use crate::value::Value::{self, Float, Int};
-use crate::value::{List, Map};
 
 impl Vm<'_> {
     /// Runs from the current frame's position until it returns, or until anything fails.
     /// `floor` is the number of callers below the frame that entered this loop.
     pub(super) fn dispatch<const SIZE: usize>(&mut self, floor: usize) -> Result<Value> {
-        let tables = self.tables;
         let mut code = self.frame.function.code.as_slice();
-        let mut next = self.frame.next as usize;
-        let mut r = Window::<SIZE>::at(&mut self.stack, self.frame.base);
+        // The instructions after the running one.
+        let mut ahead;
+        let mut r = Window::<SIZE>::at(&mut self.stack, self.frame.base());
 
+        macro_rules! next {
+            () => {
+                (code.len() - ahead.len()) as u32
+            };
+        }
+        macro_rules! go_to {
+            ($target:expr) => {{
+                let Some(rest) = code.get($target as usize..) else { return Err(damaged()) };
+                ahead = rest;
+            }};
+        }
         macro_rules! attempt {
             ($result:expr) => {
                 match $result {
                     Ok(value) => value,
                     Err(error) => {
                         cold_path();
-                        self.frame.next = next as u32;
+                        self.frame.next = next!();
                         return Err(error);
                     }
                 }
@@ -45,105 +54,100 @@ impl Vm<'_> {
         // For work that needs the whole machine, and may move the stack.
         macro_rules! outside {
             ($result:expr) => {{
-                self.frame.next = next as u32;
+                self.frame.next = next!();
                 let value = $result?;
-                r = Window::at(&mut self.stack, self.frame.base);
+                r = Window::at(&mut self.stack, self.frame.base());
                 value
+            }};
+        }
+
+        // Each of the macros from here on ends the instruction when it succeeds.
+        macro_rules! done {
+            ($work:expr) => {{
+                $work;
+                continue;
             }};
         }
         macro_rules! put {
             ($to:expr, $value:expr) => {{
                 let value = Value::from($value);
-                r[$to].set(value);
-                continue;
+                done!(r[$to].set(value))
             }};
         }
         macro_rules! jump_if {
             ($test:expr, $target:expr) => {
-                if $test {
-                    // Without a hint this becomes a conditional move, which stalls the next fetch.
-                    cold_path();
-                    next = $target as usize;
-                }
+                done!(if $test {
+                    go_to!($target)
+                })
             };
         }
         macro_rules! turn {
             ($target:expr) => {{
                 attempt!(self.meter.step());
-                next = $target as usize;
+                done!(go_to!($target))
             }};
         }
-        // Finishes the instruction if both operands are plain numbers and the result is one too.
-        macro_rules! numbers {
+        macro_rules! arithmetic {
+            ($to:expr, $left:expr, $right:expr, $ints:expr, $floats:expr) => {{
+                let (left, right): (&Value, &Value) = ($left, $right);
+                if let (&Int(a), &Int(b)) = (left, right) {
+                    if let Some(number) = $ints(a, b) {
+                        put!($to, number)
+                    }
+                } else if let Some((a, b)) = as_floats(left, right)
+                    && let Some(number) = $floats(a, b)
+                {
+                    put!($to, number)
+                }
+            }};
+        }
+        macro_rules! with_int {
             ($to:expr, $left:expr, $right:expr, $ints:expr, $floats:expr) => {
-                match ($left, $right) {
-                    (&Int(a), &Int(b)) if let Some(n) = $ints(a, b) => put!($to, n),
-                    (&Float(a), &Float(b)) if let Some(n) = $floats(a.get(), b.get()) => {
-                        put!($to, n)
-                    }
-                    (&Float(a), &Int(b)) if let Some(n) = $floats(a.get(), b as f64) => {
-                        put!($to, n)
-                    }
-                    (&Int(a), &Float(b)) if let Some(n) = $floats(a as f64, b.get()) => {
-                        put!($to, n)
-                    }
+                match r[$left] {
+                    Int(a) if let Some(n) = $ints(a, i64::from($right)) => put!($to, n),
+                    Float(a) if let Some(n) = $floats(a.get(), f64::from($right)) => put!($to, n),
                     _ => {}
                 }
             };
         }
-        macro_rules! binary {
-            ($to:expr, $left:expr, $right:expr, $ints:expr, $floats:expr, $others:expr) => {{
-                numbers!($to, &r[$left], &r[$right], $ints, $floats);
-                cold_path();
-                put!($to, attempt!($others(&r[$left], &r[$right])))
-            }};
-        }
-        macro_rules! with_int {
-            ($to:expr, $left:expr, $right:expr, $ints:expr, $floats:expr, $others:expr) => {{
-                match r[$left] {
-                    Int(a) if let Some(n) = $ints(a, i64::from($right)) => put!($to, n),
-                    Float(a) if let Some(n) = $floats(a.get(), f64::from($right)) => put!($to, n),
-                    _ => cold_path(),
-                }
-                put!($to, attempt!(against_int($others, &r[$left], $right)))
-            }};
-        }
-        macro_rules! ordered {
-            ($left:expr, $operator:tt, $right:expr, $order:pat) => {
+        macro_rules! compare {
+            ($left:ident $operator:tt $right:ident, $when:expr, $target:expr) => {
                 match (&r[$left], &r[$right]) {
-                    (Int(a), Int(b)) => a $operator b,
-                    (Float(a), Float(b)) => a.get() $operator b.get(),
-                    (a, b) => matches!(attempt!(ops::compare(a, b)), Some($order)),
+                    (Int(a), Int(b)) => jump_if!((a $operator b) == $when, $target),
+                    (Float(a), Float(b)) => jump_if!((a.get() $operator b.get()) == $when, $target),
+                    _ => {}
                 }
             };
         }
-        macro_rules! ordered_int {
-            ($left:expr, $operator:tt, $right:expr, $order:pat) => {
-                match &r[$left] {
-                    &Int(a) => a $operator i64::from($right),
-                    Float(a) => a.get() $operator f64::from($right),
-                    a => matches!(attempt!(against_int(ops::compare, a, $right)), Some($order)),
+        macro_rules! compare_int {
+            ($left:ident $operator:tt $right:ident, $when:expr, $target:expr) => {
+                match r[$left] {
+                    Int(a) => jump_if!((a $operator i64::from($right)) == $when, $target),
+                    Float(a) => jump_if!((a.get() $operator f64::from($right)) == $when, $target),
+                    _ => {}
                 }
             };
         }
         macro_rules! call {
             ($function:expr, $first:expr, $to:expr) => {{
-                let (function, caller) = ($function, self.frame);
+                let function = $function;
                 attempt!(self.meter.step());
                 if self.callers.len() >= MAX_CALLERS {
                     attempt!(Err(too_deep()));
                 }
-                self.callers.push(Frame { next: next as u32, result: $to, ..caller });
+                self.callers.push(Frame { next: next!(), result: $to, ..self.frame });
                 self.frame.function = function;
-                self.frame.base = caller.base + usize::from($first);
-                (code, next) = (&function.code, 0);
-                r = Window::at(&mut self.stack, self.frame.base);
+                self.frame.base += u32::from($first);
+                (code, ahead) = (&function.code, &function.code);
+                done!(r = Window::at(&mut self.stack, self.frame.base()))
             }};
         }
 
+        go_to!(self.frame.next);
         loop {
-            let Some(instruction) = code.get(next) else { return Err(damaged()) };
-            next += 1;
+            let [instruction, rest @ ..] = ahead else { return Err(damaged()) };
+            ahead = rest;
+            let tables = self.tables;
             match *instruction {
                 Copy { to, from } => put!(to, r.source(from)),
                 LoadUnbound { to } => put!(to, Value::Unbound),
@@ -155,61 +159,60 @@ impl Vm<'_> {
                 LoadConstant { to, constant } => put!(to, tables.constant(constant).clone()),
                 LoadGlobal { to, global } => put!(to, tables.global(global).borrow().clone()),
                 StoreGlobal { global, from } => {
-                    tables.global(global).replace(r.source(from)).discard()
+                    done!(tables.global(global).replace(r.source(from)).discard())
                 }
                 LoadCapture { to, capture } => put!(to, captured(&r[0], capture).clone()),
                 LoadShared { to, capture } => put!(to, read_cell(captured(&r[0], capture))),
                 StoreShared { capture, from } => {
                     let value = r.source(from);
-                    write_cell(captured(&r[0], capture), value);
+                    done!(write_cell(captured(&r[0], capture), value))
                 }
                 LoadCell { to, cell } => put!(to, read_cell(&r[cell])),
                 StoreCell { cell, from } => {
                     let value = r.source(from);
-                    write_cell(&r[cell], value);
+                    done!(write_cell(&r[cell], value))
                 }
 
                 Add { to, left, right } => {
-                    numbers!(to, &r[left.register()], &r[right], i64::checked_add, add_floats);
-                    outside!(self.add(to, left, right));
+                    arithmetic!(to, &r[left.register()], &r[right], i64::checked_add, add_floats)
                 }
                 Subtract { to, left, right } => {
-                    binary!(to, left, right, i64::checked_sub, subtract_floats, ops::subtract)
+                    arithmetic!(to, &r[left], &r[right], i64::checked_sub, subtract_floats)
                 }
                 Multiply { to, left, right } => {
-                    binary!(to, left, right, i64::checked_mul, multiply_floats, ops::multiply)
+                    arithmetic!(to, &r[left], &r[right], i64::checked_mul, multiply_floats)
                 }
                 Divide { to, left, right } => {
-                    binary!(to, left, right, divide_ints, divide_floats, ops::divide)
+                    arithmetic!(to, &r[left], &r[right], divide_ints, divide_floats)
                 }
                 FloorDivide { to, left, right } => {
-                    binary!(to, left, right, floor_divide_ints, never, ops::floor_divide)
+                    arithmetic!(to, &r[left], &r[right], floor_divide_ints, never)
                 }
                 Remainder { to, left, right } => {
-                    binary!(to, left, right, remainder_of_ints, never, ops::remainder)
+                    arithmetic!(to, &r[left], &r[right], remainder_of_ints, never)
                 }
                 AddInt { to, left, right } => {
-                    with_int!(to, left, right, i64::checked_add, add_floats, add_copy)
+                    with_int!(to, left, right, i64::checked_add, add_floats)
                 }
                 SubtractInt { to, left, right } => {
-                    with_int!(to, left, right, i64::checked_sub, subtract_floats, ops::subtract)
+                    with_int!(to, left, right, i64::checked_sub, subtract_floats)
                 }
                 MultiplyInt { to, left, right } => {
-                    with_int!(to, left, right, i64::checked_mul, multiply_floats, ops::multiply)
+                    with_int!(to, left, right, i64::checked_mul, multiply_floats)
                 }
                 FloorDivideInt { to, left, right } => {
-                    with_int!(to, left, right, floor_divide_ints, never, ops::floor_divide)
+                    with_int!(to, left, right, floor_divide_ints, never)
                 }
                 RemainderInt { to, left, right } => {
-                    with_int!(to, left, right, remainder_of_ints, never, ops::remainder)
+                    with_int!(to, left, right, remainder_of_ints, never)
                 }
-                Power { to, left, right } => put!(to, attempt!(ops::power(&r[left], &r[right]))),
-                Negate { to, value } => put!(to, attempt!(ops::negate(&r[value]))),
-                In { to, item, container } => {
-                    put!(to, attempt!(ops::is_in(&r[item], &r[container])))
-                }
+                Negate { to, value } => match r[value] {
+                    Int(number) if let Some(negated) = number.checked_neg() => put!(to, negated),
+                    Float(number) => put!(to, -number.get()),
+                    _ => {}
+                },
 
-                Jump { target } => next = target as usize,
+                Jump { target } => done!(go_to!(target)),
                 Loop { target } => turn!(target),
                 JumpIf { value, when, target } => jump_if!(r[value].is_truthy() == when, target),
                 JumpIfBound { value, when, target } => {
@@ -218,119 +221,101 @@ impl Vm<'_> {
                 JumpIfNothing { value, when, target } => {
                     jump_if!(r[value].is_nothing() == when, target)
                 }
-                JumpIfEqual { left, right, when, target } => {
-                    let equal = match (&r[left], &r[right]) {
-                        (Int(a), Int(b)) => a == b,
-                        (Value::Text(a), Value::Text(b)) => a == b,
-                        (a, b) => attempt!(ops::equals(a, b)),
-                    };
-                    jump_if!(equal == when, target)
-                }
+                JumpIfEqual { left, right, when, target } => match (&r[left], &r[right]) {
+                    (Int(a), Int(b)) => jump_if!((a == b) == when, target),
+                    (Value::Text(a), Value::Text(b)) => jump_if!((a == b) == when, target),
+                    _ => {}
+                },
                 JumpIfEqualText { left, right, when, target } => {
-                    let equal = match &r[left] {
-                        Value::Text(a) => a == tables.text(right),
-                        a => attempt!(ops::equals(a, &tables.text(right).clone().into())),
-                    };
-                    jump_if!(equal == when, target)
+                    if let Value::Text(left) = &r[left] {
+                        jump_if!((left == tables.text(right)) == when, target)
+                    }
                 }
+                JumpIfLess { left, right, when, target } => compare!(left < right, when, target),
+                JumpIfAtMost { left, right, when, target } => compare!(left <= right, when, target),
                 JumpIfEqualInt { left, right, when, target } => {
-                    let equal = match &r[left] {
-                        &Int(a) => a == i64::from(right),
-                        a => attempt!(against_int(ops::equals, a, right)),
-                    };
-                    jump_if!(equal == when, target)
-                }
-                JumpIfLess { left, right, when, target } => {
-                    jump_if!(ordered!(left, <, right, Less) == when, target)
-                }
-                JumpIfAtMost { left, right, when, target } => {
-                    jump_if!(ordered!(left, <=, right, Less | Equal) == when, target)
+                    compare_int!(left == right, when, target)
                 }
                 JumpIfLessInt { left, right, when, target } => {
-                    jump_if!(ordered_int!(left, <, right, Less) == when, target)
+                    compare_int!(left < right, when, target)
                 }
                 JumpIfAtMostInt { left, right, when, target } => {
-                    jump_if!(ordered_int!(left, <=, right, Less | Equal) == when, target)
+                    compare_int!(left <= right, when, target)
                 }
                 JumpIfGreaterInt { left, right, when, target } => {
-                    jump_if!(ordered_int!(left, >, right, Greater) == when, target)
+                    compare_int!(left > right, when, target)
                 }
                 JumpIfAtLeastInt { left, right, when, target } => {
-                    jump_if!(ordered_int!(left, >=, right, Greater | Equal) == when, target)
+                    compare_int!(left >= right, when, target)
                 }
 
-                CountNext { next: counter, end, variable, target } => {
-                    if let (&Int(number), &Int(end)) = (&r[counter], &r[end])
-                        && number < end
+                RangeStart { bounds } if matches!(r.run(bounds), [Int(_), Int(_)]) => continue,
+                CountNext { next, end, variable, target } => {
+                    if let Int(end) = r[end]
+                        && let Int(next) = &mut r[next]
+                        && *next < end
                     {
-                        r[counter].set(Int(number + 1));
+                        let number = std::mem::replace(next, *next + 1);
                         r[variable].set(Int(number));
-                        turn!(target);
+                        turn!(target)
                     }
+                    continue;
                 }
                 RangeNext { bounds, variable, target } => {
-                    if let Some(number) = iteration::next_in_range(r.run(bounds)) {
-                        r[variable].set(Int(number));
-                        turn!(target);
-                    }
+                    let Some(number) = iteration::next_in_range(r.run(bounds)) else { continue };
+                    r[variable].set(Int(number));
+                    turn!(target)
                 }
                 EachNext { collection, position, variable, target } => {
-                    match iteration::next_item(&r[collection], &r[position]) {
-                        Some((item, after)) => {
-                            r[position].set(Int(after as i64));
-                            r[variable].set(item);
-                            turn!(target);
-                        }
-                        None => r[collection].set(Value::Nothing),
-                    }
+                    let Some((item, after)) = iteration::next_item(&r[collection], &r[position])
+                    else {
+                        put!(collection, Value::Nothing)
+                    };
+                    r[position].set(Int(after as i64));
+                    r[variable].set(item);
+                    turn!(target)
                 }
 
-                NewList { to, items } => put!(to, List::from(take_all(r.run(items)))),
+                NewList { to, items } => put!(to, new_list(r.run(items))),
                 NewRecord { to, values, shape } => {
-                    put!(to, Map::from_parts(tables.shape(shape).clone(), take_all(r.run(values))))
+                    put!(to, new_record(tables.shape(shape), r.run(values)))
                 }
-                Concat { to, parts } => put!(to, attempt!(ops::concat(r.run(parts)))),
 
-                GetIndex { to, object, index } => match access::find(&r[object], &r[index]) {
-                    Some(item) => put!(to, item.clone()),
-                    None => put!(to, attempt!(access::index(&r[object], &r[index]))),
-                },
-                GetItem { to, object, index } => match &r[object] {
-                    Value::List(list) if let Some(item) = list.get(index as usize) => {
+                GetIndex { to, object, index } => {
+                    if let Some(item) = access::find(&r[object], &r[index]) {
                         put!(to, item.clone())
                     }
-                    other => put!(to, attempt!(against_int(access::index, other, index))),
-                },
+                }
+                GetItem { to, object, index } => {
+                    if let Some(item) = access::find(&r[object], &Int(index.into())) {
+                        put!(to, item.clone())
+                    }
+                }
                 GetField { to, object, field } => {
-                    match access::find_field(&r[object], tables.literal(field)) {
-                        Some(value) => put!(to, value.clone()),
-                        None => put!(to, attempt!(access::field(&r[object], tables.text(field)))),
+                    if let Some(value) = access::find_field(&r[object], tables.literal(field)) {
+                        put!(to, value.clone())
                     }
                 }
                 GetPath { to, path } => {
-                    put!(to, attempt!(access::path(tables, self.frame.function, path, r.all())))
+                    if let Some(path) = self.frame.function.paths.get(path as usize)
+                        && let Some(value) = paths::read(tables, path, &r)
+                    {
+                        put!(to, value)
+                    }
                 }
                 SetIndex { object, index, from } => {
-                    let value = r.source(from);
-                    if let Int(position) = r[index]
-                        && let Value::List(list) = &mut r[object]
-                        && let Some(item) =
-                            list.get_mut().and_then(|it| it.get_mut(position as usize))
+                    if let Some(position) = access::position_of(&r[object], &r[index])
+                        && r.put_inside(object, position, from)
                     {
-                        item.set(value);
-                    } else {
-                        outside!(self.set_index(object, index, value));
+                        continue;
                     }
                 }
                 SetField { object, field, from } => {
-                    let value = r.source(from);
-                    if let Value::Map(map) = &mut r[object]
+                    if let Value::Map(map) = &r[object]
                         && let Some(position) = tables.literal(field).position_in(map)
-                        && let Some(slot) = map.get_mut().and_then(|it| it.get_mut(position))
+                        && r.put_inside(object, position, from)
                     {
-                        slot.set(value);
-                    } else {
-                        outside!(self.set_field(object, field, value));
+                        continue;
                     }
                 }
                 Push { list, item } => {
@@ -338,34 +323,34 @@ impl Vm<'_> {
                     if let Value::List(list) = &mut r[list]
                         && let Some(items) = list.get_mut()
                     {
-                        items.push(item);
-                    } else {
-                        outside!(self.push(list, item));
+                        done!(items.push(item))
+                    }
+                    done!(outside!(self.push(list, item)))
+                }
+                Store { path, change, operands } => {
+                    if let Some(path) = self.frame.function.paths.get(path as usize)
+                        && attempt!(paths::write(tables, path, change, operands, &mut r))
+                    {
+                        continue;
                     }
                 }
-                Store { path, change, operands } => outside!(self.store(path, change, operands)),
 
                 Length { to, value } => match &r[value] {
                     Value::List(list) => put!(to, list.len() as i64),
                     Value::Text(text) => put!(to, text.char_count() as i64),
-                    other => put!(to, attempt!(collections::length(other))),
+                    _ => {}
                 },
-                Sqrt { to, value } => match r[value] {
-                    Float(number) => put!(to, number.get().sqrt()),
-                    _ => put!(to, outside!(self.square_root(value))),
-                },
-                Contains { to, container, item } => match (&r[container], &r[item]) {
-                    (Value::Map(map), Value::Text(key)) => put!(to, map.position(key).is_some()),
-                    (container, item) => put!(to, attempt!(collections::contains(container, item))),
-                },
-                Get { to, container, key, default } => match (&r[container], &r[key]) {
-                    (Value::Map(map), Value::Text(key)) => {
+                Sqrt { to, value } if let Float(number) = r[value] => put!(to, number.get().sqrt()),
+                Contains { to, container, item } => {
+                    if let (Value::Map(map), Value::Text(key)) = (&r[container], &r[item]) {
+                        put!(to, map.position(key).is_some())
+                    }
+                }
+                Get { to, container, key, default } => {
+                    if let (Value::Map(map), Value::Text(key)) = (&r[container], &r[key]) {
                         put!(to, map.get(key).unwrap_or(&r[default]).clone())
                     }
-                    (container, key) => {
-                        put!(to, attempt!(collections::get(container, key, &r[default])))
-                    }
-                },
+                }
 
                 MatchList { value, length, or_more, target } => {
                     jump_if!(!patterns::is_list_of(&r[value], length, or_more), target)
@@ -380,34 +365,37 @@ impl Vm<'_> {
                     jump_if!(!attempt!(patterns::is_variant(&r[value], &r[variant])), target)
                 }
                 VariantField { to, value, variant, position, count } => {
-                    put!(to, attempt!(patterns::field(&r[value], &r[variant], position, count)))
+                    if let Some(fields) = patterns::fields(&r[value], &r[variant])
+                        && fields.len() == usize::from(count)
+                        && let Some(field) = fields.get(usize::from(position))
+                    {
+                        put!(to, field.clone())
+                    }
                 }
 
                 CallDirect { to, arguments, function } => {
                     call!(tables.function(function), arguments.start - 1, to)
                 }
                 Call { to, callee_and_arguments: all @ Registers { start, count } } => {
-                    if let Value::Closure(closure) = &r[start] {
-                        let function = tables.function(closure.function);
-                        if function.parameters.len() + 1 != usize::from(count) {
-                            self.frame.next = next as u32;
-                            self.fit_arguments(function, all, &[])?;
-                        }
-                        call!(function, start, to)
-                    } else {
+                    let Value::Closure(closure) = &r[start] else {
                         put!(to, outside!(self.call_native_in(all, &[])))
+                    };
+                    let function = tables.function(closure.function);
+                    if function.parameters.len() + 1 != usize::from(count) {
+                        self.frame.next = next!();
+                        self.fit_arguments(function, all, &[])?;
                     }
+                    call!(function, start, to)
                 }
                 CallNamed { to, callee_and_arguments: all, names } => {
                     let names = tables.shape(names).names();
-                    if let Value::Closure(closure) = &r[all.start] {
-                        let function = tables.function(closure.function);
-                        self.frame.next = next as u32;
-                        self.fit_arguments(function, all, names)?;
-                        call!(function, all.start, to)
-                    } else {
+                    let Value::Closure(closure) = &r[all.start] else {
                         put!(to, outside!(self.call_native_in(all, names)))
-                    }
+                    };
+                    let function = tables.function(closure.function);
+                    self.frame.next = next!();
+                    self.fit_arguments(function, all, names)?;
+                    call!(function, all.start, to)
                 }
                 CallBuiltin { to, arguments, builtin } => {
                     put!(to, outside!(self.call_pure_builtin(builtin, arguments)))
@@ -420,27 +408,17 @@ impl Vm<'_> {
                     }
                     let Some(caller) = self.callers.pop() else { return Err(damaged()) };
                     (self.frame.function, self.frame.base) = (caller.function, caller.base);
-                    (code, next) = (&caller.function.code, caller.next as usize);
-                    r = Window::at(&mut self.stack, caller.base);
-                    r[caller.result].set(value);
+                    code = &caller.function.code;
+                    go_to!(caller.next);
+                    r = Window::at(&mut self.stack, caller.base());
+                    put!(caller.result, value)
                 }
-
-                NewCell { .. }
-                | RangeStart { .. }
-                | EachStart { .. }
-                | ExtendList { .. }
-                | NewClosure { .. }
-                | NewConstructor { .. }
-                | ListRest { .. }
-                | CallEffect { .. }
-                | Log { .. }
-                | Import { .. }
-                | Raise { .. }
-                | Abort { .. }
-                | EnterSandbox {}
-                | EnterSandboxUnder { .. }
-                | LeaveSandbox {} => outside!(self.perform_rare(instruction)),
+                _ => {}
             }
+            cold_path();
+            outside!(self.perform(instruction));
+            code = &self.frame.function.code;
+            go_to!(self.frame.next);
         }
     }
 }

@@ -36,7 +36,7 @@ impl Vm<'_> {
             let Some(liveness) = self.tables.liveness(frame.function) else { return };
             let live = liveness.before(frame.position());
             let registers =
-                self.stack.get_mut(frame.base..end.min(frame.end())).unwrap_or_default();
+                self.stack.get_mut(frame.base()..end.min(frame.end())).unwrap_or_default();
             for (register, value) in registers.iter_mut().enumerate() {
                 // A direct call leaves whatever was there in the closure's register.
                 let is_stray = register == 0 && !value.is_task();
@@ -44,7 +44,7 @@ impl Vm<'_> {
                     value.take().discard();
                 }
             }
-            end = frame.base;
+            end = frame.base();
         }
     }
 }

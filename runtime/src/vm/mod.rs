@@ -9,10 +9,12 @@ mod calls;
 mod cells;
 mod change;
 mod dispatch;
+mod general;
 mod iteration;
 mod leftovers;
 mod meter;
 mod numbers;
+mod paths;
 mod patterns;
 mod rare;
 mod tables;
@@ -113,8 +115,8 @@ pub(crate) struct Vm<'p> {
 #[derive(Clone, Copy)]
 struct Frame<'p> {
     function: &'p Function,
-    /// Where its registers start on the stack.
-    base: usize,
+    /// Where its registers start on the stack. The limits on calls and registers keep it small.
+    base: u32,
     /// The instruction after the one that is running. The loop writes it only when it is needed.
     next: u32,
     /// In a caller, the register that waits for the result.
@@ -122,12 +124,17 @@ struct Frame<'p> {
 }
 
 impl Frame<'_> {
+    #[inline(always)]
+    fn base(&self) -> usize {
+        self.base as usize
+    }
+
     fn position(&self) -> usize {
         self.next.saturating_sub(1) as usize
     }
 
     fn end(&self) -> usize {
-        self.base + usize::from(self.function.registers)
+        self.base() + usize::from(self.function.registers)
     }
 }
 

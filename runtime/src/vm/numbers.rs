@@ -1,9 +1,7 @@
 //! Arithmetic on plain integers and floats, for the loop to inline.
 //!
-//! Each gives `None` where [`ops`] must decide: an overflow, or a zero divisor.
+//! Each gives `None` where [`ops`](crate::ops) must decide: an overflow, or a zero divisor.
 
-use crate::error::Result;
-use crate::ops;
 use crate::value::Value;
 
 #[inline(always)]
@@ -48,12 +46,13 @@ pub(super) fn never(_: f64, _: f64) -> Option<f64> {
     None
 }
 
-pub(super) fn add_copy(left: &Value, right: &Value) -> Result<Value> {
-    ops::add(left.clone(), right)
-}
-
-/// Applies an operator to a value and an instruction's own integer, out of the loop's way.
-#[inline(never)]
-pub(super) fn against_int<T>(operator: fn(&Value, &Value) -> T, left: &Value, right: i32) -> T {
-    operator(left, &Value::Int(right.into()))
+/// Two numbers of which at least one is a float, both as floats.
+#[inline(always)]
+pub(super) fn as_floats(left: &Value, right: &Value) -> Option<(f64, f64)> {
+    match (left, right) {
+        (Value::Float(left), Value::Float(right)) => Some((left.get(), right.get())),
+        (Value::Float(left), &Value::Int(right)) => Some((left.get(), right as f64)),
+        (&Value::Int(left), Value::Float(right)) => Some((left as f64, right.get())),
+        _ => None,
+    }
 }

@@ -1,5 +1,7 @@
 //! The tests that the arms of a `match` are made of.
 
+use std::rc::Rc;
+
 use super::tables::Literal;
 use crate::error::Result;
 use crate::ops;
@@ -42,6 +44,16 @@ pub(super) fn is_variant(value: &Value, pattern: &Value) -> Result<bool> {
     }
 }
 
+/// The fields of a value that has just the keys that the variant's constructor gives.
+#[inline(always)]
+pub(super) fn fields<'a>(value: &'a Value, variant: &Value) -> Option<&'a [Value]> {
+    let keys = &variant_constructor(variant)?.keys;
+    match value {
+        Value::Map(map) if Rc::ptr_eq(map.shape(), keys) => map.values().get(1..),
+        _ => None,
+    }
+}
+
 /// One field of a value that is of the variant. The pattern names `count` of them.
 #[inline(never)]
 pub(super) fn field(value: &Value, variant: &Value, position: u16, count: u16) -> Result<Value> {
@@ -69,8 +81,7 @@ fn variant_constructor(value: &Value) -> Option<&Constructor> {
 
 #[inline]
 fn tag_of(map: &Map) -> Option<&Text> {
-    match map.get_str(TAG)? {
-        Value::Text(tag) => Some(tag),
-        _ => None,
-    }
+    // A constructor puts it first.
+    let is_first = map.keys().first().is_some_and(|key| key.as_str() == TAG);
+    if is_first { map.values().first() } else { map.get_str(TAG) }?.as_text()
 }

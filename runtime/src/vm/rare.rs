@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use synsema_bytecode::catalog::{Builtin, MathBuiltin};
 use synsema_bytecode::code::Instruction::{self, *};
-use synsema_bytecode::code::Register;
 
 use super::unwind::damaged;
 use super::window::take_all;
@@ -91,12 +89,5 @@ impl Vm<'_> {
         self.run_body(self.tables.top_level(file))?;
         let module = Value::Module(Rc::new(self.tables.module(file)));
         Ok(self.modules.get_mut(file as usize).ok_or_else(damaged)?.insert(module).clone())
-    }
-
-    /// `sqrt` of anything but a float.
-    #[inline(never)]
-    pub(super) fn square_root(&mut self, value: Register) -> Result<Value> {
-        let value = self.register(value).clone();
-        self.call_builtin(Builtin::Math(MathBuiltin::Sqrt), &mut [value], &[])
     }
 }

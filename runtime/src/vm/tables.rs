@@ -41,6 +41,7 @@ impl Literal {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn search(&self, map: &Map) -> Option<usize> {
         if map.keys().get(self.last_position.get()) != Some(&self.text) {

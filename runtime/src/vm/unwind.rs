@@ -34,7 +34,7 @@ impl Vm<'_> {
                 return Ok(());
             }
             self.leave_sandboxes_beyond(0);
-            clear(self.stack.get_mut(self.frame.base..self.frame.end()).unwrap_or_default());
+            clear(self.stack.get_mut(self.frame.base()..self.frame.end()).unwrap_or_default());
             if self.callers.len() <= floor {
                 return Err(error);
             }

@@ -43,19 +43,18 @@ impl Vm<'_> {
         self.write(path.root, &path.steps, change, operands)
     }
 
-    #[inline(never)]
     pub(super) fn set_index(
         &mut self,
         object: Register,
         index: Register,
-        value: Value,
+        from: Source,
     ) -> Result<()> {
-        let index = self.register(index).clone();
+        let (value, index) = (self.source(from), self.register(index).clone());
         self.set_one(object, &index, value)
     }
 
-    #[inline(never)]
-    pub(super) fn set_field(&mut self, object: Register, field: u32, value: Value) -> Result<()> {
+    pub(super) fn set_field(&mut self, object: Register, field: u32, from: Source) -> Result<()> {
+        let value = self.source(from);
         self.set_one(object, &self.tables.text(field).clone().into(), value)
     }
 
@@ -110,7 +109,7 @@ impl Vm<'_> {
         let (mut may_copy, mut steps) = (false, steps);
         let mut export: Option<(Rc<Module>, Text)> = None;
         loop {
-            let registers = self.stack.get_mut(self.frame.base..).unwrap_or_default();
+            let registers = self.stack.get_mut(self.frame.base()..).unwrap_or_default();
             let mut write = Write { tables: self.tables, registers, change, operands, may_copy };
             let walk = match &export {
                 None => write.through_root(root, steps),
@@ -171,22 +170,8 @@ impl Write<'_> {
                 let name = ops::map_key(&self.key(step)?)?;
                 return Ok(Walk::IntoModule(module.clone(), name, steps.len()));
             }
-            let known = match (&*place, step) {
-                (Value::Map(map), Step::Field(name)) => self.tables.literal(name).position_in(map),
-                (Value::Map(map), Step::Index(key))
-                    if let Value::Text(key) = self.register(key)? =>
-                {
-                    map.position(key)
-                }
-                _ => None,
-            };
-            place = match (known, place) {
-                (Some(at), Value::Map(map)) => map.values_mut().get_mut(at).ok_or_else(damaged)?,
-                (_, place) => {
-                    let may_add = steps.len() == 0 && self.change == Change::Replace;
-                    slot(place, &self.key(step)?, may_add)?
-                }
-            };
+            let may_add = steps.len() == 0 && self.change == Change::Replace;
+            place = slot(place, &self.key(step)?, may_add)?;
         }
         let operands = self.registers.get_mut(self.operands.range()).ok_or_else(damaged)?;
         Ok(match apply(self.change, place, operands, self.may_copy)? {
