@@ -174,6 +174,8 @@ instructions! {
 
     /// `to = object[index]`
     GetIndex { to: Write, object: Read, index: Read },
+    /// `to = object[outer][inner]`
+    GetNested { to: Write, object: Read, outer: Read, inner: Read },
     /// `to = object[index]`
     GetItem { to: Write, object: Read, index: Int },
     /// `to = object.field`

@@ -34,6 +34,7 @@ impl Program {
 impl Deref for Program {
     type Target = Unit;
 
+    #[inline]
     fn deref(&self) -> &Unit {
         &self.0
     }

@@ -60,6 +60,10 @@ impl<'a> Generator<'a> {
                 Step::Field(field) => self.produce(target, |to| GetField { to, object, field }),
                 Step::Index(index) => self.produce(target, |to| GetIndex { to, object, index }),
             },
+            (Root::Register(object), &[Key::Index(outer), Key::Index(inner)]) => {
+                let (outer, inner) = (self.operand(outer), self.operand(inner));
+                self.produce(target, |to| GetNested { to, object, outer, inner });
+            }
             _ => {
                 let steps = keys.into_iter().map(|key| self.step(key)).collect();
                 let path = push(&mut self.function.paths, Path { root, steps });

@@ -64,29 +64,21 @@ pub(crate) enum Value {
 
 const _: () = assert!(size_of::<Value>() == 16);
 
-/// Written out so that it is always inlined, where it folds to one test and one increment.
+/// A derived clone jumps through a table even for a number.
 impl Clone for Value {
     #[inline(always)]
     fn clone(&self) -> Self {
-        match self {
-            Self::Unbound => Self::Unbound,
-            Self::Nothing => Self::Nothing,
-            Self::False => Self::False,
+        if !self.is_scalar() {
+            cold_path();
+            return self.shared();
+        }
+        match *self {
+            Self::Int(number) => Self::Int(number),
+            Self::Float(number) => Self::Float(number),
             Self::True => Self::True,
-            Self::Int(it) => Self::Int(*it),
-            Self::Float(it) => Self::Float(*it),
-            Self::Big(it) => Self::Big(it.clone()),
-            Self::Decimal(it) => Self::Decimal(it.clone()),
-            Self::Text(it) => Self::Text(it.clone()),
-            Self::Bytes(it) => Self::Bytes(it.clone()),
-            Self::Secret(it) => Self::Secret(it.clone()),
-            Self::List(it) => Self::List(it.clone()),
-            Self::Map(it) => Self::Map(it.clone()),
-            Self::Module(it) => Self::Module(it.clone()),
-            Self::Closure(it) => Self::Closure(it.clone()),
-            Self::Native(it) => Self::Native(it.clone()),
-            Self::Cell(it) => Self::Cell(it.clone()),
-            Self::Time(it) => Self::Time(it.clone()),
+            Self::False => Self::False,
+            Self::Nothing => Self::Nothing,
+            _ => Self::Unbound,
         }
     }
 }
@@ -196,6 +188,31 @@ impl Value {
     pub(crate) fn is_scalar(&self) -> bool {
         use Value::{False, Float, Int, Nothing, True, Unbound};
         matches!(self, Unbound | Nothing | False | True | Int(_) | Float(_))
+    }
+
+    /// Another reference to a value that is no scalar.
+    #[inline(always)]
+    fn shared(&self) -> Self {
+        match self {
+            Self::Big(it) => Self::Big(it.clone()),
+            Self::Decimal(it) => Self::Decimal(it.clone()),
+            Self::Text(it) => Self::Text(it.clone()),
+            Self::Bytes(it) => Self::Bytes(it.clone()),
+            Self::Secret(it) => Self::Secret(it.clone()),
+            Self::List(it) => Self::List(it.clone()),
+            Self::Map(it) => Self::Map(it.clone()),
+            Self::Module(it) => Self::Module(it.clone()),
+            Self::Closure(it) => Self::Closure(it.clone()),
+            Self::Native(it) => Self::Native(it.clone()),
+            Self::Cell(it) => Self::Cell(it.clone()),
+            Self::Time(it) => Self::Time(it.clone()),
+            Self::Unbound
+            | Self::Nothing
+            | Self::False
+            | Self::True
+            | Self::Int(_)
+            | Self::Float(_) => Self::Nothing,
+        }
     }
 
     /// Moves the value out and leaves `nothing`.

@@ -3,6 +3,8 @@
 //! `find` and `find_field` borrow the value in the usual case. When they give nothing, `index` and
 //! `field` know every other case, and every error.
 
+use std::hint::cold_path;
+
 use synsema_bytecode::code::{Root, Step};
 
 use super::Vm;
@@ -15,21 +17,24 @@ use crate::value::{Text, Value};
 
 #[inline(always)]
 pub(super) fn find<'a>(object: &'a Value, index: &Value) -> Option<&'a Value> {
-    match (object, index) {
-        (Value::List(list), &Value::Int(position)) => list.get(position as usize),
-        (Value::Map(map), Value::Text(key)) => map.get(key),
-        _ => None,
+    if let (Value::List(list), &Value::Int(position)) = (object, index) {
+        return list.get(position as usize);
     }
+    // The hint keeps the list's case in a straight line.
+    cold_path();
+    let (Value::Map(map), Value::Text(key)) = (object, index) else { return None };
+    map.get(key)
 }
 
 /// Where a list or map would keep the value of an index. A list may be too short for it.
 #[inline(always)]
 pub(super) fn position_of(object: &Value, index: &Value) -> Option<usize> {
-    match (object, index) {
-        (Value::List(_), &Value::Int(position)) => Some(position as usize),
-        (Value::Map(map), Value::Text(key)) => map.position(key),
-        _ => None,
+    if let (Value::List(_), &Value::Int(position)) = (object, index) {
+        return Some(position as usize);
     }
+    cold_path();
+    let (Value::Map(map), Value::Text(key)) = (object, index) else { return None };
+    map.position(key)
 }
 
 #[inline(always)]

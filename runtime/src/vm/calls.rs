@@ -1,11 +1,13 @@
 //! Calls that leave the loop: builtins, constructors, and tasks that a builtin calls back.
 
+use std::hint::cold_path;
 use std::rc::Rc;
 
 use synsema_bytecode::catalog::Builtin;
 use synsema_bytecode::code::{Function, ParameterDefault, Registers};
 
-use super::window::{NARROW, WIDE, clear, reserve, take_all};
+use super::unwind::damaged;
+use super::window::{NARROW, WIDE, Window, clear, reserve, take_all};
 use super::{Frame, Vm, arguments};
 use crate::builtins::{self, Args};
 use crate::error::{Error, Result};
@@ -32,59 +34,82 @@ pub(super) fn too_deep() -> Error {
 
 impl<'p> Vm<'p> {
     /// Calls a task, lambda or builtin as a callback: a task's surplus arguments are dropped.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn call_back<const N: usize>(
         &mut self,
         callee: &Value,
-        mut given: [Value; N],
+        given: [Value; N],
     ) -> Result<Value> {
+        if let Value::Closure(closure) = callee
+            && let function = self.function_of(closure)
+            && function.parameters.len() == N
+        {
+            let base = self.frame.end();
+            let mut r = Window::<NARROW>::at(&mut self.stack, base);
+            r[0].set(Value::Closure(Rc::clone(closure)));
+            (1..).zip(given).for_each(|(parameter, argument)| r[parameter].set(argument));
+            return self.run_above(function);
+        }
+        cold_path();
+        self.call_back_any(callee, &mut { given })
+    }
+
+    #[inline(never)]
+    fn call_back_any(&mut self, callee: &Value, given: &mut [Value]) -> Result<Value> {
         let Value::Closure(closure) = callee else {
             self.meter.step()?;
-            return self.nested(|vm| vm.call_native(callee, &mut given, &[]));
+            return self.nested(|vm| vm.call_native(callee, given, &[]));
         };
         let function = self.function_of(closure);
         match given.get_mut(..function.parameters.len()) {
             Some(declared) => self.enter(function, callee.clone(), declared),
-            None => self.enter(
-                function,
-                callee.clone(),
-                &mut arguments::bind(function, &mut given, &[])?,
-            ),
+            None => {
+                self.enter(function, callee.clone(), &mut arguments::bind(function, given, &[])?)
+            }
         }
     }
 
+    #[inline(always)]
     pub(crate) fn function_of(&self, closure: &Closure) -> &'p Function {
         self.tables.function(closure.function)
     }
 
     /// Runs a function to its end, in a loop of its own, with one argument for each parameter.
-    #[inline(always)]
     pub(crate) fn enter(
         &mut self,
         function: &'p Function,
         closure: Value,
         arguments: &mut [Value],
     ) -> Result<Value> {
-        self.meter.step()?;
-        if self.callers.len() >= MAX_CALLERS {
-            return Err(too_deep());
-        }
-        let (caller, base) = (self.frame, self.frame.end());
+        let base = self.frame.end();
         reserve(&mut self.stack, base + 1 + arguments.len());
         if let Some([first, parameters @ ..]) = self.stack.get_mut(base..) {
             first.set(closure);
             parameters.iter_mut().zip(arguments).for_each(|(to, from)| to.set(from.take()));
         }
-        self.callers.push(caller);
-        self.frame = Frame { function, base: base as u32, next: 0, result: 0 };
-        let result = self.nested(Self::run_frame);
+        self.run_above(function)
+    }
+
+    /// Runs a function whose closure and arguments lie just above the running frame.
+    #[inline(always)]
+    fn run_above(&mut self, function: &'p Function) -> Result<Value> {
+        let base = self.frame.end();
+        self.meter.step()?;
+        if self.callers.len() >= MAX_CALLERS {
+            return Err(too_deep());
+        }
+        let Frame { function: caller, base: caller_base, next, .. } = self.frame;
+        self.callers.push(Frame { function: caller, base: caller_base, next, result: 0 });
+        (self.frame.function, self.frame.base, self.frame.next) = (function, base as u32, 0);
+        let ended = self.nested(Self::run_frame);
         self.callers.pop();
-        self.frame = caller;
-        result
+        (self.frame.function, self.frame.base, self.frame.next) = (caller, caller_base, next);
+        ended?;
+        Ok(self.stack.get_mut(base).ok_or_else(damaged)?.take())
     }
 
     #[inline(always)]
-    fn run_frame(&mut self) -> Result<Value> {
+    fn run_frame(&mut self) -> Result<()> {
         let floor = self.callers.len();
         loop {
             let stopped = if self.tables.is_wide {
@@ -93,7 +118,7 @@ impl<'p> Vm<'p> {
                 self.dispatch::<NARROW>(floor)
             };
             match stopped {
-                Ok(value) => return Ok(value),
+                Ok(()) => return Ok(()),
                 Err(error) => self.unwind(error, floor)?,
             }
         }
@@ -101,15 +126,20 @@ impl<'p> Vm<'p> {
 
     /// Runs work that uses the native stack, which grows if it must.
     #[inline(always)]
-    fn nested(&mut self, work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+    fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.nesting += 1;
-        let result = match self.nesting {
-            ..=UNCHECKED_NESTING => work(self),
-            depth if depth > 2 * MAX_CALLERS => Err(too_deep()),
-            _ => stacker::maybe_grow(RED_ZONE, NEW_SEGMENT, || work(self)),
-        };
+        let result =
+            if self.nesting <= UNCHECKED_NESTING { work(self) } else { self.deeply_nested(work) };
         self.nesting -= 1;
         result
+    }
+
+    #[inline(never)]
+    fn deeply_nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.nesting > 2 * MAX_CALLERS {
+            return Err(too_deep());
+        }
+        stacker::maybe_grow(RED_ZONE, NEW_SEGMENT, || work(self))
     }
 
     /// Puts a call's arguments in the order of the parameters, and marks those left out.

@@ -21,21 +21,23 @@ use crate::value::Value::{self, Float, Int};
 
 impl Vm<'_> {
     /// Runs from the current frame's position until it returns, or until anything fails.
-    /// `floor` is the number of callers below the frame that entered this loop.
-    pub(super) fn dispatch<const SIZE: usize>(&mut self, floor: usize) -> Result<Value> {
-        let mut code = self.frame.function.code.as_slice();
+    /// `floor` is the number of callers below the frame that entered this loop. That frame's result
+    /// is left in its first register, which is quicker than returning it through memory.
+    #[inline(never)]
+    pub(super) fn dispatch<const SIZE: usize>(&mut self, floor: usize) -> Result<()> {
         // The instructions after the running one.
-        let mut ahead;
+        let mut ahead: &[_];
         let mut r = Window::<SIZE>::at(&mut self.stack, self.frame.base());
 
         macro_rules! next {
             () => {
-                (code.len() - ahead.len()) as u32
+                (self.frame.function.code.len() - ahead.len()) as u32
             };
         }
         macro_rules! go_to {
             ($target:expr) => {{
-                let Some(rest) = code.get($target as usize..) else { return Err(damaged()) };
+                let rest = self.frame.function.code.get($target as usize..);
+                let Some(rest) = rest else { return Err(damaged()) };
                 ahead = rest;
             }};
         }
@@ -94,39 +96,51 @@ impl Vm<'_> {
                     if let Some(number) = $ints(a, b) {
                         put!($to, number)
                     }
-                } else if let Some((a, b)) = as_floats(left, right)
-                    && let Some(number) = $floats(a, b)
-                {
-                    put!($to, number)
+                } else {
+                    cold_path();
+                    if let Some(number) = as_floats(left, right).and_then(|(a, b)| $floats(a, b)) {
+                        put!($to, number)
+                    }
                 }
             }};
         }
         macro_rules! with_int {
             ($to:expr, $left:expr, $right:expr, $ints:expr, $floats:expr) => {
-                match r[$left] {
-                    Int(a) if let Some(n) = $ints(a, i64::from($right)) => put!($to, n),
-                    Float(a) if let Some(n) = $floats(a.get(), f64::from($right)) => put!($to, n),
-                    _ => {}
+                if let Int(a) = r[$left] {
+                    if let Some(number) = $ints(a, i64::from($right)) {
+                        put!($to, number)
+                    }
+                } else {
+                    cold_path();
+                    if let Float(a) = r[$left]
+                        && let Some(number) = $floats(a.get(), f64::from($right))
+                    {
+                        put!($to, number)
+                    }
                 }
             };
         }
         macro_rules! compare {
-            ($left:ident $operator:tt $right:ident, $when:expr, $target:expr) => {
-                match (&r[$left], &r[$right]) {
-                    (Int(a), Int(b)) => jump_if!((a $operator b) == $when, $target),
-                    (Float(a), Float(b)) => jump_if!((a.get() $operator b.get()) == $when, $target),
-                    _ => {}
+            ($left:ident $operator:tt $right:ident, $when:expr, $target:expr) => {{
+                if let (Int(a), Int(b)) = (&r[$left], &r[$right]) {
+                    jump_if!((a $operator b) == $when, $target)
                 }
-            };
+                cold_path();
+                if let (Float(a), Float(b)) = (&r[$left], &r[$right]) {
+                    jump_if!((a.get() $operator b.get()) == $when, $target)
+                }
+            }};
         }
         macro_rules! compare_int {
-            ($left:ident $operator:tt $right:ident, $when:expr, $target:expr) => {
-                match r[$left] {
-                    Int(a) => jump_if!((a $operator i64::from($right)) == $when, $target),
-                    Float(a) => jump_if!((a.get() $operator f64::from($right)) == $when, $target),
-                    _ => {}
+            ($left:ident $operator:tt $right:ident, $when:expr, $target:expr) => {{
+                if let Int(a) = r[$left] {
+                    jump_if!((a $operator i64::from($right)) == $when, $target)
                 }
-            };
+                cold_path();
+                if let Float(a) = r[$left] {
+                    jump_if!((a.get() $operator f64::from($right)) == $when, $target)
+                }
+            }};
         }
         macro_rules! call {
             ($function:expr, $first:expr, $to:expr) => {{
@@ -138,7 +152,7 @@ impl Vm<'_> {
                 self.callers.push(Frame { next: next!(), result: $to, ..self.frame });
                 self.frame.function = function;
                 self.frame.base += u32::from($first);
-                (code, ahead) = (&function.code, &function.code);
+                ahead = &function.code;
                 done!(r = Window::at(&mut self.stack, self.frame.base()))
             }};
         }
@@ -147,7 +161,6 @@ impl Vm<'_> {
         loop {
             let [instruction, rest @ ..] = ahead else { return Err(damaged()) };
             ahead = rest;
-            let tables = self.tables;
             match *instruction {
                 Copy { to, from } => put!(to, r.source(from)),
                 LoadUnbound { to } => put!(to, Value::Unbound),
@@ -155,11 +168,11 @@ impl Vm<'_> {
                 LoadBool { to, value } => put!(to, value),
                 LoadInt { to, value } => put!(to, i64::from(value)),
                 LoadFloat { to, value } => put!(to, f64::from_le_bytes(value)),
-                LoadText { to, text } => put!(to, tables.text(text).clone()),
-                LoadConstant { to, constant } => put!(to, tables.constant(constant).clone()),
-                LoadGlobal { to, global } => put!(to, tables.global(global).borrow().clone()),
+                LoadText { to, text } => put!(to, self.tables.text(text).clone()),
+                LoadConstant { to, constant } => put!(to, self.tables.constant(constant).clone()),
+                LoadGlobal { to, global } => put!(to, self.tables.global(global).borrow().clone()),
                 StoreGlobal { global, from } => {
-                    done!(tables.global(global).replace(r.source(from)).discard())
+                    done!(self.tables.global(global).replace(r.source(from)).discard())
                 }
                 LoadCapture { to, capture } => put!(to, captured(&r[0], capture).clone()),
                 LoadShared { to, capture } => put!(to, read_cell(captured(&r[0], capture))),
@@ -228,7 +241,7 @@ impl Vm<'_> {
                 },
                 JumpIfEqualText { left, right, when, target } => {
                     if let Value::Text(left) = &r[left] {
-                        jump_if!((left == tables.text(right)) == when, target)
+                        jump_if!((left == self.tables.text(right)) == when, target)
                     }
                 }
                 JumpIfLess { left, right, when, target } => compare!(left < right, when, target),
@@ -278,11 +291,18 @@ impl Vm<'_> {
 
                 NewList { to, items } => put!(to, new_list(r.run(items))),
                 NewRecord { to, values, shape } => {
-                    put!(to, new_record(tables.shape(shape), r.run(values)))
+                    put!(to, new_record(self.tables.shape(shape), r.run(values)))
                 }
 
                 GetIndex { to, object, index } => {
                     if let Some(item) = access::find(&r[object], &r[index]) {
+                        put!(to, item.clone())
+                    }
+                }
+                GetNested { to, object, outer, inner } => {
+                    if let Some(part) = access::find(&r[object], &r[outer])
+                        && let Some(item) = access::find(part, &r[inner])
+                    {
                         put!(to, item.clone())
                     }
                 }
@@ -292,13 +312,14 @@ impl Vm<'_> {
                     }
                 }
                 GetField { to, object, field } => {
-                    if let Some(value) = access::find_field(&r[object], tables.literal(field)) {
+                    if let Some(value) = access::find_field(&r[object], self.tables.literal(field))
+                    {
                         put!(to, value.clone())
                     }
                 }
                 GetPath { to, path } => {
                     if let Some(path) = self.frame.function.paths.get(path as usize)
-                        && let Some(value) = paths::read(tables, path, &r)
+                        && let Some(value) = paths::read(self.tables, path, &r)
                     {
                         put!(to, value)
                     }
@@ -312,7 +333,7 @@ impl Vm<'_> {
                 }
                 SetField { object, field, from } => {
                     if let Value::Map(map) = &r[object]
-                        && let Some(position) = tables.literal(field).position_in(map)
+                        && let Some(position) = self.tables.literal(field).position_in(map)
                         && r.put_inside(object, position, from)
                     {
                         continue;
@@ -329,7 +350,7 @@ impl Vm<'_> {
                 }
                 Store { path, change, operands } => {
                     if let Some(path) = self.frame.function.paths.get(path as usize)
-                        && attempt!(paths::write(tables, path, change, operands, &mut r))
+                        && attempt!(paths::write(self.tables, path, change, operands, &mut r))
                     {
                         continue;
                     }
@@ -359,7 +380,7 @@ impl Vm<'_> {
                     jump_if!(!matches!(r[value], Value::Map(_) | Value::Module(_)), target)
                 }
                 MatchKey { map, key, target } => {
-                    jump_if!(!patterns::has_key(&r[map], tables.literal(key)), target)
+                    jump_if!(!patterns::has_key(&r[map], self.tables.literal(key)), target)
                 }
                 MatchVariant { value, variant, target } => {
                     jump_if!(!attempt!(patterns::is_variant(&r[value], &r[variant])), target)
@@ -374,13 +395,13 @@ impl Vm<'_> {
                 }
 
                 CallDirect { to, arguments, function } => {
-                    call!(tables.function(function), arguments.start - 1, to)
+                    call!(self.tables.function(function), arguments.start - 1, to)
                 }
                 Call { to, callee_and_arguments: all @ Registers { start, count } } => {
                     let Value::Closure(closure) = &r[start] else {
                         put!(to, outside!(self.call_native_in(all, &[])))
                     };
-                    let function = tables.function(closure.function);
+                    let function = self.tables.function(closure.function);
                     if function.parameters.len() + 1 != usize::from(count) {
                         self.frame.next = next!();
                         self.fit_arguments(function, all, &[])?;
@@ -388,11 +409,11 @@ impl Vm<'_> {
                     call!(function, start, to)
                 }
                 CallNamed { to, callee_and_arguments: all, names } => {
-                    let names = tables.shape(names).names();
+                    let names = self.tables.shape(names).names();
                     let Value::Closure(closure) = &r[all.start] else {
                         put!(to, outside!(self.call_native_in(all, names)))
                     };
-                    let function = tables.function(closure.function);
+                    let function = self.tables.function(closure.function);
                     self.frame.next = next!();
                     self.fit_arguments(function, all, names)?;
                     call!(function, all.start, to)
@@ -400,24 +421,46 @@ impl Vm<'_> {
                 CallBuiltin { to, arguments, builtin } => {
                     put!(to, outside!(self.call_pure_builtin(builtin, arguments)))
                 }
+                Return { from } if self.callers.len() <= floor => {
+                    let value = r[from.register()].take();
+                    r[0].take().discard();
+                    r.clear(self.frame.function.registers);
+                    r[0].set(value);
+                    return Ok(());
+                }
                 Return { from } => {
+                    let Some(caller) = self.callers.pop() else { return Err(damaged()) };
                     let value = r[from.register()].take();
                     r.clear(self.frame.function.registers);
-                    if self.callers.len() <= floor {
-                        return Ok(value);
-                    }
-                    let Some(caller) = self.callers.pop() else { return Err(damaged()) };
                     (self.frame.function, self.frame.base) = (caller.function, caller.base);
-                    code = &caller.function.code;
-                    go_to!(caller.next);
                     r = Window::at(&mut self.stack, caller.base());
-                    put!(caller.result, value)
+                    r[caller.result].set(value);
+                    done!(go_to!(caller.next))
                 }
-                _ => {}
+
+                // A wildcard would cost every instruction a test of its range.
+                Power { .. }
+                | In { .. }
+                | Concat { .. }
+                | Sqrt { .. }
+                | NewCell { .. }
+                | RangeStart { .. }
+                | EachStart { .. }
+                | ExtendList { .. }
+                | NewClosure { .. }
+                | NewConstructor { .. }
+                | ListRest { .. }
+                | CallEffect { .. }
+                | Log { .. }
+                | Import { .. }
+                | Raise { .. }
+                | Abort { .. }
+                | EnterSandbox { .. }
+                | EnterSandboxUnder { .. }
+                | LeaveSandbox { .. } => {}
             }
             cold_path();
             outside!(self.perform(instruction));
-            code = &self.frame.function.code;
             go_to!(self.frame.next);
         }
     }

@@ -35,6 +35,9 @@ impl Vm<'_> {
             Concat { to, parts } => (to, ops::concat(self.registers(parts)).map(Value::from)),
 
             GetIndex { to, object, index } => (to, access::index(r(object), r(index))),
+            GetNested { to, object, outer, inner } => {
+                (to, access::index(&access::index(r(object), r(outer))?, r(inner)))
+            }
             GetItem { to, object, index } => (to, access::index(r(object), &int(index))),
             GetField { to, object, field } => (to, access::field(r(object), tables.text(field))),
             GetPath { to, path } => (to, self.read_path(path)),

@@ -55,6 +55,6 @@ pub(super) fn next_in_range(bounds: &mut [Value]) -> Option<i64> {
     let [Value::Int(next), Value::Int(end), Value::Int(step)] = bounds else { return None };
     let number = *next;
     // A step past the largest integer is past the end too.
-    *next = number.saturating_add(*step);
+    *next = number.checked_add(*step).unwrap_or(*end);
     (if *step > 0 { number < *end } else { number > *end }).then_some(number)
 }

@@ -2,6 +2,7 @@
 //!
 //! A window has a fixed size that is a power of two, so a masked register needs no bounds check.
 
+use std::hint::cold_path;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -65,6 +66,7 @@ impl<'a, const SIZE: usize> Window<'a, SIZE> {
                 true
             }
             None => {
+                cold_path();
                 self[from.register()].set(value);
                 false
             }
@@ -75,20 +77,28 @@ impl<'a, const SIZE: usize> Window<'a, SIZE> {
     /// anything else takes several registers at a time, and may look past the frame's end.
     #[inline(always)]
     pub(super) fn clear(&mut self, count: Register) {
-        let mut start = 0;
-        while start < count {
-            let group = usize::from(start) & (SIZE - GROUP);
+        let (mut start, count) = (0, usize::from(count));
+        loop {
+            let group = start & (SIZE - GROUP);
             if !self.0.get(group..group + GROUP).unwrap_or_default().iter().all(Value::is_scalar) {
-                return clear(self.run(Registers { start, count: count - start }));
+                cold_path();
+                return clear(self.0.get_mut(start..count).unwrap_or_default());
             }
-            start += GROUP as Register;
+            start += GROUP;
+            if start >= count {
+                return;
+            }
         }
     }
 }
 
 #[inline(always)]
 fn moved_or_copied(value: &mut Value, source: Source) -> Value {
-    if !value.is_scalar() && source.is_last_use() { value.take() } else { value.clone() }
+    if value.is_scalar() {
+        return value.clone();
+    }
+    cold_path();
+    if source.is_last_use() { value.take() } else { value.clone() }
 }
 
 #[inline(never)]
