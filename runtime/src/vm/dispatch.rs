@@ -5,7 +5,7 @@
 //! to [`Vm::perform`], which knows every case and every error. So little is live across a call that
 //! the code, the position and the window stay in machine registers.
 
-use std::hint::cold_path;
+use std::hint::{black_box, cold_path};
 
 use synsema_bytecode::code::Instruction::*;
 use synsema_bytecode::code::Registers;
@@ -58,7 +58,7 @@ impl Vm<'_> {
             ($result:expr) => {{
                 self.frame.next = next!();
                 let value = $result?;
-                r = Window::at(&mut self.stack, self.frame.base());
+                r = Window::within(&mut self.stack, self.frame.base());
                 value
             }};
         }
@@ -67,6 +67,9 @@ impl Vm<'_> {
         macro_rules! done {
             ($work:expr) => {{
                 $work;
+                // This emits nothing, but keeps the optimiser from giving the arms one shared
+                // ending, which each would have to jump to.
+                black_box(());
                 continue;
             }};
         }
@@ -77,11 +80,12 @@ impl Vm<'_> {
             }};
         }
         macro_rules! jump_if {
-            ($test:expr, $target:expr) => {
-                done!(if $test {
-                    go_to!($target)
-                })
-            };
+            ($test:expr, $target:expr) => {{
+                if $test {
+                    done!(go_to!($target))
+                }
+                done!(())
+            }};
         }
         macro_rules! turn {
             ($target:expr) => {{
@@ -328,7 +332,7 @@ impl Vm<'_> {
                     if let Some(position) = access::position_of(&r[object], &r[index])
                         && r.put_inside(object, position, from)
                     {
-                        continue;
+                        done!(())
                     }
                 }
                 SetField { object, field, from } => {
@@ -336,7 +340,7 @@ impl Vm<'_> {
                         && let Some(position) = self.tables.literal(field).position_in(map)
                         && r.put_inside(object, position, from)
                     {
-                        continue;
+                        done!(())
                     }
                 }
                 Push { list, item } => {
@@ -429,11 +433,14 @@ impl Vm<'_> {
                     return Ok(());
                 }
                 Return { from } => {
-                    let Some(caller) = self.callers.pop() else { return Err(damaged()) };
                     let value = r[from.register()].take();
                     r.clear(self.frame.function.registers);
+                    let Some(caller) = self.callers.pop() else {
+                        value.discard();
+                        return Err(damaged());
+                    };
                     (self.frame.function, self.frame.base) = (caller.function, caller.base);
-                    r = Window::at(&mut self.stack, caller.base());
+                    r = Window::within(&mut self.stack, caller.base());
                     r[caller.result].set(value);
                     done!(go_to!(caller.next))
                 }
@@ -460,7 +467,7 @@ impl Vm<'_> {
                 | LeaveSandbox { .. } => {}
             }
             cold_path();
-            outside!(self.perform(instruction));
+            outside!(self.perform());
             go_to!(self.frame.next);
         }
     }

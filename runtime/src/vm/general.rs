@@ -13,9 +13,11 @@ use crate::ops;
 use crate::value::Value;
 
 impl Vm<'_> {
-    /// Runs an instruction that the loop did not finish. A jump changes the frame's position.
+    /// Runs the instruction that the loop left unfinished. A jump changes the frame's position.
     #[inline(never)]
-    pub(super) fn perform(&mut self, instruction: &Instruction) -> Result<()> {
+    pub(super) fn perform(&mut self) -> Result<()> {
+        let instruction =
+            self.frame.function.code.get(self.frame.position()).ok_or_else(damaged)?;
         let (tables, r) = (self.tables, |register| self.register(register));
         let (to, value) = match *instruction {
             Add { to, left, right } => return self.add(to, left, right),

@@ -38,9 +38,13 @@ impl<'a, const SIZE: usize> Window<'a, SIZE> {
         Self::within(stack, base)
     }
 
+    /// The window of a frame that has had one before.
     #[inline(always)]
-    #[expect(clippy::expect_used, reason = "both callers have seen that the stack is long enough")]
-    fn within(stack: &'a mut [Value], base: usize) -> Self {
+    #[expect(
+        clippy::expect_used,
+        reason = "`at` has made room for it, and the stack never shrinks"
+    )]
+    pub(super) fn within(stack: &'a mut [Value], base: usize) -> Self {
         let window = stack.get_mut(base..base + SIZE).and_then(<[Value]>::first_chunk_mut);
         Self(window.expect("room for a window"))
     }
@@ -77,17 +81,16 @@ impl<'a, const SIZE: usize> Window<'a, SIZE> {
     /// anything else takes several registers at a time, and may look past the frame's end.
     #[inline(always)]
     pub(super) fn clear(&mut self, count: Register) {
-        let (mut start, count) = (0, usize::from(count));
-        loop {
-            let group = start & (SIZE - GROUP);
-            if !self.0.get(group..group + GROUP).unwrap_or_default().iter().all(Value::is_scalar) {
+        let mut left = usize::from(count);
+        for group in self.0.as_chunks::<GROUP>().0 {
+            if !group.iter().all(Value::is_scalar) {
                 cold_path();
-                return clear(self.0.get_mut(start..count).unwrap_or_default());
+                return clear(self.run(Registers { start: 0, count }));
             }
-            start += GROUP;
-            if start >= count {
+            if left <= GROUP {
                 return;
             }
+            left -= GROUP;
         }
     }
 }
