@@ -65,8 +65,8 @@ impl Vm<'_> {
 
         // Each of the macros from here on ends the instruction when it succeeds.
         macro_rules! done {
-            ($work:expr) => {{
-                $work;
+            ($($work:expr)?) => {{
+                $($work;)?
                 // This emits nothing, but keeps the optimiser from giving the arms one shared
                 // ending, which each would have to jump to.
                 black_box(());
@@ -84,7 +84,7 @@ impl Vm<'_> {
                 if $test {
                     done!(go_to!($target))
                 }
-                done!(())
+                done!()
             }};
         }
         macro_rules! turn {
@@ -332,7 +332,7 @@ impl Vm<'_> {
                     if let Some(position) = access::position_of(&r[object], &r[index])
                         && r.put_inside(object, position, from)
                     {
-                        done!(())
+                        done!()
                     }
                 }
                 SetField { object, field, from } => {
@@ -340,7 +340,7 @@ impl Vm<'_> {
                         && let Some(position) = self.tables.literal(field).position_in(map)
                         && r.put_inside(object, position, from)
                     {
-                        done!(())
+                        done!()
                     }
                 }
                 Push { list, item } => {

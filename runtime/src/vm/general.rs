@@ -34,7 +34,7 @@ impl Vm<'_> {
             RemainderInt { to, left, right } => (to, ops::remainder(r(left), &int(right))),
             Negate { to, value } => (to, ops::negate(r(value))),
             In { to, item, container } => (to, ops::is_in(r(item), r(container)).map(Value::from)),
-            Concat { to, parts } => (to, ops::concat(self.registers(parts)).map(Value::from)),
+            Concat { to, parts } => (to, ops::concat(self.registers(parts))),
 
             GetIndex { to, object, index } => (to, access::index(r(object), r(index))),
             GetNested { to, object, outer, inner } => {
@@ -47,14 +47,12 @@ impl Vm<'_> {
             SetField { object, field, from } => return self.set_field(object, field, from),
             Store { path, change, operands } => return self.store(path, change, operands),
 
-            Length { to, value } => (to, collections::length(r(value)).map(Value::from)),
+            Length { to, value } => (to, collections::length(r(value))),
             Sqrt { to, value } => {
                 let mut given = [r(value).clone()];
                 (to, self.call_builtin(Builtin::Math(MathBuiltin::Sqrt), &mut given, &[]))
             }
-            Contains { to, container, item } => {
-                (to, collections::contains(r(container), r(item)).map(Value::from))
-            }
+            Contains { to, container, item } => (to, collections::contains(r(container), r(item))),
             Get { to, container, key, default } => {
                 (to, collections::get(r(container), r(key), r(default)))
             }
