@@ -1,4 +1,5 @@
-//! Links the C library into the binary where that is safe, which spares a quarter of each start.
+//! Links the binary for a quick start, on the system where that is tested: with the C library
+//! inside it, and with few pages to touch.
 //!
 //! The binary stays position-independent, so its addresses are still randomised. The usual way,
 //! `crt-static`, can be set only in configuration that `cargo install` does not read.
@@ -14,6 +15,12 @@ const OPT_OUT: &str = "SYNSEMA_SHARED_LIBC";
 /// The first to look up names in `/etc/hosts` and DNS with no shared module.
 const OLDEST_GLIBC: (u32, u32) = (2, 34);
 
+/// The first to read packed relocations, which are a hundredth of the size.
+const PACKING_GLIBC: (u32, u32) = (2, 36);
+
+/// Puts the code of a cold start side by side.
+const START_ORDER: &str = "cli/start.ld";
+
 /// rustc asks the linker for these shared libraries. It finds linker scripts of the same names
 /// first, and they lead to the archives.
 const STAND_INS: [(&str, &str); 3] = [
@@ -24,6 +31,7 @@ const STAND_INS: [(&str, &str); 3] = [
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed={OPT_OUT}");
+    println!("cargo::rerun-if-changed={START_ORDER}");
     if env::var_os(OPT_OUT).is_some() || !can_link_statically() {
         return Ok(());
     }
@@ -31,9 +39,20 @@ fn main() -> io::Result<()> {
     for (name, script) in STAND_INS {
         fs::write(folder.join(name), script)?;
     }
-    println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
-    println!("cargo::rustc-link-arg-bins=-static-pie");
+    link_with(&format!("-L{}", folder.display()));
+    link_with("-static-pie");
+    if glibc_version() >= Some(PACKING_GLIBC) {
+        link_with("-Wl,-z,pack-relative-relocs");
+    }
+    // Matching its patterns adds seconds to a link.
+    if variable("PROFILE") == "release" {
+        link_with(&format!("-T{}/{START_ORDER}", variable("CARGO_MANIFEST_DIR")));
+    }
     Ok(())
+}
+
+fn link_with(argument: &str) {
+    println!("cargo::rustc-link-arg-bins={argument}");
 }
 
 /// Only the tested target, built on itself with the default linker and no flags that choose
@@ -43,7 +62,7 @@ fn can_link_statically() -> bool {
     ["HOST", "TARGET"].iter().all(|it| variable(it) == "x86_64-unknown-linux-gnu")
         && env::var_os("RUSTC_LINKER").is_none()
         && !["crt-static", "link", "relocation", "sanitizer"].iter().any(|it| flags.contains(it))
-        && glibc_version().is_some_and(|version| version >= OLDEST_GLIBC)
+        && glibc_version() >= Some(OLDEST_GLIBC)
         && ["libc.a", "libm.a", "libgcc_eh.a", "rcrt1.o"].into_iter().all(is_installed)
 }
 
