@@ -2,7 +2,6 @@
 //!
 //! Invariant: wherever a parser's work or stack would outgrow its input, a limit refuses that input.
 
-mod attributes;
 mod html;
 mod toml;
 mod xml;
@@ -17,6 +16,13 @@ use crate::value::Value;
 /// Room for the deepest recursion that the limits allow, which is TOML's parser dropping 80 inline
 /// tables, each under a key of 79 parts. Pages that are not touched cost nothing.
 const STACK_BYTES: usize = 32 << 20;
+
+/// The attributes of a tag are compared each with each.
+const MAX_ATTRIBUTES: usize = 4096;
+
+fn too_many_attributes() -> String {
+    format!("a tag has over {MAX_ATTRIBUTES} attributes")
+}
 
 pub(super) fn call(id: DocumentsBuiltin, args: &Args) -> Result<Value> {
     stacker::grow(STACK_BYTES, || convert(id, args))

@@ -5,7 +5,7 @@
 use foldhash::HashSet;
 use roxmltree::{Document, Node};
 
-use super::attributes::AttributeCount;
+use super::{MAX_ATTRIBUTES, too_many_attributes};
 use crate::value::{Map, Text, Value};
 
 const MAX_DEPTH: usize = 256;
@@ -14,7 +14,10 @@ const MAX_DEPTH: usize = 256;
 const MAX_PREFIXES: usize = 256;
 
 pub(super) fn parse(text: &str) -> Result<Value, String> {
-    AttributeCount::default().read(text)?;
+    // No tag holds a `<`, even in a value.
+    if text.split('<').skip(1).any(|markup| attributes_at_start(markup) > MAX_ATTRIBUTES) {
+        return Err(too_many_attributes());
+    }
     let prefixes = text.split("xmlns:").skip(1).map(name_at_start).collect::<HashSet<_>>();
     if prefixes.len() > MAX_PREFIXES {
         return Err(format!("the document has over {MAX_PREFIXES} namespace prefixes"));
@@ -70,6 +73,21 @@ fn name<'a>(element: Node<'_, 'a>) -> &'a str {
 
 fn source_from<'a>(node: Node<'_, 'a>, start: usize) -> &'a str {
     node.document().input_text().get(start..).unwrap_or_default()
+}
+
+/// Counts the `=` signs outside quotes, up to the end of the tag.
+fn attributes_at_start(markup: &str) -> usize {
+    let (mut count, mut quote) = (0, None);
+    for byte in markup.bytes() {
+        match (quote, byte) {
+            (None, b'>' | b'!' | b'?') => break,
+            (None, b'=') => count += 1,
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (Some(open), _) if byte == open => quote = None,
+            _ => {}
+        }
+    }
+    count
 }
 
 fn name_at_start(markup: &str) -> &str {

@@ -2,6 +2,7 @@
 
 mod matching;
 mod parsing;
+mod tokens;
 mod visible_text;
 
 use scraper::ElementRef;

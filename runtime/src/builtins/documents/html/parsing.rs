@@ -1,20 +1,15 @@
-//! A browser's parser, fed a little at a time so that it can be stopped.
+//! A browser's parser, which can be stopped.
 //!
-//! Invariant: the limits are checked after each piece. The parser searches the open elements for
+//! Invariant: the limits are checked after each token. The parser searches the open elements for
 //! most tags, and opens each unclosed `<b>` again in every paragraph, so unchecked its work would
 //! grow by the square of the page.
 
 use std::cell::Cell;
-use std::iter;
 
-use html5ever::TokenizerResult;
-use html5ever::tokenizer::{
-    BufferQueue, Token, TokenSink, TokenSinkResult, Tokenizer, TokenizerOpts,
-};
 use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts, TreeSink};
 use scraper::{ElementRef, Html, HtmlTreeSink};
 
-use crate::builtins::documents::attributes::AttributeCount;
+use super::tokens;
 
 /// Browsers flatten what lies deeper.
 const MAX_DEPTH: usize = 512;
@@ -25,44 +20,24 @@ const MAX_HELD: usize = 2 * MAX_DEPTH + 8;
 /// The nodes and attributes that a page may have, beyond one for each of its bytes.
 const SPARE_PARTS: usize = 100_000;
 
-const PIECE_BYTES: usize = 256;
-
 type Handle = <HtmlTreeSink as TreeSink>::Handle;
+type Tree = TreeBuilder<Handle, HtmlTreeSink>;
 
 pub(super) fn parse(html: &str) -> Result<Html, String> {
     let html = html.strip_prefix('\u{feff}').unwrap_or(html);
-    // The tokenizer would look for a byte order mark in every piece.
-    let options = TokenizerOpts { discard_bom: false, ..TokenizerOpts::default() };
-    let tokenizer = Tokenizer::new(Builder::new(), options);
-    let (builder, input) = (&tokenizer.sink, BufferQueue::default());
-    let (mut attributes, mut size) = (AttributeCount::default(), Size::default());
-    for piece in pieces(html) {
-        attributes.read(piece)?;
-        input.push_back(piece.into());
-        while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
-        if builder.has_advanced.take() {
-            // Any tag that is open now began in this piece. So `a<b` in a script is soon forgotten.
-            attributes = AttributeCount::default();
-            attributes.read(piece)?;
-        }
-        if builder.held() > MAX_HELD {
+    let tree = Tree::new(HtmlTreeSink::new(Html::new_document()), TreeBuilderOpts::default());
+    let mut size = Size::default();
+    tokens::feed(html, &tree, || {
+        if held_by(&tree) > MAX_HELD {
             return Err(too_deep());
         }
-        if size.measure(&builder.tree.sink.0.borrow()) > html.len() + SPARE_PARTS {
+        if size.measure(&tree.sink.0.borrow()) > html.len() + SPARE_PARTS {
             return Err("unclosed tags make the page too many elements for its size".to_owned());
         }
-    }
-    tokenizer.end();
-    let page = tokenizer.sink.tree.sink.finish();
+        Ok(())
+    })?;
+    let page = tree.sink.finish();
     if is_too_deep(page.root_element()) { Err(too_deep()) } else { Ok(page) }
-}
-
-fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
-    iter::from_fn(move || {
-        let piece;
-        (piece, text) = text.split_at(text.floor_char_boundary(PIECE_BYTES));
-        Some(piece).filter(|piece| !piece.is_empty())
-    })
 }
 
 fn is_too_deep(root: ElementRef) -> bool {
@@ -95,46 +70,11 @@ impl Size {
     }
 }
 
-/// The tree builder, with a note of whether it has been given anything.
-struct Builder {
-    tree: TreeBuilder<Handle, HtmlTreeSink>,
-    has_advanced: Cell<bool>,
-}
-
-impl Builder {
-    fn new() -> Self {
-        let page = HtmlTreeSink::new(Html::new_document());
-        Self {
-            tree: TreeBuilder::new(page, TreeBuilderOpts::default()),
-            has_advanced: false.into(),
-        }
-    }
-
-    /// How many elements it is keeping track of.
-    fn held(&self) -> usize {
-        let count = HandleCount::default();
-        self.tree.trace_handles(&count);
-        count.0.get()
-    }
-}
-
-impl TokenSink for Builder {
-    type Handle = Handle;
-
-    fn process_token(&self, token: Token, line: u64) -> TokenSinkResult<Handle> {
-        if !matches!(token, Token::ParseError(_)) {
-            self.has_advanced.set(true);
-        }
-        self.tree.process_token(token, line)
-    }
-
-    fn end(&self) {
-        self.tree.end();
-    }
-
-    fn adjusted_current_node_present_but_not_in_html_namespace(&self) -> bool {
-        self.tree.adjusted_current_node_present_but_not_in_html_namespace()
-    }
+/// How many elements the tree builder is keeping track of.
+fn held_by(tree: &Tree) -> usize {
+    let count = HandleCount::default();
+    tree.trace_handles(&count);
+    count.0.get()
 }
 
 #[derive(Default)]
@@ -155,11 +95,12 @@ mod tests {
     use super::*;
 
     const SCRAPS: &str = "<p>|</p>|<b>|</b>|<table>|<td>|<svg>|<![CDATA[x]]>|<script>|</script>|<pre>|\
-        <!-- c -->|<a href='a&amp;b'>|<meta charset=utf-8>|&eacute;|&not|\r\n|ñ|<|words and spaces ";
+        <!-- c -->|<a href='a&amp;b'>|<meta charset=utf-8>|&eacute;|&not|\r\n|ñ|<|\0|\
+        <i x=1 y X=2/>|</i z=3>|<title>|</title>|<style>|</style>|<!DOCTYPE html>|words and spaces ";
 
     proptest! {
         #[test]
-        fn a_page_in_pieces_is_the_page_read_whole(
+        fn a_page_reads_as_it_does_with_html5evers_own_tokenizer(
             scraps in prop::collection::vec(prop::sample::select(Vec::from_iter(SCRAPS.split('|'))), 0..150)
         ) {
             let html = scraps.concat();
