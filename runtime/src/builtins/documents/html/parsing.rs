@@ -98,6 +98,13 @@ mod tests {
         <!-- c -->|<a href='a&amp;b'>|<meta charset=utf-8>|&eacute;|&not|\r\n|ñ|<|\0|\
         <i x=1 y X=2/>|</i z=3>|<title>|</title>|<style>|</style>|<!DOCTYPE html>|words and spaces ";
 
+    #[test]
+    fn text_that_reopens_a_link_makes_the_cdata_after_it_a_comment() {
+        let page = |between| format!("<svg><title><p><a></p>{between}<![CDATA[x]]>");
+        assert!(parse(&page("words")).unwrap().html().contains("<!--[CDATA[x]]-->"));
+        assert!(!parse(&page("")).unwrap().html().contains("CDATA"));
+    }
+
     proptest! {
         #[test]
         fn a_page_reads_as_it_does_with_html5evers_own_tokenizer(

@@ -132,6 +132,8 @@ impl<S: TokenSink, F: FnMut() -> Result<(), String>> ForwardingEmitter
     }
 
     fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
+        // This hands over the text that is held back, which may open elements again.
+        self.0.init_comment();
         self.0.callback_mut().sink.adjusted_current_node_present_but_not_in_html_namespace()
     }
 }
