@@ -41,6 +41,8 @@ fn main() -> io::Result<()> {
     }
     link_with(&format!("-L{}", folder.display()));
     link_with("-static-pie");
+    // The kernel maps 64 KiB around a fault, and more cheaply if that lines up with the file.
+    link_with("-Wl,-z,max-page-size=65536");
     if glibc_version() >= Some(PACKING_GLIBC) {
         link_with("-Wl,-z,pack-relative-relocs");
     }
