@@ -84,5 +84,5 @@ step("the code lens opens the hash that `synsema manifest` prints", function()
     return vim.b.lsp_floating_preview
   end)
   local shown = lines_of(vim.api.nvim_win_get_buf(window))
-  assert_equal({ shown[1], shown[2], shown[#shown] }, { "ping: new", "Hash: " .. hash, '  net("status.example")' })
+  assert_equal({ shown[1], shown[2], shown[#shown] }, { "ping: new", "Hash: " .. hash, "  net(status.example)" })
 end)
