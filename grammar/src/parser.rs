@@ -55,7 +55,11 @@ pub fn parse(source: &str) -> Parsed {
     }
     errors.sort_by_key(|error| error.span.start);
     errors.truncate(MAX_ERRORS);
-    Parsed { tree: builder.tree, errors }
+    // A project keeps the trees of all its files at once.
+    let mut tree = builder.tree;
+    tree.exprs.shrink_to_fit();
+    tree.stmts.shrink_to_fit();
+    Parsed { tree, errors }
 }
 
 fn check_is_text(source: &str) -> Result<(), SyntaxError> {

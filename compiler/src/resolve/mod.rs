@@ -120,8 +120,9 @@ pub(crate) struct Resolution {
     /// Faults that stop the load.
     pub(crate) faults: Vec<(Span, String)>,
     variables: Vec<Variable>,
-    /// By expression; only names that are read or set have one.
-    references: Vec<Option<Reference>>,
+    references: Vec<Reference>,
+    /// By expression, its place in `references`; only names that are read or set have one.
+    places: Vec<Option<u32>>,
     /// The variable that a name binds, by the name's first byte.
     bindings: HashMap<u32, VariableId>,
     /// The variables of each scope, by its block's first statement.
@@ -136,7 +137,7 @@ pub(crate) struct Resolution {
 impl Resolution {
     /// What a name expression means. A binder and `_` in a pattern mean nothing.
     pub(crate) fn reference(&self, name: ExprId) -> Option<&Reference> {
-        self.references.get(name.index())?.as_ref()
+        self.references.get((*self.places.get(name.index())?)? as usize)
     }
 
     /// What an expression means, if it is a name with only one meaning.

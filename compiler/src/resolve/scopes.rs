@@ -54,10 +54,10 @@ pub(super) type Outcome = Option<Vec<VariableId>>;
 
 impl<'t> Resolver<'t> {
     pub(super) fn new(tree: &'t Tree) -> Self {
-        let references = vec![None; tree.expr_count()];
+        let places = vec![None; tree.expr_count()];
         Self {
             tree,
-            result: Resolution { references, captures: vec![Vec::new()], ..Resolution::default() },
+            result: Resolution { places, captures: vec![Vec::new()], ..Resolution::default() },
             depth: Depth::default(),
             visible: HashMap::default(),
             states: Vec::new(),
@@ -82,6 +82,8 @@ impl<'t> Resolver<'t> {
                 this.block(run);
             }
         });
+        self.result.references.shrink_to_fit();
+        self.result.variables.shrink_to_fit();
         self.result
     }
 
@@ -237,8 +239,9 @@ impl<'t> Resolver<'t> {
         let reference = self.look_up(name);
         reference.maybe.iter().for_each(|&id| self.variable(id).may_be_unbound = true);
         reference.variables().for_each(|id| self.capture(id));
-        if let Some(slot) = self.result.references.get_mut(expression.index()) {
-            *slot = Some(reference);
+        if let Some(place) = self.result.places.get_mut(expression.index()) {
+            *place = Some(self.result.references.len() as u32);
+            self.result.references.push(reference);
         }
     }
 

@@ -7,8 +7,8 @@ const tool = { name: "ping", hash: "ab12", state: "new" };
 
 test("an approval lists the hash, the digest and each grant", () => {
   assert.equal(
-    describe({ ...tool, digest: "cd34", ceiling: ['net("status.example")', "random"] }),
-    'Hash: ab12\nToolbox digest: cd34\nCan touch:\n  net("status.example")\n  random',
+    describe({ ...tool, digest: "cd34", ceiling: ["net(status.example)", "random"] }),
+    "Hash: ab12\nToolbox digest: cd34\nCan touch:\n  net(status.example)\n  random",
   );
 });
 
