@@ -18,6 +18,7 @@ builtins! {
         /// ```
         AssertError = assert_error("f"),
         /// Raises an error whose message is the display form of `message`.
+        #[attributes(NeverReturns)]
         Raise = raise("message"),
         /// Calls a task with a map's entries as named arguments, after checking declared types.
         ///
@@ -28,9 +29,11 @@ builtins! {
         ///     give width * height
         /// assert_eq(call(area, {"width": 3}), 3)
         /// ```
+        #[attributes(CallsBack)]
         Call = call("f, arguments"),
         /// As `call`, but the task keeps only the capabilities that its own `require` lines
         /// declare and the program already holds.
+        #[attributes(CallsBack)]
         CallTool = call_tool("f, arguments"),
         /// Describes a task without running it: `{name, describe, params, optional}`.
         ToolSpec = tool_spec("task, description?"),

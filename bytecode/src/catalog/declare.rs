@@ -9,7 +9,9 @@ macro_rules! builtins {
             $(
                 $(#[doc = $help:literal])+
                 $(#[effect($kind:ident $(, scope = $scope:ident)?)])*
+                $(#[sql_text($sql_text:ident)])?
                 $(#[replaced_by($replacement:ident)])?
+                $(#[attributes($($attribute:ident),+)])?
                 $id:ident = $name:ident($signature:literal),
             )+
         }
@@ -42,7 +44,9 @@ macro_rules! builtins {
                                 capability: crate::capability::Capability::$kind,
                                 scope: builtins!(@word $($scope)?),
                             }),*],
+                            sql_text: builtins!(@word $($sql_text)?),
                             replaced_by: builtins!(@word $($replacement)?),
+                            attributes: &[$($(super::Attribute::$attribute),+)?],
                             comment: concat!($($help, "\n"),+),
                         }
                     },)+

@@ -1,5 +1,6 @@
 //! What is known about a builtin without running it.
 
+use super::Attribute;
 use crate::capability::Capability;
 
 /// The one declaration of a builtin.
@@ -13,8 +14,11 @@ pub struct Entry {
     pub arity: Arity,
     /// The capabilities that a call may use.
     pub effects: &'static [Effect],
+    /// The parameter that holds SQL text, if one does.
+    pub sql_text: Option<&'static str>,
     /// The new name, if this one is deprecated.
     pub replaced_by: Option<&'static str>,
+    pub(super) attributes: &'static [Attribute],
     pub(super) comment: &'static str,
 }
 

@@ -63,9 +63,11 @@ builtins! {
         /// assert_eq(found["matches"][0]["line"], 2)
         /// ```
         #[effect(FileRead, scope = path)]
+        #[attributes(WalksFolder)]
         Grep = grep("path, pattern, options?"),
         /// Creates a folder and its missing parents, each of which must be granted. Gives `true`.
         #[effect(FileWrite, scope = path)]
+        #[attributes(CreatesParents)]
         MakeDir = make_dir("path"),
         /// Deletes a file, or a link and not its target. Gives `true`.
         #[effect(FileWrite, scope = path)]
@@ -74,6 +76,7 @@ builtins! {
         ///
         /// With `{"recursive": true}` it deletes what is inside too, if all of that is granted.
         #[effect(FileWrite, scope = path)]
+        #[attributes(WalksFolder)]
         DeleteDir = delete_dir("path, options?"),
         /// The absolute path of the working directory. It needs `file.read(".")`.
         #[effect(FileRead)]

@@ -5,6 +5,7 @@
 
 #[macro_use]
 mod declare;
+mod attribute;
 pub mod elsewhere;
 mod entry;
 
@@ -35,6 +36,7 @@ mod tokens;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+pub use attribute::{Attribute, is_protected};
 pub use entry::{Arity, Effect, Entry, Parameter};
 
 areas! {

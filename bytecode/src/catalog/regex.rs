@@ -33,9 +33,11 @@ builtins! {
         RegexReplace = regex_replace("s, pattern, template"),
         /// The old name of `regex_find_all`.
         #[replaced_by(regex_find_all)]
+        #[attributes(OnlyRenamed)]
         FindAll = find_all("s, pattern"),
         /// The old name of `regex_replace`.
         #[replaced_by(regex_replace)]
+        #[attributes(OnlyRenamed)]
         ReplaceRe = replace_re("s, pattern, template"),
         /// The old name of `regex_capture`. With no groups it gives the matched text, not a list.
         #[replaced_by(regex_capture)]

@@ -17,9 +17,11 @@ builtins! {
         /// assert_eq(sql("SELECT upper(?) AS item", ["rye"]), [{"item": "RYE"}])
         /// ```
         #[effect(Db)]
+        #[sql_text(query)]
         Sql = sql("query, params?"),
         /// Runs one statement that has no rows, and gives `{rows_affected, last_id}`.
         #[effect(Db)]
+        #[sql_text(statement)]
         SqlExec = sql_exec("statement, params?"),
         /// Runs a statement once for each list of parameters, and gives `{rows_affected}`.
         ///
@@ -32,6 +34,7 @@ builtins! {
         /// assert_eq(sql_batch("INSERT INTO stock VALUES (?)", [["rye"], ["tea"]]).rows_affected, 2)
         /// ```
         #[effect(Db)]
+        #[sql_text(statement)]
         SqlBatch = sql_batch("statement, rows"),
         /// The names of the tables, sorted.
         #[effect(Db)]

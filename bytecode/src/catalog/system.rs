@@ -42,9 +42,11 @@ builtins! {
         Token = token("n?"),
         /// Writes the values to standard output, joined by a space, then a newline.
         #[effect(Stdout)]
+        #[attributes(Protected)]
         Print = print("values..."),
         /// As `print`, to standard error.
         #[effect(Stdout)]
+        #[attributes(Protected)]
         Eprint = eprint("values..."),
         /// Does nothing: what is printed is never held back.
         Flush = flush(""),
@@ -56,6 +58,7 @@ builtins! {
         /// Gives the program's arguments, as a list of text.
         Args = args(""),
         /// Ends the run with a status from 0 to 255, by default 0. `try` does not catch it.
+        #[attributes(NeverReturns)]
         Exit = exit("code?"),
         /// Gives `{os, arch}`, such as `linux` and `x86_64`.
         Platform = platform(""),

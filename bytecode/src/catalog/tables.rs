@@ -10,6 +10,7 @@ builtins! {
         /// let groups be group_by([5, 2, 7], (n) => n % 2)
         /// assert_eq(groups, [{"key": 1, "items": [5, 7]}, {"key": 0, "items": [2]}])
         /// ```
+        #[attributes(CallsBack)]
         GroupBy = group_by("list, key"),
         /// How often each key occurs, as a list of `{key, count}` with the largest count first.
         ///
@@ -18,6 +19,7 @@ builtins! {
         /// ```synsema
         /// assert_eq(count_by(["a", "b", "b"]), [{"key": "b", "count": 2}, {"key": "a", "count": 1}])
         /// ```
+        #[attributes(CallsBack)]
         CountBy = count_by("rows, key?"),
         /// One row for each group: its key, then the result of each aggregate under its name.
         ///
@@ -27,6 +29,7 @@ builtins! {
         /// let sales be [{"shop": "east", "n": 4}, {"shop": "east", "n": 3}]
         /// assert_eq(summarize(sales, "shop", {"sold": sum_of("n")}), [{"shop": "east", "sold": 7}])
         /// ```
+        #[attributes(CallsBack)]
         Summarize = summarize("rows, key, aggregates"),
         /// A table with a row for each value of the column `index`, and a column for each value of
         /// the column `columns`.
@@ -37,6 +40,7 @@ builtins! {
         /// let sales be [{"shop": "east", "year": 2026, "n": 4}, {"shop": "east", "year": 2027, "n": 3}]
         /// assert_eq(pivot(sales, "shop", "year", "n"), [{"shop": "east", "2026": 4, "2027": 3}])
         /// ```
+        #[attributes(CallsBack)]
         Pivot = pivot("rows, index, columns, values, aggregate?"),
         /// The aggregate that gives the `sum` of a column, or `0` if it has no values.
         ///

@@ -89,9 +89,11 @@ builtins! {
         HtmlUnescape = html_unescape("s"),
         /// The old name of `replace`.
         #[replaced_by(replace)]
+        #[attributes(OnlyRenamed)]
         ReplaceText = replace_text("s, old, new"),
         /// The old name of `fold_text`.
         #[replaced_by(fold_text)]
+        #[attributes(OnlyRenamed)]
         Fold = fold("s"),
     }
 }

@@ -1,7 +1,7 @@
 //! Calls. One whose callee is certain gets an instruction of its own.
 
 use synsema_bytecode::capability::Capability;
-use synsema_bytecode::catalog::{Builtin, CollectionsBuiltin, MathBuiltin, SystemBuiltin};
+use synsema_bytecode::catalog::{self, Builtin, CollectionsBuiltin, MathBuiltin, SystemBuiltin};
 use synsema_bytecode::code::Instruction::*;
 use synsema_bytecode::code::{Effect, Register, Registers};
 use synsema_grammar::ast::{Argument, ExprId, ExprKind, Node, Quoted, StmtKind, Task};
@@ -9,7 +9,7 @@ use synsema_grammar::ast::{Argument, ExprId, ExprKind, Node, Quoted, StmtKind, T
 use super::generator::{Generator, PENDING, Target, each_of};
 use super::unit::push;
 use crate::effects::host;
-use crate::resolve::{Meaning, PROTECTED_NAMES};
+use crate::resolve::Meaning;
 
 const PRINT: Builtin = Builtin::System(SystemBuiltin::Print);
 
@@ -155,7 +155,7 @@ impl<'a> Generator<'a> {
     /// A reviewer who reads `print(…)` must be able to trust that it is the builtin.
     fn refuse_a_false_builtin(&mut self, callee: ExprId, value: Register) {
         let ExprKind::Name(name) = &self.tree[callee].kind else { return };
-        if !PROTECTED_NAMES.contains(&&**name) {
+        if !catalog::is_protected(name) {
             return;
         }
         // Tasks are never equal, but only the builtin itself displays like this.

@@ -62,7 +62,9 @@ fn require(project: &Project, options: &CheckOptions, offset: u32) -> Option<(Sp
         .find(|(line, _)| (line.span.start..=line.span.end).contains(&offset))?;
     let mut effects = served_by(project, options, line);
     effects.dedup_by_key(|it| (it.file, it.span));
-    let calls =
-        effects.iter().map(|it| (it.builtin, project.file(it.file).place(it.span))).collect();
+    let calls = effects
+        .iter()
+        .map(|it| (it.builtin.entry().name, project.file(it.file).place(it.span)))
+        .collect();
     Some((line.span, Hover::Require { text: line.text().into_owned(), grants, calls }))
 }

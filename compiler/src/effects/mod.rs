@@ -36,8 +36,8 @@ use sites::Sites;
 pub(crate) struct Effect {
     pub(crate) capability: Capability,
     pub(crate) scope: Scope,
-    /// The builtin's name. `log` and `show` count as `print`.
-    pub(crate) builtin: &'static str,
+    /// `log` and `show` count as `print`.
+    pub(crate) builtin: Builtin,
     /// An index into the project's files.
     pub(crate) file: usize,
     function: FunctionId,

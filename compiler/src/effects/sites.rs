@@ -5,7 +5,7 @@ use std::path::Path;
 
 use synsema_bytecode::capability::Capability;
 use synsema_bytecode::catalog::{
-    self, Builtin, FilesBuiltin, HttpBuiltin, SqlBuiltin, TokensBuiltin,
+    self, Attribute, Builtin, HttpBuiltin, SqlBuiltin, SystemBuiltin, TokensBuiltin,
 };
 use synsema_grammar::ast::{ExprId, ExprKind};
 
@@ -39,7 +39,9 @@ impl<'a> Sites<'a> {
 
     pub(super) fn effects(&mut self, file: usize, site: &Site) -> Vec<Effect> {
         let is_reachable = self.graph.is_reachable(Holder::Function(file, site.context.function));
-        let is_called = site.context.role != Role::Value || site.builtin.entry().name == "print";
+        // `log` and `show` are sites of `print` with no call around them.
+        let is_print = site.builtin == Builtin::System(SystemBuiltin::Print);
+        let is_called = site.context.role != Role::Value || is_print;
         let is_certain = is_called && self.graph.is_certain(file, site.context);
         let mut effects = Vec::new();
         for declared in site.builtin.entry().effects {
@@ -53,7 +55,7 @@ impl<'a> Sites<'a> {
                 effects.push(Effect {
                     capability,
                     scope,
-                    builtin: site.builtin.entry().name,
+                    builtin: site.builtin,
                     file,
                     function: site.context.function,
                     span: site.span,
@@ -133,7 +135,7 @@ impl<'a> Sites<'a> {
     fn steered_by(&self, file: usize, site: &Site, effect: &catalog::Effect) -> Vec<Box<str>> {
         let slots = match site.context.role {
             Role::Callee(_) => {
-                let parameter = steered_parameter(site.builtin, effect);
+                let parameter = site.builtin.entry().sql_text.or(effect.scope);
                 let mut parts = Vec::from_iter(parameter.and_then(|it| self.given(file, site, it)));
                 if effect.capability == Capability::Exec {
                     parts.extend(self.rest_of_command_line(file, site));
@@ -217,22 +219,13 @@ impl<'a> Sites<'a> {
     }
 }
 
-/// The parameter that holds an effect's host, path, command or SQL text.
-fn steered_parameter(builtin: Builtin, effect: &catalog::Effect) -> Option<&'static str> {
-    match builtin {
-        Builtin::Sql(SqlBuiltin::Sql) => Some("query"),
-        Builtin::Sql(SqlBuiltin::SqlExec | SqlBuiltin::SqlBatch) => Some("statement"),
-        _ => effect.scope,
-    }
-}
-
 /// What a builtin may touch beside the path that it is given.
 fn on_the_way(builtin: Builtin, scope: &Scope) -> Vec<Scope> {
-    match (builtin, scope) {
-        (Builtin::Files(FilesBuiltin::Grep | FilesBuiltin::DeleteDir), Scope::Exact(path)) => {
+    match scope {
+        Scope::Exact(path) if builtin.has(Attribute::WalksFolder) => {
             vec![Scope::Below(path.clone())]
         }
-        (Builtin::Files(FilesBuiltin::MakeDir), Scope::Exact(path) | Scope::Below(path)) => {
+        Scope::Exact(path) | Scope::Below(path) if builtin.has(Attribute::CreatesParents) => {
             let folders = Path::new(&**path).ancestors().filter(|it| it.file_name().is_some());
             folders.map(|it| Scope::Exact(it.to_string_lossy().into())).collect()
         }

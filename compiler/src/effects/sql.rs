@@ -26,7 +26,7 @@ pub(super) fn opened(paths: Vec<Text>, modes: &[Text]) -> Vec<Text> {
 
 /// Gives every statement the scope of the project's database, if it opens only one.
 pub(super) fn share_scope(effects: &mut [Effect]) {
-    let opener = Builtin::Sql(SqlBuiltin::DbOpen).entry().name;
+    let opener = Builtin::Sql(SqlBuiltin::DbOpen);
     let of_databases = effects.iter_mut().filter(|it| it.capability == Capability::Db);
     let (opens, statements): (Vec<_>, Vec<_>) = of_databases.partition(|it| it.builtin == opener);
     let Some(first) = opens.first() else { return };

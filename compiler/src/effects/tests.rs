@@ -24,7 +24,8 @@ fn effects_with(module: &'static str, source: &str) -> String {
     let project = Project::load(Path::new("tool.syn"), entry, &Module(module));
     assert!(project.load_errors().is_empty());
     let lines = project.effects().reachable().map(|it| {
-        let mut words = vec![it.builtin.to_owned(), it.scope_text().unwrap_or("?".into())];
+        let mut words =
+            vec![it.builtin.entry().name.to_owned(), it.scope_text().unwrap_or("?".into())];
         words.extend(it.changes.then(|| "changes".into()));
         words.extend((!it.is_certain).then(|| "perhaps".into()));
         words.extend(it.steered_by.iter().map(|name| format!("<{name}")));

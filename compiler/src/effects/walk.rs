@@ -1,6 +1,6 @@
 //! The one pass over a tree that gathers its [`Facts`].
 
-use synsema_bytecode::catalog::{Builtin, CallsBuiltin, SystemBuiltin, TablesBuiltin};
+use synsema_bytecode::catalog::{Attribute, Builtin, CallsBuiltin, SystemBuiltin};
 use synsema_grammar::ast::{ExprId, ExprKind, Name, Node, Span, StmtId, StmtKind, Tree};
 
 use super::facts::{
@@ -107,15 +107,13 @@ impl Walk<'_> {
                 self.mention_lambda(id, function, context);
             }
             ExprKind::Call { callee, arguments, .. } => {
-                use CallsBuiltin::{AssertError, Call, CallTool};
-                use TablesBuiltin::{CountBy, GroupBy, Pivot, Summarize};
                 let handed = match self.names.certain(*callee) {
-                    Some(Meaning::Builtin(Builtin::Calls(AssertError))) => around.guarded(),
-                    Some(Meaning::Builtin(
-                        Builtin::Callbacks(_)
-                        | Builtin::Calls(Call | CallTool)
-                        | Builtin::Tables(GroupBy | CountBy | Summarize | Pivot),
-                    )) => Context { role: Role::Callback(id), ..around },
+                    Some(Meaning::Builtin(Builtin::Calls(CallsBuiltin::AssertError))) => {
+                        around.guarded()
+                    }
+                    Some(Meaning::Builtin(builtin)) if builtin.has(Attribute::CallsBack) => {
+                        Context { role: Role::Callback(id), ..around }
+                    }
                     _ => around,
                 };
                 let called = Context { role: Role::Callee(id), ..around };

@@ -4,6 +4,7 @@ use std::fmt;
 
 use foldhash::HashMap;
 use synsema_bytecode::capability::{ScopeExpression, Term};
+use synsema_bytecode::catalog::{Builtin, SystemBuiltin};
 use synsema_grammar::ast::{
     Argument, Arithmetic, ExprId, ExprKind, Number, Span, StmtKind, TemplatePart,
 };
@@ -123,7 +124,7 @@ impl Lowering<'_> {
 
     fn is_env(&self, callee: ExprId) -> bool {
         let meaning = self.source.resolution().certain(callee);
-        matches!(meaning, Some(Meaning::Builtin(builtin)) if builtin.entry().name == "env")
+        matches!(meaning, Some(Meaning::Builtin(Builtin::System(SystemBuiltin::Env))))
     }
 
     fn fault(&self, id: ExprId) -> ScopeFault {

@@ -58,7 +58,7 @@ fn effects(project: &Project) -> Vec<Effect> {
         Some(Effect {
             cap: effect.capability,
             scope: effect.scope_text(),
-            builtin: effect.builtin.to_owned(),
+            builtin: effect.builtin.entry().name.to_owned(),
             file: file.portable_path().to_owned(),
             line: file.lines().position(effect.span.start).line,
             changes: effect.changes,

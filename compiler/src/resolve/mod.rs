@@ -19,10 +19,6 @@ use foldhash::{HashMap, HashSet};
 use synsema_bytecode::catalog::Builtin;
 use synsema_grammar::ast::{Block, ExprId, Node, Span, StmtId, Tree};
 
-/// Names that a program may not give to a task, so that a call of one always means the builtin.
-pub(crate) const PROTECTED_NAMES: [&str; 6] =
-    ["print", "eprint", "private", "declassify", "label_of", "is_private"];
-
 /// The predefined floats.
 pub(crate) const CONSTANTS: [(&str, f64); 5] = [
     ("pi", std::f64::consts::PI),

@@ -1,10 +1,10 @@
 //! Resolving statements, in the order in which they run.
 
+use synsema_bytecode::catalog;
 use synsema_grammar::ast::{
     Block, Elsewhere, ExprId, ExprKind, Name, Node, Span, StmtId, StmtKind, Task,
 };
 
-use super::PROTECTED_NAMES;
 use super::declarations::bound_name;
 use super::scopes::{Flow, Resolver};
 
@@ -150,7 +150,7 @@ impl<'t> Resolver<'t> {
     }
 
     fn refuse_protected(&mut self, name: &Name) {
-        if PROTECTED_NAMES.contains(&&*name.text) {
+        if catalog::is_protected(&name.text) {
             let fault = format!("`{}` is a protected builtin and cannot be redefined", name.text);
             self.result.faults.push((name.span, fault));
         }

@@ -19,6 +19,11 @@ pub fn lookup(name: &str) -> Option<Unsupported> {
     BY_NAME.get(name).copied()
 }
 
+/// Sound programs ask this too, so it does not build the index of [`lookup`].
+pub(super) fn is_protected(name: &str) -> bool {
+    names::PRIVACY_LABELS.split(' ').any(|protected| protected == name)
+}
+
 /// Every builtin that is recognised and does not run.
 pub fn all() -> impl Iterator<Item = Unsupported> {
     names::AREAS

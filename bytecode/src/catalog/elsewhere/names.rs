@@ -1,5 +1,8 @@
 //! The names of the builtins that do not run, by area.
 
+/// These names are protected, like `print`.
+pub(super) const PRIVACY_LABELS: &str = "private declassify label_of is_private";
+
 /// Each area, worded to follow "belongs to", with its names separated by spaces.
 #[rustfmt::skip]
 pub(super) const AREAS: &[(&str, &str)] = &[
@@ -69,7 +72,7 @@ pub(super) const AREAS: &[(&str, &str)] = &[
     ("attestation and proofs",
         "attest attest_key attestation_key attestation_document attestation_verify \
          groth16_verify laplace_noise gaussian_noise"),
-    ("privacy labels", "private declassify label_of is_private"),
+    ("privacy labels", PRIVACY_LABELS),
     ("blockchains",
         "mnemonic_generate mnemonic_to_seed mnemonic_from_entropy mnemonic_to_entropy hd_derive \
          keystore_import keystore_export wif_import algorand_mnemonic algorand_mnemonic_to_key \

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 
 use foldhash::HashSet;
+use synsema_bytecode::catalog::{Builtin, CallsBuiltin};
 use synsema_grammar::ast::{Block, Node, Span, StmtKind};
 
 use super::ceiling::{Ceiling, Line};
@@ -88,7 +89,8 @@ fn is_reached(project: &Project, index: usize, span: Span) -> bool {
 }
 
 fn mentions_call_tool(file: &ProjectFile) -> bool {
-    file.resolution().builtin_uses(file.tree()).any(|(_, it)| it.entry().name == "call_tool")
+    let mut uses = file.resolution().builtin_uses(file.tree());
+    uses.any(|(_, builtin)| builtin == Builtin::Calls(CallsBuiltin::CallTool))
 }
 
 /// The statements that share their block with another, since an empty block does not parse.

@@ -61,7 +61,7 @@ pub(super) fn find(
 }
 
 fn is_call(project: &Project, effect: &Effect) -> bool {
-    project.file(effect.file).source().excerpt(effect.span) != effect.builtin
+    project.file(effect.file).source().excerpt(effect.span) != effect.builtin.entry().name
 }
 
 fn is_in_test(project: &Project, effect: &Effect) -> bool {
@@ -79,7 +79,8 @@ fn report(project: &Project, header: &Header<'_>, effect: &Effect) -> Diagnostic
         format!("require {}(\"{}\")", effect.capability, placeholder(effect.capability))
     });
     let target = if effect.file == 0 { String::new() } else { format!(" in `{entry}`") };
-    let message = format!("`{}` will be denied without `{line}`{target}", effect.builtin);
+    let builtin = effect.builtin.entry().name;
+    let message = format!("`{builtin}` will be denied without `{line}`{target}");
     let place = project.file(effect.file).place(effect.span);
     let error = Diagnostic::new(&MISSING_GRANT, place, message).remark("no grant covers this");
     let help = format!("if it is meant, add that line to the header of `{entry}`");

@@ -5,14 +5,12 @@
 use std::net::{IpAddr, SocketAddr};
 
 use synsema_bytecode::capability::{Capability, Term};
+use synsema_bytecode::catalog::{Attribute, Builtin};
 
 use super::ceiling::{Ceiling, Line};
 use crate::Project;
 use crate::effects::{Effect, Effects};
 use crate::grants::RequireLine;
-
-/// These also ask for paths above or below the one that they are given.
-const WALKING_BUILTINS: [&str; 3] = ["grep", "make_dir", "delete_dir"];
 
 pub(super) struct Needs<'a> {
     ceiling: &'a Ceiling<'a>,
@@ -61,10 +59,14 @@ impl<'a> Needs<'a> {
                     && any_effect(&|it| it.capability == Capability::Net)
             }
             capability => any_effect(&|it| {
-                capability.includes(it.capability) && WALKING_BUILTINS.contains(&it.builtin)
+                capability.includes(it.capability) && uses_paths_above_or_below(it.builtin)
             }),
         }
     }
+}
+
+fn uses_paths_above_or_below(builtin: Builtin) -> bool {
+    builtin.has(Attribute::CreatesParents) || builtin.has(Attribute::WalksFolder)
 }
 
 fn reads_a_variable(Line { requirement, .. }: &Line<'_>) -> bool {

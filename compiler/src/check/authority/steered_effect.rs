@@ -1,6 +1,7 @@
 //! Effects in which the model's arguments have too much say.
 
 use synsema_bytecode::capability::Capability;
+use synsema_bytecode::catalog::{Builtin, SqlBuiltin};
 
 use super::ceiling::Ceiling;
 use crate::effects::{Effect, Effects, Scope};
@@ -32,7 +33,7 @@ pub(super) fn find(project: &Project, ceiling: &Ceiling<'_>, effects: &Effects) 
     let wildcard = ceiling.lines.iter().find(|line| line.has_many_hosts());
     let judge = |effect: &Effect| {
         let warning = |what: &str, help: &str| {
-            let (names, builtin) = (effect.steered_by.join("`, `"), effect.builtin);
+            let (names, builtin) = (effect.steered_by.join("`, `"), effect.builtin.entry().name);
             let message = format!("the model chooses {what} of `{builtin}` through `{names}`");
             let place = project.file(effect.file).place(effect.span);
             Diagnostic::new(&STEERED_EFFECT, place, message).help(help)
@@ -42,7 +43,7 @@ pub(super) fn find(project: &Project, ceiling: &Ceiling<'_>, effects: &Effects) 
                 warning("the host", "grant each host by name, or fix the host in the URL")
                     .secondary(wildcard?.written.place(), "this leaves the choice open")
             }
-            Capability::Db if effect.builtin.starts_with("sql") => {
+            Capability::Db if effect.builtin != Builtin::Sql(SqlBuiltin::DbOpen) => {
                 warning("the SQL text", "write `?` in the text, and pass the value as a parameter")
             }
             Capability::Exec => warning(

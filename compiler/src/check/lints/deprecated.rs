@@ -1,7 +1,7 @@
 //! Old names of builtins, and old ways to call them.
 
 use foldhash::HashSet;
-use synsema_bytecode::catalog::{Builtin, HttpBuiltin, RegexBuiltin, TextBuiltin};
+use synsema_bytecode::catalog::{Attribute, Builtin, HttpBuiltin};
 use synsema_grammar::ast::{Argument, ExprKind, Span, Tree};
 
 use super::Finding;
@@ -57,7 +57,7 @@ pub(super) fn name(
     let finding = old_name(builtin, new_name, span);
     Some(if is_taken(new_name) {
         finding.help(format!("first rename this file's own `{new_name}`"))
-    } else if is_only_renamed(builtin) {
+    } else if builtin.has(Attribute::OnlyRenamed) {
         finding.rewrite(Safety::Safe, new_name)
     } else {
         finding
@@ -69,14 +69,6 @@ pub(super) fn name(
 fn old_name(builtin: Builtin, new_name: &str, span: Span) -> Finding {
     let message = format!("`{}` is deprecated; use `{new_name}`", builtin.entry().name);
     Finding::new(&DEPRECATED, span, message)
-}
-
-fn is_only_renamed(builtin: Builtin) -> bool {
-    matches!(
-        builtin,
-        Builtin::Text(TextBuiltin::ReplaceText | TextBuiltin::Fold)
-            | Builtin::Regex(RegexBuiltin::FindAll | RegexBuiltin::ReplaceRe)
-    )
 }
 
 /// A request with options by position that belong in a map or after their names.

@@ -1,6 +1,9 @@
 //! What a host asks of a file before it offers it as a tool.
 
 use synsema_bytecode::capability::Capability;
+use synsema_bytecode::catalog::{
+    Builtin, CallsBuiltin, ConvertBuiltin, JsonBuiltin, SystemBuiltin,
+};
 use synsema_grammar::ast::{ExprKind, Require, Span, StmtKind, Task};
 
 use super::Finding;
@@ -40,7 +43,15 @@ const MAX_NAME_BYTES: usize = 40;
 const RESERVED_PREFIXES: [&str; 2] = ["plugin_", "mcp_"];
 const HOST_TOOLS: &str = "read write edit ls find grep lsp fetch bash process memory todo skill \
     mcp plugin schedule computer_use delegate send board objective";
-const TRAILER_BUILTINS: [&str; 5] = ["call", "env", "type_of", "json_decode", "json_encode"];
+
+/// The builtins in the code that Lampson appends to a tool in order to call it.
+const TRAILER_BUILTINS: [Builtin; 5] = [
+    Builtin::Calls(CallsBuiltin::Call),
+    Builtin::System(SystemBuiltin::Env),
+    Builtin::Convert(ConvertBuiltin::TypeOf),
+    Builtin::Json(JsonBuiltin::JsonDecode),
+    Builtin::Json(JsonBuiltin::JsonEncode),
+];
 
 pub(super) fn find(file: &ProjectFile) -> Vec<Finding> {
     let mut found = Vec::from_iter(bad_name(file));
@@ -147,9 +158,13 @@ fn bad_scope(file: &ProjectFile, require: &Require, span: Span) -> Option<Findin
     })
 }
 
+fn is_in_trailer(name: &str) -> bool {
+    Builtin::named(name).is_some_and(|builtin| TRAILER_BUILTINS.contains(&builtin))
+}
+
 fn captured_builtins(file: &ProjectFile) -> impl Iterator<Item = Finding> {
     let variables = file.resolution().variables().map(|(_, variable)| variable);
-    let clashing = variables.filter(|it| it.is_file_level && TRAILER_BUILTINS.contains(&&*it.name));
+    let clashing = variables.filter(|it| it.is_file_level && is_in_trailer(&it.name));
     clashing.filter_map(|variable| {
         let (name, _) = bound_name(&file.tree()[variable.definition?].kind)?;
         let message = format!("`{}` hides a builtin that Lampson calls the tool with", name.text);

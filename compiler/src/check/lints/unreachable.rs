@@ -1,6 +1,6 @@
 //! Statements that can never run.
 
-use synsema_bytecode::catalog::{Builtin, CallsBuiltin, SystemBuiltin};
+use synsema_bytecode::catalog::Attribute;
 use synsema_grammar::ast::{Block, ExprKind, Span, StmtId, StmtKind};
 
 use super::Finding;
@@ -38,12 +38,9 @@ impl Walk<'_> {
         let leaves = match statement {
             StmtKind::Give(_) | StmtKind::Stop(_) | StmtKind::Raise(_) => true,
             StmtKind::Expr(value) => match self.tree[*value].kind {
-                ExprKind::Call { callee, .. } => matches!(
-                    self.builtin(callee),
-                    Some(
-                        Builtin::Calls(CallsBuiltin::Raise) | Builtin::System(SystemBuiltin::Exit)
-                    )
-                ),
+                ExprKind::Call { callee, .. } => {
+                    self.builtin(callee).is_some_and(|it| it.has(Attribute::NeverReturns))
+                }
                 _ => false,
             },
             StmtKind::When { otherwise: Some(_), .. }
