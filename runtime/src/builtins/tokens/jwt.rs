@@ -5,6 +5,8 @@
 
 use data_encoding::BASE64URL_NOPAD;
 use hmac::Hmac;
+use serde::Serialize;
+use serde_json::value::RawValue;
 use sha2::Sha256;
 
 use super::{seconds, time};
@@ -16,6 +18,16 @@ use crate::value::{Map, Value};
 
 const ALGORITHM: &str = "HS256";
 const DEFAULT_LEEWAY_SECONDS: f64 = 60.0;
+
+/// A token's header. The fields are written in this order.
+#[derive(Serialize)]
+struct Header<'a> {
+    alg: &'a str,
+    /// Written by the same encoder as the claims, so that both escape text alike.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kid: Option<&'a RawValue>,
+    typ: &'a str,
+}
 
 pub(super) fn sign(args: &Args, gate: &Gate) -> Result<String> {
     let (mut claims, key) = (args.map(0)?, hashes::opened(args, 1)?);
@@ -33,11 +45,16 @@ fn header(options: &Options) -> Result<String> {
         fail!("jwt_sign: 'alg' must be \"{ALGORITHM}\"");
     }
     let key_id = match options.get("kid") {
-        Value::Nothing => String::new(),
-        name @ Value::Text(_) => format!(r#""kid":{},"#, json(name)?),
+        Value::Nothing => None,
+        name @ Value::Text(_) => Some(json(name)?),
         other => fail!("jwt_sign: 'kid' must be text, got {}", other.type_name()),
     };
-    Ok(format!(r#"{{"alg":"{ALGORITHM}",{key_id}"typ":"JWT"}}"#))
+    header_json(key_id.as_deref()).or_else(|fault| fail!("jwt_sign: {fault}"))
+}
+
+fn header_json(key_id: Option<&str>) -> serde_json::Result<String> {
+    let kid = key_id.map(serde_json::from_str).transpose()?;
+    serde_json::to_string(&Header { alg: ALGORITHM, kid, typ: "JWT" })
 }
 
 /// Adds the claims that come from the clock.
