@@ -54,7 +54,8 @@ fn read_manifest(path: &Path) -> io::Result<Manifest> {
 
 /// Writes `NAME.synb` and `NAME.manifest.json`, making the folder if need be.
 pub(crate) fn write(folder: &Path, program: &Program, manifest: &Manifest) -> io::Result<()> {
-    let (bytecode, json) = (program.to_bytes().map_err(io::Error::other)?, manifest.to_json()?);
+    let bytecode = program.to_bytes().map_err(io::Error::other)?;
+    let json = manifest.to_json()?;
     let name = &manifest.name;
     fs::create_dir_all(folder)?;
     replace(folder, &format!("{name}.{BYTECODE_EXTENSION}"), &bytecode)?;

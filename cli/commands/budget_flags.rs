@@ -55,8 +55,8 @@ impl BudgetFlags {
             None => io::stderr().as_fd().try_clone_to_owned()?,
         };
         let mut stream = BufWriter::new(File::from(stream));
-        let [time, memory] =
-            [Limit::Time, Limit::Memory].map(|limit| render::runtime_error(&limit.into()));
+        let time = render::runtime_error(&Limit::Time.into());
+        let memory = render::runtime_error(&Limit::Memory.into());
         Watch::start(self.timeout, self.max_memory, move |limit| {
             let message = if limit == Limit::Time { &time } else { &memory };
             // If the streams are gone, the status is all that is left to say it.

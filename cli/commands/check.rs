@@ -111,7 +111,8 @@ fn summarise(
     fixed: usize,
 ) -> io::Result<()> {
     let errors = found.iter().filter(|it| it.severity == Severity::Error).count();
-    let (errors, warnings) = (count(errors, "error"), count(found.len() - errors, "warning"));
+    let warnings = count(found.len() - errors, "warning");
+    let errors = count(errors, "error");
     write!(out, "Checked {}: {errors}, {warnings}", count(files, "file"))?;
     if fixed > 0 {
         write!(out, "; fixed {fixed}")?;

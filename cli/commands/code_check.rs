@@ -33,7 +33,8 @@ impl CodeCheck {
         let found = synsema_compiler::check(&survey.projects(), &check_options());
         let (errors, warnings): (Vec<_>, Vec<_>) =
             found.iter().map(Finding::new).partition(|finding| finding.stops_loading);
-        let (ok, files) = (errors.is_empty(), survey.files().len());
+        let ok = errors.is_empty();
+        let files = survey.files().len();
 
         if self.flags.json {
             print_json(&json!({
@@ -42,7 +43,8 @@ impl CodeCheck {
         } else {
             let mut out = BufWriter::new(io::stdout().lock());
             errors.iter().chain(&warnings).try_for_each(|it| writeln!(out, "{}", it.line()))?;
-            let (errors, warnings) = (errors.len(), warnings.len());
+            let errors = errors.len();
+            let warnings = warnings.len();
             let verdict = if ok { "OK" } else { "FAILED" };
             writeln!(out, "{verdict}: {files} file(s), {errors} error(s), {warnings} warning(s)")?;
             out.flush()?;

@@ -104,9 +104,11 @@ fn by_name(projects: Vec<&Project>) -> Result<BTreeMap<&str, &Project>, Failure>
     let mut named = BTreeMap::new();
     for project in projects {
         let name = project.name();
-        let (first, second) = (named.entry(name).or_insert(project).entry(), project.entry());
+        let first = named.entry(name).or_insert(project).entry();
+        let second = project.entry();
         if !Arc::ptr_eq(first.source(), second.source()) {
-            let (first, second) = (first.path(), second.path());
+            let first = first.path();
+            let second = second.path();
             return Err(Failure::Usage(format!(
                 "{first} and {second} are both named `{name}`; compile them to different folders"
             )));

@@ -61,7 +61,8 @@ impl Fmt {
             return Err(Failure::Usage("found no `.syn` file to format".to_owned()));
         }
         let mut ok = true;
-        let (mut seen, mut stopped) = (BTreeSet::new(), BTreeSet::new());
+        let mut seen = BTreeSet::new();
+        let mut stopped = BTreeSet::new();
         for (path, project) in survey.files().iter().zip(survey.projects().iter()) {
             let Some(formatted) = formatted(project)? else {
                 ok = false;

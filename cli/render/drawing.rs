@@ -27,7 +27,8 @@ pub(super) fn draw(out: &mut impl Write, diagnostic: &Diagnostic, colour: bool) 
         let mark = pages.add(&label.place);
         let mut label_colour = Color::Blue;
         if ptr::eq(label, primary) {
-            (focus, label_colour) = (mark.clone(), primary_colour);
+            focus = mark.clone();
+            label_colour = primary_colour;
         }
         let remark = label.remark.unwrap_or("here");
         marks.push(Label::new(mark).with_color(label_colour).with_message(remark));
@@ -45,7 +46,8 @@ pub(super) fn draw(out: &mut impl Write, diagnostic: &Diagnostic, colour: bool) 
     // Ariadne counts the column in the excerpt, which escapes and cuts have shifted.
     let start = primary.place.start();
     let heading = |column| format!(" {}:{}:{column} ", visible(&primary.place.path), start.line);
-    let (drawn, real) = (heading(Excerpt::of(&primary.place).column()), heading(start.column));
+    let drawn = heading(Excerpt::of(&primary.place).column());
+    let real = heading(start.column);
     let drawing = String::from_utf8_lossy(&drawing).replacen(&drawn, &real, 1);
     writeln!(out, "{}", super::defused(&drawing))
 }

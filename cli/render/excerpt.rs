@@ -22,8 +22,8 @@ pub(super) struct Excerpt {
 impl Excerpt {
     pub(super) fn of(place: &Place) -> Self {
         let line = line_range(&place.source, place.start().line);
-        let [start, end] =
-            [place.span.start, place.span.end].map(|at| (at as usize).clamp(line.start, line.end));
+        let start = (place.span.start as usize).clamp(line.start, line.end);
+        let end = (place.span.end as usize).clamp(line.start, line.end);
         let part = |range| place.source.text().get(range).unwrap_or_default();
 
         let mut text = escaped(&tail(part(line.start..start), MAX_PART));
@@ -62,7 +62,8 @@ pub(super) fn with_help(diagnostic: &Diagnostic) -> String {
 pub(super) fn line_range(source: &SourceFile, line: u32) -> Range<usize> {
     let start_of =
         |line| source.lines().line_start(line).map_or(source.text().len(), |it| it as usize);
-    let (start, next) = (start_of(line), start_of(line + 1));
+    let start = start_of(line);
+    let next = start_of(line + 1);
     let text = source.text().get(start..next).unwrap_or_default();
     let text = text.strip_suffix('\n').unwrap_or(text);
     start..start + text.strip_suffix('\r').unwrap_or(text).len()

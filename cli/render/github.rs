@@ -12,14 +12,16 @@ use super::excerpt::with_help;
 /// `::error file=…,line=…,title=rule::message`
 pub(crate) fn annotation(out: &mut impl Write, diagnostic: &Diagnostic) -> io::Result<()> {
     let place = &diagnostic.primary.place;
-    let (start, end) = (place.start(), place.end());
+    let start = place.start();
+    let end = place.end();
     let file = property(&visible(super::from_working_directory(&place.path)));
     let mut position = format!("line={},endLine={}", start.line, end.line);
     // GitHub takes columns only within one line.
     if start.line == end.line {
         position += &format!(",col={},endColumn={}", start.column, end.column);
     }
-    let (level, rule) = (diagnostic.severity.name(), diagnostic.rule.name);
+    let level = diagnostic.severity.name();
+    let rule = diagnostic.rule.name;
     let message = data(&with_help(diagnostic));
     let command = format!("::{level} file={file},{position},title={rule}::{message}");
     writeln!(out, "{}", without_old_commands(&command))

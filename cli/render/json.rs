@@ -63,7 +63,8 @@ struct Finding<'a> {
 impl<'a> Finding<'a> {
     fn new(diagnostic: &'a Diagnostic) -> Self {
         let place = &diagnostic.primary.place;
-        let (start, end) = (place.start(), place.end());
+        let start = place.start();
+        let end = place.end();
         Self {
             rule: diagnostic.rule.name,
             severity: diagnostic.severity.name(),

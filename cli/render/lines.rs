@@ -46,7 +46,8 @@ pub(crate) fn load_error(error: &Diagnostic) -> String {
 /// `FILE:LINE:COLUMN: message`
 pub(crate) fn located(diagnostic: &Diagnostic) -> String {
     let place = &diagnostic.primary.place;
-    let (path, start) = (visible(&place.path), place.start());
+    let path = visible(&place.path);
+    let start = place.start();
     format!("{path}:{}:{}: {}", start.line, start.column, sentence(&diagnostic.message))
 }
 

@@ -47,7 +47,8 @@ impl<W: Write> Page<'_, W> {
 
     /// Text behind a margin, on as many lines as it takes.
     fn folded(&mut self, colour: Option<Color>, margin: &str, text: &str) -> io::Result<()> {
-        let (text, blanks) = (escaped(text).replace('\t', "    "), " ".repeat(margin.len()));
+        let text = escaped(text).replace('\t', "    ");
+        let blanks = " ".repeat(margin.len());
         let options = textwrap::Options::new(self.columns.max(margin.len() + MIN_TEXT_COLUMNS))
             .word_splitter(textwrap::WordSplitter::NoHyphenation)
             .initial_indent(margin)

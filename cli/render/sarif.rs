@@ -91,7 +91,8 @@ fn artifact(place: &Place) -> Value {
 }
 
 fn region(place: &Place) -> Value {
-    let (start, end) = (place.start(), place.end());
+    let start = place.start();
+    let end = place.end();
     json!({
         "startLine": start.line, "startColumn": start.column,
         "endLine": end.line, "endColumn": end.column,

@@ -14,7 +14,8 @@ fuzz_target!(|bytes: &[u8]| {
     let Ok(program) = Program::from_bytes(bytes) else { return };
     assert!(!program.listing().to_string().contains(is_deceptive));
 
-    let (mut host, mut budgets) = (Host::new("/"), Budgets::default());
+    let mut host = Host::new("/");
+    let mut budgets = Budgets::default();
     host.ceiling = Some(Vec::new());
     budgets.fuel = Some(FUEL);
     let mut gate = Gate::new(host);
@@ -39,7 +40,8 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 fn edit_instruction(stored: &[u8], seed: usize) -> Option<Vec<u8>> {
     let mut unit = Unit::clone(&*Program::from_bytes(stored).ok()?);
     let mut code: Vec<_> = unit.functions.iter_mut().flat_map(|it| &mut it.code).collect();
-    let (place, choice) = (seed % code.len(), seed / code.len());
+    let place = seed % code.len();
+    let choice = seed / code.len();
     let other = *code[choice % code.len()];
     match &mut code[place] {
         Instruction::CallBuiltin { builtin, .. } => {

@@ -17,7 +17,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // A source never holds a NUL, so one can part the entry file from its module.
     let mut files =
         bytes.splitn(2, |&byte| byte == 0).map(|it| Arc::new(SourceFile::new(it.into())));
-    let (entry, module) = (files.next().unwrap(), OneModule(files.next()));
+    let entry = files.next().unwrap();
+    let module = OneModule(files.next());
     let load = |entry| Project::load(Path::new("/shop/main.syn"), entry, &module);
     let project = load(Arc::clone(&entry));
 

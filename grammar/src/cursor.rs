@@ -60,7 +60,9 @@ impl<'source> Cursor<'source> {
     pub fn at(source: &'source str, offset: u32) -> Option<Self> {
         let offset = offset as usize;
         let typed = [source.get(..offset)?, PLACEHOLDER].concat();
-        let (mut batches, mut batch, mut before) = (Batches::new(&typed), Vec::new(), Vec::new());
+        let mut batches = Batches::new(&typed);
+        let mut batch = Vec::new();
+        let mut before = Vec::new();
         while batches.fill(&mut batch) {
             std::mem::swap(&mut batch, &mut before);
         }
@@ -76,10 +78,13 @@ impl<'source> Cursor<'source> {
     pub fn name(&self) -> Option<TypedName<'source>> {
         use Kind::*;
         let word = Span { start: self.current.span.start, end: self.offset as u32 };
-        let (mut rest, mut span, mut qualifiers) = (self.before.as_slice(), word, Vec::new());
+        let mut rest = self.before.as_slice();
+        let mut span = word;
+        let mut qualifiers = Vec::new();
         while let [earlier @ .., name @ Token { kind: Name, .. }, Token { kind: Dot, .. }] = rest {
             qualifiers.push(name.text(self.source));
-            (rest, span.start) = (earlier, name.span.start);
+            rest = earlier;
+            span.start = name.span.start;
         }
         qualifiers.reverse();
         let is_use = match rest.last() {
@@ -164,7 +169,8 @@ impl<'source> Cursor<'source> {
                 "{" => '}',
                 "`" => '`',
                 "," if let Some(opener) = open.last_mut() => {
-                    (opener.commas, opener.last_item) = (opener.commas + 1, index + 1);
+                    opener.commas += 1;
+                    opener.last_item = index + 1;
                     continue;
                 }
                 _ => continue,

@@ -23,7 +23,8 @@ pub enum Lexeme {
 pub fn lexemes(source: &str) -> Vec<(Span, Lexeme)> {
     let comments = Lexer::new(source).filter(|token| token.kind == Kind::Comment);
     let mut found: Vec<_> = comments.map(|token| (token.span, Lexeme::Comment)).collect();
-    let (mut batches, mut batch) = (Batches::new(source), Vec::new());
+    let mut batches = Batches::new(source);
+    let mut batch = Vec::new();
     while batches.fill(&mut batch) {
         found.extend(batch.iter().filter_map(|token| Some((token.span, lexeme(token.kind)?))));
     }

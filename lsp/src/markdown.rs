@@ -21,7 +21,8 @@ pub(crate) fn block(text: &str) -> String {
 /// Text within a line.
 pub(crate) fn code(text: &str) -> String {
     let longest = longest_run_of_backticks(text);
-    let (fence, padding) = ("`".repeat(longest + 1), if longest == 0 { "" } else { " " });
+    let fence = "`".repeat(longest + 1);
+    let padding = if longest == 0 { "" } else { " " };
     format!("{fence}{padding}{}{padding}{fence}", visible(text))
 }
 

@@ -33,7 +33,8 @@ impl Encoding {
     }
 
     pub(crate) fn position(self, source: &SourceFile, offset: u32) -> Position {
-        let (text, place) = (source.text(), source.lines().position(offset));
+        let text = source.text();
+        let place = source.lines().position(offset);
         let line = place.line - 1;
         let start = line_start(source, line);
         let before = text.get(start..text.floor_char_boundary(offset as usize)).unwrap_or_default();
@@ -43,7 +44,8 @@ impl Encoding {
     }
 
     pub(crate) fn span(self, source: &SourceFile, range: Range) -> Span {
-        let (start, end) = (self.offset(source, range.start), self.offset(source, range.end));
+        let start = self.offset(source, range.start);
+        let end = self.offset(source, range.end);
         Span { start: start.min(end), end: start.max(end) }
     }
 

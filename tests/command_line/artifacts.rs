@@ -135,8 +135,8 @@ fn no_warning_in_a_manifest_quotes_the_credentials_of_a_url() -> Result {
 
 #[test]
 fn compiling_from_another_folder_gives_the_same_bytes() -> Result {
-    let (near, far) =
-        (Folder::holding(&[("stock.syn", STOCK), ("_text.syn", TEXT)])?, Folder::holding(SHOP)?);
+    let near = Folder::holding(&[("stock.syn", STOCK), ("_text.syn", TEXT)])?;
+    let far = Folder::holding(SHOP)?;
     assert_eq!(shown(&near, "compile stock.syn -o out")?, "Compiled stock\n(status 0)");
     far.run(&["compile", &far.path().join("tools").to_string_lossy(), "-o", "out"])?;
     for file in ["out/stock.synb", "out/stock.manifest.json"] {

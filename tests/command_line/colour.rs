@@ -31,7 +31,8 @@ fn project(term: &str, no_color: &str) -> Result<Folder> {
 /// All that a command shows on a terminal, where any question is answered no.
 fn screen(folder: &Folder, command: &[&str]) -> Result<String> {
     let (mut child, mut terminal) = pseudo_terminal::start(folder.command(command)?)?;
-    let (mut screen, mut byte) = (Vec::new(), [0]);
+    let mut screen = Vec::new();
+    let mut byte = [0];
     while terminal.read_exact(&mut byte).is_ok() {
         screen.extend(byte);
         if screen.ends_with(b"[y/N] ") {

@@ -96,7 +96,8 @@ fn call(tools: &mut Folder, name: &str, arguments: Value) -> Output {
     let outline = answer(tools.run(&["code", "outline", &file, "--json"]).unwrap());
     let mut ceiling = "stdout,env=LAMPSON_TOOL_ARGS".to_owned();
     for grant in outline["files"][0]["requires"].as_array().unwrap() {
-        let [capability, scope] = ["cap", "scope"].map(|key| grant[key].as_str().unwrap());
+        let capability = grant["cap"].as_str().unwrap();
+        let scope = grant["scope"].as_str().unwrap();
         ceiling += &format!(",{capability}={scope}");
     }
     let source = tools.read(&file).unwrap();

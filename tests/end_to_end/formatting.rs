@@ -6,7 +6,8 @@ use synsema_test_support::{Case, Result, repository_files};
 
 #[test]
 fn every_conformance_program_keeps_its_tree_and_comments_and_settles() -> Result {
-    let (cases, mut programs) = (Case::all()?, 0);
+    let cases = Case::all()?;
+    let mut programs = 0;
     for case in &cases {
         for (path, source) in case.sources() {
             let source = source.replace("@SITE@", "8001").replace("@TRAP@", "8002");

@@ -9,7 +9,8 @@ const JUSTIFIED: &str = "tests/conformance/justified.txt";
 
 #[test]
 fn each_error_in_a_program_that_runs_cleanly_is_justified() -> Result {
-    let (found, justified) = (errors()?, justified()?);
+    let found = errors()?;
+    let justified = justified()?;
     let unjustified: Vec<_> = found.difference(&justified).collect();
     assert!(unjustified.is_empty(), "{JUSTIFIED} does not justify {unjustified:#?}");
     let stale: Vec<_> = justified.difference(&found).collect();
@@ -19,7 +20,8 @@ fn each_error_in_a_program_that_runs_cleanly_is_justified() -> Result {
 
 /// Each error as `RULE in CASE`. The cases get a numbered folder each, and share one `check`.
 fn errors() -> Result<BTreeSet<String>> {
-    let (cases, folder) = (Case::all()?, Folder::new()?);
+    let cases = Case::all()?;
+    let folder = Folder::new()?;
     let mut arguments = ["check", "--format", "json"].map(String::from).to_vec();
     for (number, case) in cases.iter().enumerate() {
         let Some(program) = case.clean_program() else { continue };

@@ -23,7 +23,8 @@ fn the_page_of_rules_is_up_to_date() {
         | Rule | Fires on | Program | Tool |\n|---|---|---|---|\n"
         .to_owned();
     for rule in Rule::all() {
-        let (name, summary) = (rule.name, rule.summary());
+        let name = rule.name;
+        let summary = rule.summary();
         let in_program = if rule.for_tools_only { "" } else { rule.in_program.name() };
         let in_tool = rule.in_tool.name();
         page += &format!("| [`{name}`](#{name}) | {summary} | {in_program} | {in_tool} |\n");

@@ -34,7 +34,8 @@ task probe(name, attempt)
 fn no_builtin_shows_a_secret_in_any_position() {
     let calls = Builtin::all().flat_map(|builtin| probes(builtin.entry()));
     let program = PROBE.to_owned() + &calls.collect::<String>();
-    let [one, other] = [KEY, OTHER_KEY].map(|key| run(&program, key, &[]).1);
+    let one = run(&program, KEY, &[]).1;
+    let other = run(&program, OTHER_KEY, &[]).1;
     assert_eq!((one.status, other.status), (0, 0), "{}", one.stderr);
     assert!(one.stdout.contains("upper SECRET(KEY)"));
     assert_eq!(trace_in(&one), None);

@@ -7,11 +7,13 @@ use crate::{compiled, outcome};
 
 /// Whether four times the turns allocate less than eight times the bytes. `N` is the turns.
 fn is_linear(source: &str) -> bool {
-    let [small, large] = ["500", "2000"].map(|turns| {
+    let bytes_allocated = |turns| {
         let program = compiled(&source.replace('N', turns));
         let run = || outcome(&program, Budgets::default()).result.unwrap();
         allocation_counter::measure(run).bytes_total
-    });
+    };
+    let small = bytes_allocated("500");
+    let large = bytes_allocated("2000");
     large < 8 * small
 }
 

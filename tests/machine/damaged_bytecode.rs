@@ -55,7 +55,8 @@ fn changed_bytes_are_refused_or_do_no_harm() {
 /// Most changed bytes stop at the decoder. These edits all reach the verifier, and many the machine.
 #[test]
 fn edited_instructions_are_refused_or_do_no_harm() {
-    let (sample, tally) = (Program::from_bytes(SAMPLE).unwrap(), Tally::default());
+    let sample = Program::from_bytes(SAMPLE).unwrap();
+    let tally = Tally::default();
     let edit = (any::<[Index; 3]>(), any::<bool>(), 0..8_usize, 0..12_u16);
     for_all(4_000, vec(edit, 1..4), |edits| {
         let mut unit = Unit::clone(&sample);
@@ -120,14 +121,16 @@ impl Tally {
         let listing = program.listing().to_string();
         assert!(!listing.contains(synsema_bytecode::escape::is_deceptive), "{listing:?}");
 
-        let (mut host, mut budgets) = (Host::new("/"), Budgets::default());
+        let mut host = Host::new("/");
+        let mut budgets = Budgets::default();
         host.limit_to("stdout").unwrap();
         budgets.fuel = Some(500);
         run(&program, &mut Gate::new(host), budgets);
     }
 
     fn assert_both_happened(&self) {
-        let (refused, ran) = (self.refused.get(), self.ran.get());
+        let refused = self.refused.get();
+        let ran = self.ran.get();
         assert!(refused > 100 && ran > 100, "{refused} were refused and {ran} ran");
     }
 }

@@ -156,7 +156,8 @@ fn refusal(source: impl Into<Vec<u8>>) -> Option<String> {
 }
 
 fn wrap(layers: &[(&str, &str)]) -> String {
-    let (before, after) = (layers.iter().map(|it| it.0), layers.iter().rev().map(|it| it.1));
+    let before = layers.iter().map(|it| it.0);
+    let after = layers.iter().rev().map(|it| it.1);
     before.chain(["x"]).chain(after).collect()
 }
 

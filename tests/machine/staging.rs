@@ -118,7 +118,8 @@ fn staged_writes_read_back_and_apply_as_direct_ones_do() {
     proptest!(ProptestConfig::with_cases(128), |(steps in prop::collection::vec(step, 0..24))| {
         let arguments = serde_json::json!({"steps": steps}).to_string();
         let run = |host| call(&program, &mut Gate::new(host), Budgets::default(), "tool", &arguments);
-        let (direct, staged) = (folder(), folder());
+        let direct = folder();
+        let staged = folder();
         let before = contents(staged.path());
         let wanted = run(Host::new(direct.path())).unwrap();
         let got = run(Recorder::default().host(staged.path())).unwrap();

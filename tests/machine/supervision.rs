@@ -85,7 +85,8 @@ fn arguments_are_data_and_keep_every_digit() {
 
 #[test]
 fn time_must_be_declared_and_a_denial_gives_no_advice() {
-    let (recorder, root) = (Recorder::default(), Path::new("/"));
+    let recorder = Recorder::default();
+    let root = Path::new("/");
     assert_eq!(recorder.give(root, "", "now() > 0"), "Capability not granted: time");
     assert_eq!(recorder.give(root, "require time", "now() > 0 and now() > 0"), "true");
     assert_eq!(recorder.events.take(), [Event::Denied("time".into()), Event::Used("time".into())]);
@@ -221,7 +222,10 @@ fn a_judge_adds_up_spending_for_itself() {
         Variables::Given(variables.map(|(name, value)| (name.into(), value.into())).into());
     let judge = Judge::new(&program, host).unwrap();
     let accepts = |(amount, unit): (&str, &str)| {
-        let (amount, unit, reason, site) = (amount.into(), unit.into(), "r".into(), "s".into());
+        let amount = amount.into();
+        let unit = unit.into();
+        let reason = "r".into();
+        let site = "s".into();
         judge.record_spend(Spend { amount, unit, reason, site, denied_by: None }).is_ok()
     };
     let claims = [("6", "EUR"), ("5", "EUR"), ("-1", "EUR"), ("1", "USD"), ("4", "EUR")];

@@ -112,7 +112,9 @@ impl Case {
         ];
         let sections: Vec<_> = self.sections.iter().map(|it| it.filled(&placeholders)).collect();
 
-        let (mut command, mut input, mut status) = ("run main.syn", String::new(), 0);
+        let mut command = "run main.syn";
+        let mut input = String::new();
+        let mut status = 0;
         for Section { kind, argument, body } in &sections {
             let halves = |at| argument.split_once(at).ok_or(format!("`{argument}` lacks `{at}`"));
             match kind {
@@ -146,7 +148,8 @@ impl Case {
             faults.push("connected to the trap".to_owned());
         }
         if output.status != status {
-            let (got, stderr) = (output.status, &output.stderr);
+            let got = output.status;
+            let stderr = &output.stderr;
             faults.push(format!("exit {got}, wanted {status}; stderr:\n{stderr:.600}"));
         }
         for Section { kind, argument, body } in &sections {

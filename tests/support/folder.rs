@@ -43,7 +43,8 @@ impl Folder {
     pub fn new() -> Result<Self> {
         let top = TempDir::new()?;
         let real = top.path().canonicalize()?;
-        let (home, work) = (real.join("home"), real.join("work"));
+        let home = real.join("home");
+        let work = real.join("work");
         fs::create_dir(&home)?;
         fs::create_dir(&work)?;
         Ok(Self { _top: top, home, work, variables: Vec::new() })
@@ -90,12 +91,15 @@ impl Folder {
 
     fn finish(mut command: Command, input: &str) -> Result<Output> {
         // Files, unlike pipes, need no threads to keep the child from blocking.
-        let (mut stdin, stdout, stderr) = (tempfile()?, tempfile()?, tempfile()?);
+        let mut stdin = tempfile()?;
+        let stdout = tempfile()?;
+        let stderr = tempfile()?;
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;
         command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let status = status_of(&mut command.spawn()?);
-        let (stdout, stderr) = (written_to(stdout)?, written_to(stderr)?);
+        let stdout = written_to(stdout)?;
+        let stderr = written_to(stderr)?;
         let status = status.map_err(|fault| format!("{fault}; stderr: {stderr}"))?;
         Ok(Output { status, stdout, stderr })
     }

@@ -81,7 +81,8 @@ impl PathPattern {
             (Some(own), Some(others)) => others == own || (self.rooted && others < own),
             _ => true,
         };
-        let (wide, narrow) = (self.segments.iter(), other.segments.iter());
+        let wide = self.segments.iter();
+        let narrow = other.segments.iter();
         starts_within
             && self.rooted == other.rooted
             && matches_sequence(wide, narrow, |w| **w == Segment::Any, |w, n| w.covers_one(n))

@@ -78,7 +78,8 @@ pub(super) fn matches_sequence<P, T>(
                 // The latest star takes one item more, and the rest is tried again.
                 let Some((rest, untaken)) = &mut after_star else { return false };
                 untaken.next();
-                (pattern, items) = (rest.clone(), untaken.clone());
+                pattern = rest.clone();
+                items = untaken.clone();
             }
         }
     }

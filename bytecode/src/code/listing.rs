@@ -45,7 +45,8 @@ impl Listing<'_> {
     fn write(&self, out: &mut Formatter<'_>, number: usize) -> fmt::Result {
         let function = self.function;
         let parameters = joined(function.parameters.iter().map(|it| brief(&it.name)));
-        let (name, file) = (self.function_name(number), self.file_name(function.file));
+        let name = self.function_name(number);
+        let file = self.file_name(function.file);
         writeln!(out, "\n{name}({parameters}) in {file}")?;
         for (position, (mut instruction, site)) in
             function.code.iter().copied().zip(&function.sites).enumerate()

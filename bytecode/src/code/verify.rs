@@ -124,7 +124,8 @@ impl Verifier<'_> {
     }
 
     fn operand(&self, position: usize, operand: Operand) -> Verdict {
-        let (unit, function) = (self.unit, self.function);
+        let unit = self.unit;
+        let function = self.function;
         match operand {
             Operand::Read(&mut register) | Operand::Write(&mut register) => self.register(register),
             Operand::Source(source) => self.register(source.register()),

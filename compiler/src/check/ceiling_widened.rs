@@ -43,7 +43,8 @@ const ACCEPT: &str =
 pub(super) fn find(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let &Subject { project, kind, options, .. } = subject;
     let Some(baseline) = &options.baseline else { return Vec::new() };
-    let (entry, name) = (project.entry(), project.name());
+    let entry = project.entry();
+    let name = project.name();
     let reviewed = baseline.get(name);
     if kind == Kind::Module || (kind == Kind::Program && reviewed.is_none()) {
         return Vec::new();

@@ -23,7 +23,8 @@ struct Update {
 
 impl Generator<'_> {
     pub(super) fn set(&mut self, place: ExprId, value: ExprId, result: Target) {
-        let (mut root, mut keys) = (place, Vec::new());
+        let mut root = place;
+        let mut keys = Vec::new();
         while let Some((inner, key)) = self.last_step(root) {
             keys.push(key);
             root = inner;
@@ -75,7 +76,8 @@ impl Generator<'_> {
             let update = Update { appends: true, operands: vec![list.value, item.value] };
             return (written(list.value) == written(place)).then_some(update);
         }
-        let (mut first, mut operands) = (value, Vec::new());
+        let mut first = value;
+        let mut operands = Vec::new();
         while let ExprKind::Arithmetic { operator: Arithmetic::Add, left, right } =
             self.tree[first].kind
             && operands.len() < CHUNK

@@ -70,11 +70,13 @@ impl<'a> Generator<'a> {
                 self.produce(target, |to| Sqrt { to, value });
             }
             (Builtin::Collections(Collections::Contains), [container, item]) => {
-                let (container, item) = (self.operand(container.value), self.operand(item.value));
+                let container = self.operand(container.value);
+                let item = self.operand(item.value);
                 self.produce(target, |to| Contains { to, container, item });
             }
             (Builtin::Collections(Collections::Get), [container, key, default @ ..]) => {
-                let (container, key) = (self.operand(container.value), self.operand(key.value));
+                let container = self.operand(container.value);
+                let key = self.operand(key.value);
                 let default = match default {
                     [default] => self.operand(default.value),
                     _ => {
@@ -159,7 +161,8 @@ impl<'a> Generator<'a> {
             return;
         }
         // Tasks are never equal, but only the builtin itself displays like this.
-        let (left, right) = (self.temporary(), self.builder.text(&format!("builtin:{name}")));
+        let left = self.temporary();
+        let right = self.builder.text(&format!("builtin:{name}"));
         self.emit(Concat { to: left, parts: Registers { start: value, count: 1 } });
         let genuine = self.jump(JumpIfEqualText { left, right, when: true, target: PENDING });
         self.raise(&format!(
@@ -202,7 +205,8 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn log(&mut self, value: ExprId) {
-        let (value, effect) = (self.operand(value), self.effect(PRINT, &[], &[]));
+        let value = self.operand(value);
+        let effect = self.effect(PRINT, &[], &[]);
         self.emit(Log { value, effect });
     }
 }
@@ -217,7 +221,8 @@ fn annotated_scope(capability: Capability, argument: String) -> Option<String> {
 
 /// The names of the last arguments, or why no callee could take them.
 fn names_of(arguments: &[Argument]) -> Result<Vec<&str>, String> {
-    let (mut names, mut seen) = (Vec::new(), foldhash::HashSet::default());
+    let mut names = Vec::new();
+    let mut seen = foldhash::HashSet::default();
     for argument in arguments.iter().skip_while(|argument| argument.name.is_none()) {
         let name =
             argument.name.as_ref().ok_or("a positional argument cannot follow a named one")?;

@@ -59,7 +59,8 @@ impl Generator<'_> {
         when: bool,
     ) -> usize {
         use Comparison::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
-        let (target, when_equal) = (PENDING, when == (operator == Equal));
+        let target = PENDING;
+        let when_equal = when == (operator == Equal);
         let jump = match (operator, self.small_int(right), &self.tree[right].kind) {
             (Equal | NotEqual, Some(right), _) => {
                 JumpIfEqualInt { left, right, when: when_equal, target }

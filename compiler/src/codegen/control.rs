@@ -66,7 +66,8 @@ impl Generator<'_> {
                 bounds @ ([_] | [_, _] | [_, _, _]),
             )) => self.start_range(bounds, variable),
             _ => {
-                let (held, position) = (self.temporary(), self.temporary());
+                let held = self.temporary();
+                let position = self.temporary();
                 self.expression(collection, Target::Temporary(held));
                 self.emit(EachStart { collection: held, position });
                 EachNext { collection: held, position, variable, target: PENDING }

@@ -20,7 +20,8 @@ pub(super) fn file(
     builder: &mut UnitBuilder,
 ) -> File {
     let mut top_level = Generator::new(project, index, file, builder);
-    let (tree, names) = (file.tree(), file.resolution());
+    let tree = file.tree();
+    let names = file.resolution();
     top_level.scoped_block(&tree.body, Target::Discard);
     for &statement in tree.body.iter().filter(|_| index == 0) {
         if let StmtKind::Test { name, body } = &tree[statement].kind {

@@ -98,10 +98,12 @@ impl<'a> Generator<'a> {
 
     /// Compiles one node of the tree, and frees the registers that it took.
     pub(super) fn node<T>(&mut self, span: Span, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let (outer, registers) = (std::mem::replace(&mut self.span, span), self.next_register);
+        let outer = std::mem::replace(&mut self.span, span);
+        let registers = self.next_register;
         let result = self.depth.enter().run(|| inside(self));
         self.depth.leave();
-        (self.span, self.next_register) = (outer, registers);
+        self.span = outer;
+        self.next_register = registers;
         result
     }
 
@@ -203,7 +205,8 @@ impl<'a> Generator<'a> {
 
     /// Raises an error when this point is reached.
     pub(super) fn raise(&mut self, message: &str) {
-        let (text, message) = (self.builder.text(message), self.temporary());
+        let text = self.builder.text(message);
+        let message = self.temporary();
         self.emit(Instruction::LoadText { to: message, text });
         self.emit(Instruction::Raise { message });
     }

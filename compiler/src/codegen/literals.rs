@@ -127,7 +127,8 @@ impl<'a> Generator<'a> {
         record(self, Target::Temporary(object));
         for &(key, value) in rest {
             self.briefly(|this| {
-                let (index, from) = (this.operand(key), this.operand(value).into());
+                let index = this.operand(key);
+                let from = this.operand(value).into();
                 this.emit(SetIndex { object, index, from });
             });
         }

@@ -50,7 +50,8 @@ impl Generator<'_> {
                     );
                 }
                 if let Some(name) = rest.as_ref().and_then(|rest| rest.name.as_ref()) {
-                    let (before, after) = (self.count(before.len()), self.count(after.len()));
+                    let before = self.count(before.len());
+                    let after = self.count(after.len());
                     let rest = |to| ListRest { to, list: value, before, after };
                     self.part(rest, |this, rest| this.binder(name.span, rest));
                 }
@@ -83,7 +84,8 @@ impl Generator<'_> {
         self.node(span, |this| match &this.tree[id].kind {
             ExprKind::Name(_) if this.names.reference(id).is_none() => this.binder(span, value),
             ExprKind::Call { callee, arguments, .. } if this.names.is_variant_pattern(id) => {
-                let (variant, count) = (this.operand(*callee), this.count(arguments.len()));
+                let variant = this.operand(*callee);
+                let count = this.count(arguments.len());
                 fails.push(this.jump(MatchVariant { value, variant, target: PENDING }));
                 // With no fields, the one instruction still checks their number.
                 for position in 0..count.max(1) {

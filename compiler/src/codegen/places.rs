@@ -32,7 +32,8 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn read_place(&mut self, place: ExprId, target: Target) {
-        let (mut object, mut keys) = (place, Vec::new());
+        let mut object = place;
+        let mut keys = Vec::new();
         while let Some((inner, key)) = self.last_step(object)
             && self.is_quiet_key(key)
             && keys.len() < MAX_STEPS
@@ -45,7 +46,8 @@ impl<'a> Generator<'a> {
             None => {
                 // A key that may have effects is worked out after its object has been read.
                 if let Some((inner, key)) = self.last_step(place).filter(|_| keys.is_empty()) {
-                    (object, keys) = (inner, vec![key]);
+                    object = inner;
+                    keys = vec![key];
                 }
                 Root::Register(self.first_operand(object, target))
             }
@@ -61,7 +63,8 @@ impl<'a> Generator<'a> {
                 Step::Index(index) => self.produce(target, |to| GetIndex { to, object, index }),
             },
             (Root::Register(object), &[Key::Index(outer), Key::Index(inner)]) => {
-                let (outer, inner) = (self.operand(outer), self.operand(inner));
+                let outer = self.operand(outer);
+                let inner = self.operand(inner);
                 self.produce(target, |to| GetNested { to, object, outer, inner });
             }
             _ => {

@@ -110,7 +110,8 @@ impl Generator<'_> {
     /// Whether the entry file has an intent already, and code has run, by the time this one does.
     fn replaces_an_intent(&self, intent: StmtId) -> bool {
         let earlier = self.tree.body.iter().take_while(|&&each| each != intent);
-        let (mut has_intent, mut has_run) = (false, false);
+        let mut has_intent = false;
+        let mut has_run = false;
         for &statement in earlier {
             match self.tree[statement].kind {
                 StmtKind::Intent(_) => has_intent = true,

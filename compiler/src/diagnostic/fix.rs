@@ -58,7 +58,8 @@ impl Edit {
         source: &SourceFile,
         edits: impl IntoIterator<Item = &'a Self>,
     ) -> String {
-        let (mut text, mut start) = (String::with_capacity(source.text().len()), 0);
+        let mut text = String::with_capacity(source.text().len());
+        let mut start = 0;
         for edit in edits {
             text.extend([source.excerpt(Span { start, end: edit.place.span.start }), &edit.text]);
             start = edit.place.span.end;

@@ -66,7 +66,8 @@ impl<'a> Draft<'a> {
 
     /// Files are replaced one at a time, so a fix that spans two could end up half applied.
     fn has_room_for(&self, edit: &Edit) -> bool {
-        let (start, end) = (edit.place.span.start, edit.place.span.end);
+        let start = edit.place.span.start;
+        let end = edit.place.span.end;
         let previous = self.edits.range(..(end, 0)).next_back();
         Arc::ptr_eq(self.source, &edit.place.source)
             && previous.is_none_or(|(&(_, previous_end), _)| previous_end <= start)

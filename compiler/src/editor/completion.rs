@@ -66,7 +66,8 @@ fn capabilities() -> Vec<Completion> {
 }
 
 fn names(project: &Project, at: ExprId, starts_statement: bool) -> Vec<Completion> {
-    let (file, lookup) = (project.entry(), Lookup::new(project));
+    let file = project.entry();
+    let lookup = Lookup::new(project);
     let variables = in_scope(file.tree(), at).into_iter().rev();
     let mut found: Vec<_> = variables
         .map(|id| Completion::of(project, &file.resolution()[id].name, lookup.variable(0, id)))
@@ -111,7 +112,8 @@ fn members(project: &Project, object: ExprId) -> Option<Vec<Completion>> {
 
 /// What can follow the dot after a map that is written out, or after a record that a type builds.
 fn fields(project: &Project, file: usize, value: ExprId) -> Option<Vec<&str>> {
-    let (tree, mut lookup) = (project.file(file).tree(), Lookup::new(project));
+    let tree = project.file(file).tree();
+    let mut lookup = Lookup::new(project);
     match &tree[value].kind {
         ExprKind::Map(entries) => {
             let keys = entries.iter().filter_map(|&(key, _)| match &tree[key].kind {

@@ -53,7 +53,9 @@ pub fn folds(source: &SourceFile) -> Vec<Fold> {
 }
 
 fn blocks(lines: &[Line]) -> Vec<Fold> {
-    let (mut folds, mut open, mut end) = (Vec::new(), Vec::<&Line>::new(), 0);
+    let mut folds = Vec::new();
+    let mut open = Vec::<&Line>::new();
+    let mut end = 0;
     let code = lines.iter().filter(|line| line.kind != FoldKind::Comment);
     for line in code.map(Some).chain([None]) {
         let indentation = line.map_or(0, |line| line.indentation);
@@ -71,13 +73,14 @@ fn blocks(lines: &[Line]) -> Vec<Fold> {
 fn lines(source: &SourceFile) -> Vec<Line> {
     let texts = lexemes(source.text()).into_iter().filter(|&(_, it)| it == Lexeme::Text);
     let mut texts = texts.map(|(span, _)| span).peekable();
-    let (mut lines, mut follows_blank) = (Vec::new(), false);
+    let mut lines = Vec::new();
+    let mut follows_blank = false;
     let mut next = source.lines().line_start(1).unwrap_or_default();
     for text in source.text().get(next as usize..).unwrap_or_default().split_inclusive('\n') {
         let line_start = next;
         next += text.len() as u32;
-        let (words, margin) =
-            (text.trim_ascii(), text.strip_suffix(text.trim_ascii_start()).unwrap_or_default());
+        let words = text.trim_ascii();
+        let margin = text.strip_suffix(text.trim_ascii_start()).unwrap_or_default();
         if words.is_empty() {
             follows_blank = true;
             continue;

@@ -53,7 +53,8 @@ fn name(project: &Project, offset: u32) -> Option<(Span, Hover)> {
 }
 
 fn builtin(builtin: Builtin) -> Hover {
-    let (signature, entry) = (Signature::of_builtin(builtin), builtin.entry());
+    let signature = Signature::of_builtin(builtin);
+    let entry = builtin.entry();
     Hover::Builtin { signature, effects: entry.effects, replaced_by: entry.replaced_by }
 }
 

@@ -87,7 +87,8 @@ impl<'p> Lookup<'p> {
             None if variable.is_parameter => NameKind::Parameter,
             None => NameKind::Variable,
         };
-        let (span, statement) = (variable.span, variable.definition);
+        let span = variable.span;
+        let statement = variable.definition;
         Definition { file, span, kind, statement, variable: Some(id) }
     }
 

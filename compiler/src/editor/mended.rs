@@ -14,7 +14,8 @@ pub(super) fn mend(
 ) -> Option<(Project, ExprId)> {
     cursor.mendings(name, word).find_map(|(text, span)| {
         let source = SourceFile::new(text.into_bytes());
-        let (tree, top) = (source.tree(), source.top_level_around(span)?);
+        let tree = source.tree();
+        let top = source.top_level_around(span)?;
         let expression = tree.descendants(Node::Stmt(top)).find_map(|node| match node {
             Node::Expr(id) if tree[id].span == span => Some(id),
             _ => None,

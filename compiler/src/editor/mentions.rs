@@ -61,7 +61,8 @@ fn mentions_in(
     index: usize,
     statements: impl Iterator<Item = StmtId>,
 ) -> Vec<Mention> {
-    let (file, lookup) = (project.file(index), Lookup::new(project));
+    let file = project.file(index);
+    let lookup = Lookup::new(project);
     let mut walk = Walk { file, index, lookup, written: HashSet::default(), found: Vec::new() };
     for node in statements.flat_map(|top| file.tree().descendants(Node::Stmt(top))) {
         match node {
@@ -191,7 +192,8 @@ impl Walk<'_> {
 
     /// A field or a variant, where its `type` or `enum` lists it.
     fn part(&mut self, owner: StmtId, name: &Name, kind: NameKind) {
-        let (file, span) = (self.index, name.span);
+        let file = self.index;
+        let span = name.span;
         let definition = Definition { file, span, kind, statement: Some(owner), variable: None };
         self.add(span, Target::Defined(definition), Role::Binding);
     }

@@ -21,7 +21,8 @@ pub struct Reach {
 
 /// The tasks of the entry file that can reach an effect, in source order.
 pub fn reaches(project: &Project) -> Vec<Reach> {
-    let (source, mut effects) = (project.entry().source(), by_function(project, 0));
+    let source = project.entry().source();
+    let mut effects = by_function(project, 0);
     let reach = |id: StmtId| {
         let StmtKind::Task(task) = &source.tree()[id].kind else { return None };
         let effects = effects.remove(&source.resolution().function(Node::Stmt(id))?)?;
@@ -63,7 +64,8 @@ fn header_end(source: &SourceFile, task: &Task) -> Option<u32> {
         Some(default) => tree[default].span,
         None => it.declared_type.as_ref().unwrap_or(&it.name).span,
     });
-    let (mut end, mut line_start) = (last_word.end as usize, last_word.end as usize);
+    let mut end = last_word.end as usize;
+    let mut line_start = last_word.end as usize;
     for line in source.text().get(line_start..)?.split_inclusive('\n') {
         let is_punctuation = |it: char| it.is_whitespace() || "(),".contains(it);
         let rest = line.trim_start_matches(is_punctuation);

@@ -124,7 +124,8 @@ fn try_out(file: &ProjectFile, edits: &[Edit], new_name: &str) -> Result<(), Str
     if !after.faults().is_empty() {
         return Err(format!("`{new_name}` would be read as a keyword in {}", file.portable_path()));
     }
-    let (old, new) = (before.resolution(), after.resolution());
+    let old = before.resolution();
+    let new = after.resolution();
     if let Some((_, fault)) = new.faults.last().filter(|_| new.faults.len() > old.faults.len()) {
         return Err(fault.clone());
     }

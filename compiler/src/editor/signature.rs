@@ -73,7 +73,8 @@ impl Signature {
     }
 
     fn new(name: &str, written: impl Iterator<Item = impl AsRef<str>>) -> Self {
-        let (mut label, mut parameters) = (format!("{}(", visible(name)), Vec::new());
+        let mut label = format!("{}(", visible(name));
+        let mut parameters = Vec::new();
         for parameter in written {
             if !parameters.is_empty() {
                 label.push_str(", ");

@@ -78,7 +78,8 @@ fn symbol(source: &SourceFile, statement: &Stmt) -> Option<Symbol> {
 
 impl Symbol {
     fn new(name: &Name, kind: NameKind) -> Self {
-        let (text, span) = (name.text.to_string(), name.span);
+        let text = name.text.to_string();
+        let span = name.span;
         Self { name: text, kind, detail: None, span, name_span: span, children: Vec::new() }
     }
 }

@@ -69,7 +69,8 @@ impl Effects {
     pub(crate) fn of(project: &Project) -> Self {
         let graph = Graph::of(project);
         let mut sites = Sites::new(&graph);
-        let (mut all, mut stray_fixtures) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut stray_fixtures = Vec::new();
         for file in 0..project.files().len() {
             all.extend(graph.facts(file).sites.iter().flat_map(|site| sites.effects(file, site)));
             for site in &graph.facts(file).fixtures {

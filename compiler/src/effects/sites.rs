@@ -161,7 +161,8 @@ impl<'a> Sites<'a> {
 
     /// What may hold these options of a command.
     fn options(&self, file: usize, site: &Site, names: &[&str]) -> Vec<ExprId> {
-        let (tree, options) = (self.graph.file(file).tree(), self.given(file, site, "options"));
+        let tree = self.graph.file(file).tree();
+        let options = self.given(file, site, "options");
         options.map(|it| commands::option_values(tree, it, names)).unwrap_or_default()
     }
 

@@ -39,7 +39,8 @@ pub(super) struct Texts<'a> {
 
 impl<'a> Texts<'a> {
     pub(super) fn new(graph: &'a Graph<'a>) -> Self {
-        let (mut incoming, mut members) = (HashMap::<_, Vec<_>>::default(), HashMap::default());
+        let mut incoming = HashMap::<_, Vec<_>>::default();
+        let mut members = HashMap::default();
         for link in &graph.links {
             incoming.entry(link.to).or_default().push(link);
             if let (Some((file, member, _)), Holder::Variable(module, id)) = (link.mention, link.to)

@@ -50,7 +50,8 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn statement(&mut self, id: StmtId, context: Context) {
-        let (node, statement) = (Node::Stmt(id), &self.tree[id]);
+        let node = Node::Stmt(id);
+        let statement = &self.tree[id];
         match &statement.kind {
             StmtKind::Task(task) => {
                 let parameters = task.parameters.iter().map(|it| (&it.name, it.default));
@@ -94,7 +95,8 @@ impl Walk<'_> {
     }
 
     fn expression(&mut self, id: ExprId, context: Context) {
-        let (node, expression) = (Node::Expr(id), &self.tree[id]);
+        let node = Node::Expr(id);
+        let expression = &self.tree[id];
         let around = Context { role: Role::Value, ..context };
         match &expression.kind {
             ExprKind::Name(_) => self.name(id, context),

@@ -112,7 +112,8 @@ impl Lowering<'_> {
 
     /// The value of the earlier top-level `let` that is a name's only binding.
     fn value_of(&self, name: ExprId) -> Option<ExprId> {
-        let (tree, resolution) = (self.source.tree(), self.source.resolution());
+        let tree = self.source.tree();
+        let resolution = self.source.resolution();
         let variable = &resolution[resolution.reference(name)?.variables().next()?];
         let definition = &tree[variable.definition?];
         let StmtKind::Let { value, .. } = definition.kind else { return None };

@@ -116,7 +116,8 @@ mod tests {
                 "secret=K@a.example@b.example",
             ),
         ] {
-            let (before, after) = (ceiling(old), ceiling(new));
+            let before = ceiling(old);
+            let after = ceiling(new);
             let change = CeilingChange::between(&before, &after, &anchors);
             assert_eq!(change.widened, Vec::from_iter(&ceiling(widened)), "{old} to {new}");
             assert_eq!(change.narrowed, Vec::from_iter(&ceiling(narrowed)), "{old} to {new}");

@@ -16,7 +16,8 @@ impl Manifest {
     /// A program that does not load has no manifest.
     pub fn new(project: &Project, findings: &[Diagnostic]) -> Result<Self, Vec<Diagnostic>> {
         let hash = project.program_sha()?.to_string();
-        let (name, source) = (project.name(), project.entry().source());
+        let name = project.name();
+        let source = project.entry().source();
         let description = source.top_level().find_map(|statement| match &statement.kind {
             StmtKind::Intent(text) => Some(text.value.to_string()),
             _ => None,

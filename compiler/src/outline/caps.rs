@@ -89,7 +89,8 @@ impl<'a> Caps<'a> {
             })
             .collect();
 
-        let (mut needed, mut missing) = (symbols(project.entry()), Vec::new());
+        let mut needed = symbols(project.entry());
+        let mut missing = Vec::new();
         for (effect, mut functions) in needs(project, 0) {
             let cap = Cap { cap: effect.capability.name(), scope: effect.scope_text() };
             let mut needed_by = Vec::new();

@@ -139,7 +139,8 @@ impl<'t> Resolver<'t> {
             return self.variable(again).is_rebound = true;
         }
         let id = VariableId(self.states.len() as u32);
-        let (owner, is_file_level) = (self.current_function(), self.scopes.len() == 1);
+        let owner = self.current_function();
+        let is_file_level = self.scopes.len() == 1;
         self.result.variables.push(Variable {
             name: name.into(),
             span,
@@ -214,7 +215,8 @@ impl<'t> Resolver<'t> {
 
     /// What a name means here.
     fn look_up(&self, name: &str) -> Reference {
-        let (mut maybe, mut certain) = (Vec::new(), None);
+        let mut maybe = Vec::new();
+        let mut certain = None;
         for &id in self.visible.get(name).into_iter().flatten().rev() {
             // An inner function may run at any later time.
             let is_outer = self.result[id].owner != self.current_function();

@@ -49,7 +49,8 @@ fn draw(diagnostic: &Diagnostic) -> String {
 }
 
 fn draw_label(Label { place, remark, .. }: &Label, mark: &str) -> String {
-    let (start, text) = (place.start(), place.source.text());
+    let start = place.start();
+    let text = place.source.text();
     let line = text.lines().nth(start.line as usize - 1).unwrap_or_default();
     let marked = text.get(place.span.range()).and_then(|it| it.lines().next()).unwrap_or_default();
     let margin = format!("  {}:{} | ", place.path, start.line);

@@ -10,7 +10,8 @@ use crate::name_matches;
 
 pub(crate) fn judge(wide: &str, narrow: &str, url: &str) {
     let grant = |scope| Grant::new(Capability::Net, Some(scope), &Anchors::default()).ok();
-    let (wide_grant, narrow_grant) = (grant(wide), grant(narrow));
+    let wide_grant = grant(wide);
+    let narrow_grant = grant(narrow);
     let Some((endpoint, sent)) = read_url(url) else { return };
 
     if let Some(sent) = sent {
@@ -53,7 +54,8 @@ fn plain_verdict(scope: &str, host: &str, port: Option<u16>) -> Option<bool> {
     let (hosts, only_port) = split_port(scope);
     let covers_host = match hosts.split_once('/') {
         Some((start, length)) => {
-            let (start, length) = (start.parse::<Ipv4Addr>().ok()?, length.parse::<u32>().ok()?);
+            let start = start.parse::<Ipv4Addr>().ok()?;
+            let length = length.parse::<u32>().ok()?;
             matches!(host.parse(), Ok(IpAddr::V4(it)) if (it.to_bits() ^ start.to_bits()).leading_zeros() >= length)
         }
         None => is_plain(&hosts.replace(['*', '?'], ""))

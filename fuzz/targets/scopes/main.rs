@@ -34,6 +34,7 @@ fn matches<P: PartialEq, T>(
 }
 
 fn name_matches(glob: &str, name: &str) -> bool {
-    let [glob, name] = [glob, name].map(|text| text.chars().collect::<Vec<_>>());
+    let glob: Vec<char> = glob.chars().collect();
+    let name: Vec<char> = name.chars().collect();
     matches(&glob, &'*', &name, |&wanted, &found| wanted == '?' || wanted == found)
 }

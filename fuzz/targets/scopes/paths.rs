@@ -13,7 +13,8 @@ pub(crate) fn judge(wide: &str, narrow: &str, path: &str) {
     let (Ok(wide_grant), Ok(narrow_grant)) = (grant(wide), grant(narrow)) else { return };
     let normal = NormalPath::new(path, &anchors);
     let wanted = Use::path(Capability::FileRead, &normal, &anchors);
-    let (scope, place) = (Place::of(wide), Place::of(path));
+    let scope = Place::of(wide);
+    let place = Place::of(path);
 
     let start = if normal.is_absolute() { "" } else { WORKING_DIRECTORY };
     assert_eq!(
@@ -45,7 +46,8 @@ impl<'a> Place<'a> {
             _ => (WORKING_DIRECTORY, written),
         };
         let mut names: Vec<_> = start.split('/').skip(1).collect();
-        let (mut depth, mut lowest) = (0_isize, 0);
+        let mut depth = 0_isize;
+        let mut lowest = 0;
         for name in rest.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")) {
             if name == ".." {
                 names.pop();

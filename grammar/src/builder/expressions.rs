@@ -69,7 +69,9 @@ impl Builder<'_> {
         elements: Vec<ListElement>,
         close: Token,
     ) -> Box<Pattern> {
-        let (mut before, mut rest, mut after) = (Vec::new(), None, Vec::new());
+        let mut before = Vec::new();
+        let mut rest = None;
+        let mut after = Vec::new();
         for element in elements {
             match element {
                 ListElement::Pattern(pattern) if rest.is_none() => before.push(*pattern),

@@ -57,7 +57,8 @@ impl Builder<'_> {
         branches: impl IntoIterator<Item = Box<Branch>>,
         end: u32,
     ) -> StmtId {
-        let (mut arms, mut otherwise) = (Vec::new(), None);
+        let mut arms = Vec::new();
+        let mut otherwise = None;
         for branch in branches {
             let Branch { pattern, guard, body, span } = *branch;
             match pattern {

@@ -30,7 +30,8 @@ pub fn format(source: &str, max_bytes: usize) -> Option<String> {
         return None;
     }
     let mut printer = Printer::new(source, max_bytes);
-    let (mut batches, mut batch) = (Batches::new(source), Vec::new());
+    let mut batches = Batches::new(source);
+    let mut batch = Vec::new();
     while batches.fill(&mut batch) {
         let mut tokens = batch.iter().copied();
         while let Some(token) = tokens.next() {

@@ -28,7 +28,8 @@ pub(crate) fn explain(
         let tokens = tokens.get(range).unwrap_or_default();
         tokens.iter().copied().filter(|token| token.kind != Kind::End).collect()
     };
-    let (before, rest) = (written(line.start..at), written(at..line.end));
+    let before = written(line.start..at);
+    let rest = written(at..line.end);
     let Some(&found) = rest.first() else {
         let end = tokens.last().map(|token| token.span).unwrap_or_default();
         return SyntaxError::new(end, "unexpected end of the file");

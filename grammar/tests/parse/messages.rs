@@ -9,12 +9,14 @@ use synsema_grammar::{LineIndex, parse};
 fn explained(sources: &[&str]) -> String {
     let mut drawn = String::new();
     for source in sources {
-        let (errors, lines) = (parse(source).errors, LineIndex::new(source));
+        let errors = parse(source).errors;
+        let lines = LineIndex::new(source);
         assert_eq!(errors.len(), 1, "{source}: {errors:#?}");
         for (number, line) in (1..).zip(source.lines()) {
             drawn += &format!("│ {}\n", line.replace('\0', "␀"));
             for error in errors.iter().filter(|e| lines.position(e.span.start).line == number) {
-                let [start, end] = [error.span.start, error.span.end].map(|at| lines.position(at));
+                let start = lines.position(error.span.start);
+                let end = lines.position(error.span.end);
                 let margin = " ".repeat(start.column as usize + 1);
                 let carets = "^".repeat(end.column.saturating_sub(start.column).max(1) as usize);
                 let help = error.help.as_ref().map(|help| format!("  help: {help}\n"));

@@ -6,7 +6,8 @@ use synsema_grammar::{LineIndex, parse};
 /// Checks that the lines marked `--!` are those with an error, and that each `let kept` is in the tree.
 #[track_caller]
 fn assert_recovers(source: &str) {
-    let (parsed, lines) = (parse(source), LineIndex::new(source));
+    let parsed = parse(source);
+    let lines = LineIndex::new(source);
     let reported = parsed.errors.iter().map(|error| lines.position(error.span.start).line);
     let marked = (1..).zip(source.lines()).filter(|(_, line)| line.ends_with("--!"));
     assert!(reported.eq(marked.map(|(number, _)| number)), "{:#?}", parsed.errors);

@@ -34,7 +34,8 @@ struct Standing {
 }
 
 pub(crate) fn lens(workspace: &Workspace, uri: &Url) -> Option<CodeLens> {
-    let (document, project) = (workspace.documents.get(uri)?, workspace.project(uri)?);
+    let document = workspace.documents.get(uri)?;
+    let project = workspace.project(uri)?;
     let header = ToolHeader::of(&project, &workspace.check_options())?;
     let saved = AsSaved(workspace).project(&document.path).ok();
     let hash = saved.and_then(|it| it.program_sha().ok()).map(|hash| hash.to_string());

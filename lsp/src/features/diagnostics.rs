@@ -66,7 +66,8 @@ impl Published {
 
 pub(crate) fn convert(workspace: &Workspace, finding: &synsema_compiler::Diagnostic) -> Diagnostic {
     let related = |label: &Label| {
-        let (location, message) = (workspace.location(&label.place)?, label.remark?.to_owned());
+        let location = workspace.location(&label.place)?;
+        let message = label.remark?.to_owned();
         Some(DiagnosticRelatedInformation { location, message })
     };
     let related: Vec<_> = finding.secondary.iter().filter_map(related).collect();

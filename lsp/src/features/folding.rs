@@ -14,7 +14,8 @@ pub(crate) fn ranges(workspace: &Workspace, uri: &Url) -> Option<Vec<FoldingRang
             FoldKind::Comment => Some(FoldingRangeKind::Comment),
             FoldKind::Imports => Some(FoldingRangeKind::Imports),
         };
-        let (start_line, end_line) = (range.start.line, range.end.line);
+        let start_line = range.start.line;
+        let end_line = range.end.line;
         FoldingRange { start_line, end_line, kind, ..FoldingRange::default() }
     };
     Some(editor::folds(source).into_iter().map(convert).collect())

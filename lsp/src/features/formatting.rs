@@ -8,7 +8,8 @@ use crate::workspace::Workspace;
 /// One edit over the whole text, or none. A buffer that does not parse has its diagnostics already.
 pub(crate) fn edits(workspace: &Workspace, uri: &Url) -> Option<Vec<TextEdit>> {
     let project = workspace.project(uri)?;
-    let (source, formatted) = (project.entry().source(), project.formatted().ok()?);
+    let source = project.entry().source();
+    let formatted = project.formatted().ok()?;
     if formatted == source.text() {
         return Some(Vec::new());
     }

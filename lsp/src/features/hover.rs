@@ -62,7 +62,8 @@ fn need(effect: &Effect) -> String {
 }
 
 fn call(project: &Project, builtin: &str, place: &Place) -> String {
-    let (entry, path) = (Path::new(project.entry().path()), Path::new(&*place.path));
+    let entry = Path::new(project.entry().path());
+    let path = Path::new(&*place.path);
     let call = format!("`{builtin}` on line {}", place.start().line);
     if path == entry {
         return call;

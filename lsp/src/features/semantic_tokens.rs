@@ -37,10 +37,13 @@ pub(crate) fn options() -> SemanticTokensOptions {
 
 pub(crate) fn full(workspace: &Workspace, uri: &Url) -> Option<SemanticTokens> {
     let project = workspace.project(uri)?;
-    let (text, encoding) = (project.entry().source().text(), workspace.encoding);
-    let (mut data, mut previous) = (Vec::new(), 0);
+    let text = project.entry().source().text();
+    let encoding = workspace.encoding;
+    let mut data = Vec::new();
+    let mut previous = 0;
     for (span, colour) in editor::colours(&project) {
-        let (wanted, mut start) = (token_type(colour), span.start as usize);
+        let wanted = token_type(colour);
+        let mut start = span.start as usize;
         // Most editors take no token that runs over a line's end.
         for line in text.get(span.range())?.split_inclusive('\n') {
             let length = encoding.width(line.trim_end_matches(['\r', '\n']));

@@ -32,7 +32,8 @@ pub(crate) fn in_workspace(workspace: &Workspace, query: &str) -> Vec<SymbolInfo
         let mut letters = symbol.name.chars().flat_map(char::to_lowercase);
         symbol.kind != NameKind::Module && query.chars().all(|next| letters.any(|it| it == next))
     };
-    let (projects, mut seen) = (workspace.all_projects(), HashSet::default());
+    let projects = workspace.all_projects();
+    let mut seen = HashSet::default();
     let files = projects.iter().flat_map(Project::files);
     let files = files.filter(|file| seen.insert(Arc::as_ptr(file.source())));
     files.flat_map(|file| list(workspace, file, is_wanted)).collect()

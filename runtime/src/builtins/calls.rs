@@ -12,7 +12,8 @@ use crate::value::{Closure, List, Map, Value};
 use crate::vm::{Vm, name_of};
 
 pub(super) fn call(builtin: CallsBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
-    let (first, second) = (args.get(0), args.get(1));
+    let first = args.get(0);
+    let second = args.get(1);
     match builtin {
         CallsBuiltin::Assert if first.is_truthy() => {}
         CallsBuiltin::Assert if second.is_nothing() => fail!("assertion failed"),
@@ -90,7 +91,8 @@ pub(crate) fn call_with_names(
 
 /// A parameter's argument, which must have its declared type.
 fn checked(function: &Function, parameter: &Parameter, given: &Map) -> Result<Value> {
-    let (task, Parameter { name, declared_type, default }) = (name_of(function), parameter);
+    let task = name_of(function);
+    let Parameter { name, declared_type, default } = parameter;
     match (given.get_str(name), declared_type) {
         (None, _) if *default != ParameterDefault::None => Ok(Value::Unbound),
         (None, None) => Ok(Value::Nothing),

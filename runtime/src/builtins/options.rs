@@ -26,7 +26,8 @@ impl<'a> Options<'a> {
         unsupported: &[&str],
     ) -> Result<Self> {
         let given = if args.get(position).is_nothing() { Map::new() } else { args.map(position)? };
-        let (builtin, mut keys) = (args.name(), given.keys().iter().map(|key| key.as_str()));
+        let builtin = args.name();
+        let mut keys = given.keys().iter().map(|key| key.as_str());
         match keys.find(|key| !known.contains(key)) {
             None => {}
             Some(key) if unsupported.contains(&key) => {

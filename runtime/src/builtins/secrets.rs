@@ -33,7 +33,8 @@ pub(super) fn call(id: SecretsBuiltin, args: &Args, gate: &mut Gate) -> Result<V
 }
 
 fn secret(args: &Args, gate: &mut Gate) -> Result<Value> {
-    let (name, default) = (args.text(0)?, args.given(1));
+    let name = args.text(0)?;
+    let default = args.given(1);
     let to_seal = default.filter(|it| !matches!(it, Value::Nothing | Value::Secret(_)));
     match gate.secret(name, to_seal.map(ops::display).as_deref())? {
         Some(secret) => Ok(secret.into()),

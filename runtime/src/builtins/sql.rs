@@ -16,7 +16,8 @@ pub(super) fn call(id: SqlBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
         SqlBuiltin::Sql => databases.query(args.text(0)?, parameters(args)?)?.into(),
         SqlBuiltin::SqlExec => {
             let done = databases.execute(args.text(0)?, &[parameters(args)?])?;
-            let (rows, last_id) = (done.rows_affected.into(), done.last_id.into());
+            let rows = done.rows_affected.into();
+            let last_id = done.last_id.into();
             Map::from_iter([("rows_affected", rows), ("last_id", last_id)]).into()
         }
         SqlBuiltin::SqlBatch => {

@@ -41,7 +41,8 @@ fn response(fields: &Map) -> Result<Response> {
             ("body", Value::Text(text)) => response.body = text.as_bytes().to_vec(),
             ("body", Value::Bytes(bytes)) => response.body = bytes.to_vec(),
             ("body", Value::Map(_) | Value::List(_)) => {
-                (response.body, is_json) = (as_json(value)?.into(), true);
+                response.body = as_json(value)?.into();
+                is_json = true;
             }
             ("body", _) => {
                 fail!("'body' must be text, bytes, a map or a list, got {}", value.type_name())

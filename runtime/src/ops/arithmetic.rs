@@ -39,7 +39,8 @@ pub(crate) fn add_assign(left: &mut Value, right: &Value) -> Result<()> {
             *left = concat(&[left.clone(), right.clone()])?;
         }
         (Value::Text(_), _) | (_, Value::Text(_)) => {
-            let (left, right) = (left.type_name(), right.type_name());
+            let left = left.type_name();
+            let right = right.type_name();
             fail!("Cannot add {left} and {right}: convert with text(x) first")
         }
         (Value::List(list), Value::List(more)) => match list.get_mut() {

@@ -30,6 +30,7 @@ use crate::value::Value;
 
 #[cold]
 fn unsupported(left: &Value, operator: &str, right: &Value) -> Error {
-    let (left, right) = (left.type_name(), right.type_name());
+    let left = left.type_name();
+    let right = right.type_name();
     Error::new(format!("Unsupported operation: {left} {operator} {right}"))
 }

@@ -41,7 +41,8 @@ proptest! {
         ]
     ) {
         let read = |text: &str| text.parse::<BigInt>().map_or_else(|_| exact(text), Value::from);
-        let (a, b) = (read(&a), read(&b));
+        let a = read(&a);
+        let b = read(&b);
         prop_assume!(b.is_truthy());
         let rest = remainder(&a, &b)?;
         prop_assert!(equals(&add(multiply(&floor_divide(&a, &b)?, &b)?, &rest)?, &a)?);
@@ -66,7 +67,8 @@ proptest! {
     ) {
         let float = Number::Big(&near).to_float() + offset;
         let expected = BigDecimal::from(integer.clone()).cmp(&BigDecimal::from_f64(float).unwrap());
-        let (integer, float) = (Value::from(integer), Value::from(float));
+        let integer = Value::from(integer);
+        let float = Value::from(float);
         prop_assert_eq!(compare(&integer, &float)?, Some(expected));
         prop_assert_eq!(compare(&float, &integer)?, Some(expected.reverse()));
     }

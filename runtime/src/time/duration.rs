@@ -114,7 +114,8 @@ impl From<Offset> for Duration {
 impl fmt::Display for Duration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let length = self.0.unsigned_abs();
-        let (days, seconds) = (length.as_secs() / 86_400, length.as_secs() % 86_400);
+        let days = length.as_secs() / 86_400;
+        let seconds = length.as_secs() % 86_400;
         let fraction = length.subsec_nanos();
         f.write_str(if self.0.is_negative() { "-P" } else { "P" })?;
         if days > 0 {

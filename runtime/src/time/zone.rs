@@ -44,7 +44,8 @@ impl Zone {
     /// The offset and its abbreviation at an instant.
     pub(super) fn at(&self, instant: Duration) -> TimeZoneOffsetInfo<'_> {
         // Timestamps end a day before the year 9999 does. No clock changes on that day.
-        let (first, last) = (Timestamp::MIN.as_second(), Timestamp::MAX.as_second());
+        let first = Timestamp::MIN.as_second();
+        let last = Timestamp::MAX.as_second();
         let second = instant.floor_seconds().clamp(first, last);
         self.0.to_offset_info(Timestamp::from_second(second).unwrap_or(Timestamp::MAX))
     }

@@ -170,7 +170,8 @@ impl Map {
 
     /// Replaces the key's value, or adds the key last.
     pub(crate) fn insert(&mut self, key: impl Into<Text>, value: impl Into<Value>) {
-        let (key, value) = (key.into(), value.into());
+        let key = key.into();
+        let value = value.into();
         match self.position(&key).and_then(|at| self.values_mut().get_mut(at)) {
             Some(slot) => slot.set(value),
             None => _ = self.push(key, value),

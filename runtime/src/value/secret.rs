@@ -66,8 +66,12 @@ impl Secret {
 
     /// The pieces as one secret, named after the first that is sealed.
     pub(crate) fn join(pieces: &[Piece]) -> Result<Self> {
-        let (mut content, mut parts, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-        let (mut first, mut binding, mut is_text) = (None, None, true);
+        let mut content = Vec::new();
+        let mut parts = Vec::new();
+        let mut seen = HashSet::new();
+        let mut first = None;
+        let mut binding = None;
+        let mut is_text = true;
         for piece in pieces {
             match piece {
                 Piece::Plain(text) => content.extend_from_slice(text.as_bytes()),

@@ -83,7 +83,8 @@ impl Text {
     /// The characters in a range of positions, which is clamped to the text.
     #[inline(always)]
     pub(crate) fn char_slice(&self, range: Range<usize>) -> &str {
-        let (count, text) = (self.char_count(), self.as_str());
+        let count = self.char_count();
+        let text = self.as_str();
         let end = range.end.min(count);
         let start = range.start.min(end);
         if count == text.len() {
@@ -115,14 +116,16 @@ impl Text {
     /// The order by code point, which is that of the UTF-8. The first byte settles most pairs.
     #[inline]
     pub(crate) fn order(&self, other: &Self) -> Ordering {
-        let (left, right) = (self.as_bytes(), other.as_bytes());
+        let left = self.as_bytes();
+        let right = other.as_bytes();
         left.first().cmp(&right.first()).then_with(|| left.cmp(right))
     }
 
     /// The byte offset of a character, found from the start or the cursor, whichever is nearer.
     fn offset_of(&self, position: usize) -> usize {
         let (known, offset) = self.0.cursor.get();
-        let (known, offset) = (known as usize, offset as usize);
+        let known = known as usize;
+        let offset = offset as usize;
         let (before, after) = self.split_at_checked(offset).unwrap_or_default();
         let found = if position >= known {
             offset + skip(after, position - known)

@@ -10,7 +10,8 @@ use crate::value::{Text, Value};
 
 /// One value for each parameter. An omitted one is unbound, and the task fills in its default.
 pub(super) fn bind(function: &Function, given: &mut [Value], names: &[Text]) -> Result<Vec<Value>> {
-    let (task, parameters) = (name_of(function), &function.parameters);
+    let task = name_of(function);
+    let parameters = &function.parameters;
     let (positional, named) = split(given, names);
     if positional.len() > parameters.len() {
         fail!("{task} takes at most {}, got {}", counted(parameters.len()), positional.len());
@@ -52,7 +53,8 @@ pub(super) fn bind_builtin(
             positional.len()
         );
     }
-    let (mut bound, mut by_name_only) = (take_all(positional), Vec::new());
+    let mut bound = take_all(positional);
+    let mut by_name_only = Vec::new();
     for (name, value) in named {
         let mut parameters = entry.parameters().enumerate();
         match parameters.find(|(_, parameter)| parameter.by_name && parameter.name == &**name) {

@@ -100,10 +100,14 @@ impl<'p> Vm<'p> {
         }
         let Frame { function: caller, base: caller_base, next, .. } = self.frame;
         self.callers.push(Frame { function: caller, base: caller_base, next, result: 0 });
-        (self.frame.function, self.frame.base, self.frame.next) = (function, base as u32, 0);
+        self.frame.function = function;
+        self.frame.base = base as u32;
+        self.frame.next = 0;
         let ended = self.nested(Self::run_frame);
         self.callers.pop();
-        (self.frame.function, self.frame.base, self.frame.next) = (caller, caller_base, next);
+        self.frame.function = caller;
+        self.frame.base = caller_base;
+        self.frame.next = next;
         ended?;
         Ok(self.stack.get_mut(base).ok_or_else(damaged)?.take())
     }

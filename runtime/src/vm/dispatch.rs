@@ -95,7 +95,8 @@ impl Vm<'_> {
         }
         macro_rules! arithmetic {
             ($to:expr, $left:expr, $right:expr, $ints:expr, $floats:expr) => {{
-                let (left, right): (&Value, &Value) = ($left, $right);
+                let left: &Value = $left;
+                let right: &Value = $right;
                 if let (&Int(a), &Int(b)) = (left, right) {
                     if let Some(number) = $ints(a, b) {
                         put!($to, number)
@@ -439,7 +440,8 @@ impl Vm<'_> {
                         value.discard();
                         return Err(damaged());
                     };
-                    (self.frame.function, self.frame.base) = (caller.function, caller.base);
+                    self.frame.function = caller.function;
+                    self.frame.base = caller.base;
                     r = Window::within(&mut self.stack, caller.base());
                     r[caller.result].set(value);
                     done!(go_to!(caller.next))

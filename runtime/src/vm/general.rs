@@ -18,7 +18,8 @@ impl Vm<'_> {
     pub(super) fn perform(&mut self) -> Result<()> {
         let instruction =
             self.frame.function.code.get(self.frame.position()).ok_or_else(damaged)?;
-        let (tables, r) = (self.tables, |register| self.register(register));
+        let tables = self.tables;
+        let r = |register| self.register(register);
         let (to, value) = match *instruction {
             Add { to, left, right } => return self.add(to, left, right),
             Subtract { to, left, right } => (to, ops::subtract(r(left), r(right))),

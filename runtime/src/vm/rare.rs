@@ -26,7 +26,8 @@ impl Vm<'_> {
                 (to, Value::Closure(Rc::new(closure)))
             }
             NewConstructor { to, name, shape, is_variant } => {
-                let (name, keys) = (tables.text(name).clone(), tables.shape(shape).clone());
+                let name = tables.text(name).clone();
+                let keys = tables.shape(shape).clone();
                 let constructor = Native::Constructor(Constructor { name, keys, is_variant });
                 (to, Value::Native(Rc::new(constructor)))
             }

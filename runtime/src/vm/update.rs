@@ -49,7 +49,8 @@ impl Vm<'_> {
         index: Register,
         from: Source,
     ) -> Result<()> {
-        let (value, index) = (self.source(from), self.register(index).clone());
+        let value = self.source(from);
+        let index = self.register(index).clone();
         self.set_one(object, &index, value)
     }
 
@@ -106,7 +107,8 @@ impl Vm<'_> {
         change: Change,
         operands: Registers,
     ) -> Result<()> {
-        let (mut may_copy, mut steps) = (false, steps);
+        let mut may_copy = false;
+        let mut steps = steps;
         let mut export: Option<(Rc<Module>, Text)> = None;
         loop {
             let registers = self.stack.get_mut(self.frame.base()..).unwrap_or_default();

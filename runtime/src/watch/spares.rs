@@ -92,8 +92,10 @@ mod tests {
 
     #[test]
     fn a_block_is_given_out_once_and_only_for_its_own_layout() {
-        let (spares, layout) = (opened(), Layout::new::<[u64; 2]>());
-        let (first, second) = (offer::<[u64; 2]>(&spares), offer::<[u64; 2]>(&spares));
+        let spares = opened();
+        let layout = Layout::new::<[u64; 2]>();
+        let first = offer::<[u64; 2]>(&spares);
+        let second = offer::<[u64; 2]>(&spares);
         assert!(first.is_some());
         for (size, align) in [(8, 8), (17, 8), (24, 8), (16, 16)] {
             assert_eq!(spares.take(Layout::from_size_align(size, align).unwrap()), None);

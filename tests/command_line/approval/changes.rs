@@ -18,7 +18,8 @@ fn an_edit_of_the_same_size_and_time_stops_every_tool_until_it_is_undone() -> Re
         ("README.md", "kind", "rude", "`README.md` is changed"),
     ] {
         let file = shop.path(path);
-        let (text, time) = (fs::read_to_string(&file)?, fs::metadata(&file)?.modified()?);
+        let text = fs::read_to_string(&file)?;
+        let time = fs::metadata(&file)?.modified()?;
         shop.write(path, text.replace(from, to))?;
         File::open(&file)?.set_modified(time)?;
         shop.assert_stopped(reason)?;
@@ -61,7 +62,8 @@ fn a_removed_file_stops_every_tool_until_it_is_back() -> Result {
 #[test]
 fn an_unreadable_file_stops_every_tool_and_cannot_be_approved() -> Result {
     let shop = Shop::approved()?;
-    let (pipe, latin) = (shop.path("pipe.syn"), shop.path("").join(OsStr::from_bytes(b"\xf1.syn")));
+    let pipe = shop.path("pipe.syn");
+    let latin = shop.path("").join(OsStr::from_bytes(b"\xf1.syn"));
     shop.folder.shell("mkfifo .lampson/tools/pipe.syn")?;
     shop.assert_stopped("`pipe.syn` is unreadable: it is not a regular file")?;
     assert!(shop.approve("")?.stderr.contains("nothing was approved: `pipe.syn` is unreadable"));

@@ -19,13 +19,15 @@ fn compiled() -> Result<Shop> {
 
 #[test]
 fn manifests_from_another_machine_approve_through_a_link_named_lampson() -> Result {
-    let (built, shop) = (compiled()?, Shop::new()?);
+    let built = compiled()?;
+    let shop = Shop::new()?;
     for name in ["toolbox.json", "hello.manifest.json", "price.manifest.json"] {
         let path = format!("build/{name}");
         let checked_out = built.folder.read(&path)?.replace('\n', "\r\n");
         shop.folder.write(&path, format!("\u{feff}{checked_out}"))?;
     }
-    let (usual, link) = (shop.folder.command(&[""; 0])?, shop.folder.path().join("lampson"));
+    let usual = shop.folder.command(&[""; 0])?;
+    let link = shop.folder.path().join("lampson");
     symlink(usual.get_program(), &link)?;
     let output = Command::new(link)
         .args(APPROVE.split(' '))
@@ -45,7 +47,8 @@ fn an_edited_manifest_is_refused() -> Result {
         ("toolbox.json", "\"digest\": \"", "\"digest\": \"0", "its `digest` differs"),
         ("toolbox.json", "version\": 1", "version\": 2", "has version 2"),
     ] {
-        let (shop, path) = (compiled()?, format!("build/{file}"));
+        let shop = compiled()?;
+        let path = format!("build/{file}");
         shop.folder.write(&path, shop.folder.read(&path)?.replacen(from, to, 1))?;
         shop.assert_refused(&shop.run(APPROVE)?, cause)?;
     }

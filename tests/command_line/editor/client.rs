@@ -74,7 +74,8 @@ impl Editor {
 
     /// Opens a buffer with this text, and puts the cursor at its `$0`, if it has one.
     pub(super) fn open(&mut self, path: &str, text: &str) -> Result {
-        let (uri, text) = (self.uri(path), self.place_cursor(path, text));
+        let uri = self.uri(path);
+        let text = self.place_cursor(path, text);
         let document = json!({"uri": uri, "languageId": "synsema", "version": 1, "text": text});
         self.buffers.insert(path.to_owned(), (1, text));
         self.notify("textDocument/didOpen", json!({"textDocument": document}))
@@ -113,7 +114,8 @@ impl Editor {
 
     /// Waits for the diagnostics of a file: of its latest version, if it is open.
     pub(super) fn diagnostics(&mut self, path: &str) -> Result<Vec<Value>> {
-        let (uri, version) = (self.uri(path), json!(self.buffers.get(path).map(|it| it.0)));
+        let uri = self.uri(path);
+        let version = json!(self.buffers.get(path).map(|it| it.0));
         let mut message = self.take(|it| {
             it["method"] == "textDocument/publishDiagnostics"
                 && it["params"]["uri"] == uri

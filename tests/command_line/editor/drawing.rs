@@ -5,7 +5,8 @@ use serde_json::Value;
 /// The first line of a range in UTF-16, with a `^` under each of its characters and then a label.
 /// An empty range or a bare position is a `↑`, and `…` says that the range goes on.
 pub(super) fn draw(text: &str, range: &Value, label: &str) -> String {
-    let (start, end) = (range.get("start").unwrap_or(range), range.get("end").unwrap_or(range));
+    let start = range.get("start").unwrap_or(range);
+    let end = range.get("end").unwrap_or(range);
     let number = |value: &Value| value.as_u64().unwrap_or(u64::MAX) as usize;
     let line = text.lines().nth(number(&start["line"])).unwrap_or_default();
     let column = |position: &Value| {

@@ -20,7 +20,8 @@ fn signatures(texts: &[&str]) -> Result<String> {
         let label = signature["label"].as_str().unwrap_or("none");
         let active = help["activeParameter"].as_u64().unwrap_or_default() as usize;
         let offsets = &signature["parameters"][active]["label"];
-        let [start, end] = [0, 1].map(|side| json!({"line": 0, "character": offsets[side]}));
+        let start = json!({"line": 0, "character": offsets[0]});
+        let end = json!({"line": 0, "character": offsets[1]});
         shown += &format!("{text:?}\n");
         shown += &match offsets.is_null() {
             true => format!("     {label}\n"),

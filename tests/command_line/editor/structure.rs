@@ -27,8 +27,10 @@ fn items(list: &Value) -> &[Value] {
 
 fn outline(symbols: &Value, margin: &str) -> String {
     let line = |it: &Value| {
-        let (name, detail) = (&it["name"], it["detail"].as_str().unwrap_or("-"));
-        let (first, last) = (&it["range"]["start"]["line"], &it["range"]["end"]["line"]);
+        let name = &it["name"];
+        let detail = it["detail"].as_str().unwrap_or("-");
+        let first = &it["range"]["start"]["line"];
+        let last = &it["range"]["end"]["line"];
         let children = outline(&it["children"], &format!("{margin}  "));
         format!("{margin}{name} {detail}, kind {}, lines {first}-{last}\n{children}", it["kind"])
     };
@@ -99,9 +101,12 @@ fn colours(text: &str) -> Result<String> {
     let tokens = editor.request("textDocument/semanticTokens/full", editor.document("main.syn"))?;
     let numbers: Vec<usize> = serde_json::from_value(tokens["data"].clone())?;
     let legend = &editor.capabilities["semanticTokensProvider"]["legend"];
-    let (mut line, mut column, mut drawn) = (0, 0, String::new());
+    let mut line = 0;
+    let mut column = 0;
+    let mut drawn = String::new();
     for &[down, across, length, kind, modifiers] in numbers.as_chunks().0 {
-        (line, column) = (line + down, if down == 0 { column + across } else { across });
+        line += down;
+        column = if down == 0 { column + across } else { across };
         let at = |character| json!({"line": line, "character": character});
         let all = items(&legend["tokenModifiers"]).iter().enumerate();
         let set = all.filter(|(bit, _)| modifiers >> bit & 1 == 1).map(|(_, name)| name);

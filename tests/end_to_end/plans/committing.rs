@@ -61,7 +61,8 @@ fn a_plan_is_stale_once_anything_that_it_read_or_wrote_has_changed() {
         ["in/a", "in/deep/a", "out"].iter().for_each(|name| shop.put(name, "old"));
         // A link inside a toolbox would stop it.
         shop.0.link("link", ".lampson/tools/data/in/a").unwrap();
-        let (stale, before) = (shop.pending_plan(), shop.data(edited));
+        let stale = shop.pending_plan();
+        let before = shop.data(edited);
         shop.put(edited, "new");
         shop.assert_refuses("commit", &stale, &format!("{cause}` has changed"));
 
@@ -103,7 +104,8 @@ fn a_plan_expires_after_a_day_and_is_forgotten_after_thirty() {
         let update = "UPDATE plans SET made = made - 60 * ? WHERE id = ?";
         rusqlite::Connection::open(file).unwrap().execute(update, (minutes, plan)).unwrap();
     };
-    let (old, young) = (shop.pending_plan(), shop.pending_plan());
+    let old = shop.pending_plan();
+    let young = shop.pending_plan();
     age(&old, 24 * 60);
     age(&young, 23 * 60);
     shop.assert_refuses("commit", &old, "expired");

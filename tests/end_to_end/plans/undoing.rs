@@ -19,8 +19,8 @@ fn an_undo_restores_the_exact_bytes_of_changed_new_and_deleted_files() {
         "give 1",
     ];
     let shop = Shop::with(FILES, "", &body);
-    let (names, data) =
-        (["changed", "longer", "old/deleted"], shop.0.path().join(".lampson/tools/data"));
+    let names = ["changed", "longer", "old/deleted"];
+    let data = shop.0.path().join(".lampson/tools/data");
     for name in names {
         shop.put(name, ODD);
         fs::set_permissions(data.join(name), Permissions::from_mode(0o640)).unwrap();

@@ -38,7 +38,8 @@ fn assert_error((status, body): Reply, wanted: u16, cause: &str) {
 
 #[test]
 fn only_a_fresh_signature_of_this_body_runs_a_tool() {
-    let (shop, body) = (echo(), call("first"));
+    let shop = echo();
+    let body = call("first");
     let server = Server::start(&shop, &[]);
     let request = signed(&body, SECRET, 0);
     assert_error(server.ask(&request.replace("first", "other")), 401, "content-digest");
@@ -100,7 +101,8 @@ fn arguments_ctx_and_results_keep_every_digit() {
 
 #[test]
 fn of_fifty_copies_one_runs_and_none_after_a_restart() {
-    let (shop, request) = (echo(), signed(&call("once"), SECRET, 0));
+    let shop = echo();
+    let request = signed(&call("once"), SECRET, 0);
     let servers = [(); 2].map(|()| Server::start(&shop, &[]));
     let copies = Vec::from_iter(servers.iter().cycle().take(50).map(|it| it.send(&request)));
     let mut statuses = Vec::from_iter(copies.into_iter().map(|copy| reply(copy).0));

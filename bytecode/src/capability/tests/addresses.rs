@@ -14,11 +14,13 @@ fn edges(ranges: &str) -> Vec<(IpAddr, bool)> {
     let ranges: Vec<IpNet> = ranges.split_whitespace().map(|text| text.parse().unwrap()).collect();
     let around = |range: &IpNet| match range {
         IpNet::V4(range) => {
-            let (first, last) = (range.network(), range.broadcast());
+            let first = range.network();
+            let last = range.broadcast();
             [first.saturating_sub(1), first, last, last.saturating_add(1)].map(IpAddr::from)
         }
         IpNet::V6(range) => {
-            let (first, last) = (range.network(), range.broadcast());
+            let first = range.network();
+            let last = range.broadcast();
             [first.saturating_sub(1), first, last, last.saturating_add(1)].map(IpAddr::from)
         }
     };
@@ -37,7 +39,8 @@ fn each_private_range_ends_exactly_at_its_edges() {
 fn an_address_that_carries_an_ipv4_address_is_judged_as_that() {
     for (address, expected) in edges(PRIVATE_V4) {
         let bits = u128::from(address.to_string().parse::<Ipv4Addr>().unwrap().to_bits());
-        let (mapped, nat64) = (0xffff << 32 | bits, 0x64_ff9b << 96 | bits);
+        let mapped = 0xffff << 32 | bits;
+        let nat64 = 0x64_ff9b << 96 | bits;
         for carrier in [mapped, nat64, 0x2002 << 112 | bits << 80 | 1].map(Ipv6Addr::from_bits) {
             assert_eq!(is_private(carrier.into()), expected, "{carrier}");
         }

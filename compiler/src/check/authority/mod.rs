@@ -27,7 +27,8 @@ pub(super) fn find(subject: &Subject<'_>) -> Vec<Diagnostic> {
     if kind == Kind::Module || !project.entry().source().faults().is_empty() {
         return Vec::new();
     }
-    let (header, ceiling) = (Header::of(project.entry()), Ceiling::of(subject));
+    let header = Header::of(project.entry());
+    let ceiling = Ceiling::of(subject);
     let effects = project.effects();
     let needs = Needs::of(project, &ceiling, effects);
 

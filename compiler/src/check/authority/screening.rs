@@ -16,7 +16,8 @@ use crate::{Project, ProjectFile};
 /// constant that it names spells the scope.
 pub(super) fn is_handed_down(project: &Project, effect: &Effect) -> bool {
     let source = project.file(effect.file).source();
-    let (tree, names) = (source.tree(), source.resolution());
+    let tree = source.tree();
+    let names = source.resolution();
     let (Some(scope), Some(top)) = (effect.scope_text(), source.top_level_around(effect.span))
     else {
         return false;

@@ -33,7 +33,8 @@ pub(super) fn find(project: &Project, ceiling: &Ceiling<'_>, effects: &Effects) 
     let wildcard = ceiling.lines.iter().find(|line| line.has_many_hosts());
     let judge = |effect: &Effect| {
         let warning = |what: &str, help: &str| {
-            let (names, builtin) = (effect.steered_by.join("`, `"), effect.builtin.entry().name);
+            let names = effect.steered_by.join("`, `");
+            let builtin = effect.builtin.entry().name;
             let message = format!("the model chooses {what} of `{builtin}` through `{names}`");
             let place = project.file(effect.file).place(effect.span);
             Diagnostic::new(&STEERED_EFFECT, place, message).help(help)

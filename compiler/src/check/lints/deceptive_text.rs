@@ -39,7 +39,8 @@ pub(super) fn in_text(text: &str) -> Vec<Finding> {
         return Vec::new();
     }
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let (mut found, mut start) = (Vec::new(), text.len() - body.len());
+    let mut found = Vec::new();
+    let mut start = text.len() - body.len();
     for whole in body.split_inclusive('\n') {
         let line = whole.strip_suffix("\r\n").unwrap_or(whole);
         found.extend(hidden_character(line, start));

@@ -47,7 +47,8 @@ pub(super) fn final_statements<'a>(
     tree: &'a Tree,
     block: &[StmtId],
 ) -> impl Iterator<Item = &'a Stmt> + use<'a> {
-    let (mut first, mut pending) = (block.last().copied(), Vec::new());
+    let mut first = block.last().copied();
+    let mut pending = Vec::new();
     std::iter::from_fn(move || {
         let statement = &tree[first.take().or_else(|| pending.pop())?];
         if !matches!(statement.kind, StmtKind::Task(_) | StmtKind::Test { .. }) {

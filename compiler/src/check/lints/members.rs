@@ -95,7 +95,8 @@ impl Wanted {
         module: &ProjectFile,
         guesses: &mut Guesses,
     ) -> Option<Diagnostic> {
-        let (defined, names) = (&module.source().lints().members.defined, module.resolution());
+        let defined = &module.source().lints().members.defined;
+        let names = module.resolution();
         let not_exported = || {
             let message = format!("`{}` does not export `{}`", module.path(), self.name.text);
             Finding::new(&UNKNOWN_NAME, self.name.span, message)

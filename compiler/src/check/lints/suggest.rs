@@ -20,7 +20,8 @@ impl Guesses {
         if name.len() > MAX_NAME_BYTES || !self.take() {
             return None;
         }
-        let (name, tolerance) = (name.to_lowercase(), name.len() / 3);
+        let tolerance = name.len() / 3;
+        let name = name.to_lowercase();
         let alike = candidates.filter(|it| it.len().abs_diff(name.len()) <= tolerance);
         let scored = alike.map(|it| (strsim::osa_distance(&name, &it.to_lowercase()), it));
         scored.min().filter(|&(distance, _)| distance <= tolerance).map(|(_, it)| it)

@@ -13,7 +13,8 @@ use crate::depth::Depth;
 use crate::resolve::{FunctionId, Meaning, Resolution, VariableId, bound_name};
 
 pub(super) fn file(source: &SourceFile) -> (Vec<Finding>, Members) {
-    let (tree, names) = (source.tree(), source.resolution());
+    let tree = source.tree();
+    let names = source.resolution();
     let mut walk = Walk {
         tree,
         names,
@@ -70,7 +71,8 @@ pub(super) struct Around {
 
 impl<'a> Walk<'a> {
     fn node(&mut self, node: Node, parent: Option<Node>) {
-        let (around, loops) = (self.around, self.loops.len());
+        let around = self.around;
+        let loops = self.loops.len();
         match node {
             Node::Stmt(id) => self.statement(id),
             Node::Expr(id) => self.expression(id, parent),

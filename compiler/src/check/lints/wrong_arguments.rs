@@ -136,7 +136,8 @@ impl<'a> Signature<'a> {
     /// The first reason why a call of this callee fails.
     pub(super) fn judge(&self, tree: &Tree, call: ExprId) -> Option<Finding> {
         let ExprKind::Call { arguments, .. } = &tree[call].kind else { return None };
-        let (callee, most) = (self.callee, self.most);
+        let callee = self.callee;
+        let most = self.most;
         let count = arguments.iter().take_while(|argument| argument.name.is_none()).count();
         if let Some(surplus) = arguments.get(most).filter(|_| count > most) {
             let plural = if most == 1 { "" } else { "s" };
@@ -165,7 +166,8 @@ impl<'a> Signature<'a> {
     }
 
     fn unknown_parameter(&self, name: &Name) -> Finding {
-        let (callee, given) = (self.callee, &*name.text);
+        let callee = self.callee;
+        let given = &*name.text;
         if self.parameters.iter().any(|parameter| parameter.name == given) {
             return wrong(name.span, format!("`{callee}` takes `{given}` by position only"))
                 .help(self.usage());

@@ -103,6 +103,7 @@ fn encoding<'a>(args: &'a Args) -> Result<&'a str> {
 
 fn unsupported(args: &Args, encoding: &str, plain: &str) -> Error {
     let known = format!("{plain}, hex, base64, base64url, base32 or base58");
-    let (builtin, encoding) = (args.name(), visible(encoding));
+    let builtin = args.name();
+    let encoding = visible(encoding);
     Error::new(format!("{builtin}: unsupported encoding \"{encoding}\"; use {known}"))
 }

@@ -84,7 +84,8 @@ fn zip_with(args: &Args, vm: &mut Vm) -> Result<Value> {
 
 /// The calls run one at a time, which keeps to any limit.
 fn parallel_map(args: &mut Args, vm: &mut Vm) -> Result<Value> {
-    let (f, list) = (take_task(args, 0)?, args.take_list(1)?);
+    let f = take_task(args, 0)?;
+    let list = args.take_list(1)?;
     if args.given(2).is_some_and(|limit| ops::index(limit).is_err()) {
         return Err(args.mismatch(2, "an integer"));
     }

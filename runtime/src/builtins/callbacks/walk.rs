@@ -26,7 +26,8 @@ impl<'v, 'p> Walk<'v, 'p> {
                 Ok(Self::over(list, f, vm))
             }
             (first, second) => {
-                let (first, second) = (first.type_name(), second.type_name());
+                let first = first.type_name();
+                let second = second.type_name();
                 fail!("{} takes a list and a task, got {first} and {second}", args.name())
             }
         }

@@ -80,7 +80,8 @@ fn bounds(args: &Args, length: usize) -> Result<Range<usize>> {
         let Some(value) = args.given(argument) else { return Ok(default) };
         Ok(position(ops::index(value)?, length).map_or(0, |at| at.min(length)))
     };
-    let (start, end) = (bound(1, 0)?, bound(2, length)?);
+    let start = bound(1, 0)?;
+    let end = bound(2, length)?;
     Ok(start.min(end)..end)
 }
 

@@ -43,7 +43,8 @@ pub(super) fn enumerate(items: &[Value]) -> Value {
 }
 
 pub(super) fn collect(args: &Args) -> Result<Value> {
-    let (items, name) = (args.list(0)?, ops::map_key(args.get(1))?);
+    let items = args.list(0)?;
+    let name = ops::map_key(args.get(1))?;
     let field = |item: &Value| item.to_map()?.get(&name).cloned();
     Ok(Value::List(items.iter().map(|item| field(item).into()).collect()))
 }

@@ -76,7 +76,8 @@ mod tests {
     #[test]
     fn a_list_is_copied_only_if_something_else_holds_it() {
         use CollectionsBuiltin::{Append, Insert, Reverse, Slice};
-        let (zero, last) = (Value::Int(0), Value::Int(-1));
+        let zero = Value::Int(0);
+        let last = Value::Int(-1);
         let calls = [
             (Append, vec![zero.clone()]),
             (Insert, vec![last.clone(), zero.clone()]),
@@ -86,7 +87,8 @@ mod tests {
         for (id, more) in calls {
             let mut items = Vec::with_capacity(8);
             items.extend((0..4).map(Value::Int));
-            let (storage, list) = (items.as_ptr(), Value::from(items));
+            let storage = items.as_ptr();
+            let list = Value::from(items);
             assert_ne!(storage_after(id, list.clone(), &more), storage, "{id:?}");
             assert_eq!(storage_after(id, list, &more), storage, "{id:?}");
         }

@@ -89,7 +89,8 @@ impl Writer {
                 let expected = if first { "a map or a list" } else { "a list, as the first is" };
                 return Err(self.wrong_row(row, expected));
             };
-            let (found, width) = (cells.len(), *width.get_or_insert(cells.len()));
+            let found = cells.len();
+            let width = *width.get_or_insert(cells.len());
             if found != width {
                 return Err(self.fault(format_args!("its length is {found}, and must be {width}")));
             }

@@ -28,7 +28,8 @@ pub(super) fn parse(args: &Args) -> Result<Value> {
     let missing = texts(&options, "missing")?.unwrap_or_default();
 
     let mut records = Records::new(text, delimiter(&options)?);
-    let (mut fields, mut rows) = (Vec::new(), Vec::new());
+    let mut fields = Vec::new();
+    let mut rows = Vec::new();
     if !records.read(&mut fields)? {
         return Ok(rows.into());
     }
@@ -61,8 +62,8 @@ fn types(options: &Options, has_header: bool) -> Result<Vec<(Text, Kind)>> {
     let kinds = types.iter().map(|(name, kind)| match kind.as_str().and_then(Kind::named) {
         Some(kind) => Ok((name.clone(), kind)),
         None => {
-            let (kind, name) =
-                (kind.as_str().map_or(kind.type_name().into(), excerpt), excerpt(name));
+            let kind = kind.as_str().map_or(kind.type_name().into(), excerpt);
+            let name = excerpt(name);
             fail!("csv_parse: unknown type {kind} for column {name}; the types are {}", Kind::NAMES)
         }
     });
@@ -99,7 +100,8 @@ impl Table<'_> {
             let first = self.names().iter().take(MAX_LISTED_NAMES).map(|name| excerpt(name));
             let more = (self.names().len() > MAX_LISTED_NAMES).then(|| "…".to_owned());
             let header = first.chain(more).collect::<Vec<_>>().join(", ");
-            let (name, advice) = (excerpt(name), self.advice());
+            let name = excerpt(name);
+            let advice = self.advice();
             fail!("csv_parse: column {name} is not in the header, which has {header}{advice}")
         };
         *slot = kind;
@@ -125,7 +127,9 @@ impl Table<'_> {
     #[cold]
     fn misfit(&self, field: &Field, column: usize, expected: &str, records: &Records) -> Error {
         let name = self.names().get(column).map_or("", Text::as_str);
-        let (line, name, cell) = (records.line(), excerpt(name), excerpt(&field.text));
+        let line = records.line();
+        let name = excerpt(name);
+        let cell = excerpt(&field.text);
         Error::new(format!(
             "csv_parse: line {line}, column {name}: expected {expected}, got {cell}"
         ))
@@ -133,7 +137,8 @@ impl Table<'_> {
 
     #[cold]
     fn wrong_width(&self, found: usize, line: usize) -> Error {
-        let (width, advice) = (self.kinds.len(), self.advice());
+        let width = self.kinds.len();
+        let advice = self.advice();
         let plural = if found == 1 { "" } else { "s" };
         Error::new(format!(
             "csv_parse: line {line} has {found} field{plural}, but the first record has {width}{advice}"

@@ -61,13 +61,15 @@ impl<'t> Records<'t> {
     #[inline]
     fn field(&mut self) -> Result<(Field<'t>, bool)> {
         let start = self.rest;
-        let (mut read, mut written) = (0, 0);
+        let mut read = 0;
+        let mut written = 0;
         let ends_record = loop {
             // A line end stands for the end of the text, at which the reader would close a quote.
             let unread = start.as_bytes().get(read..).filter(|unread| !unread.is_empty());
             let room = self.buffer.get_mut(written..).unwrap_or_default();
             let (result, taken, given) = self.reader.read_field(unread.unwrap_or(b"\n"), room);
-            (read, written) = (read + taken, written + given);
+            read += taken;
+            written += given;
             match result {
                 ReadFieldResult::Field { record_end } => break record_end,
                 ReadFieldResult::OutputFull => self.buffer.resize(2 * self.buffer.len(), 0),

@@ -77,7 +77,8 @@ fn source_from<'a>(node: Node<'_, 'a>, start: usize) -> &'a str {
 
 /// Counts the `=` signs outside quotes, up to the end of the tag.
 fn attributes_at_start(markup: &str) -> usize {
-    let (mut count, mut quote) = (0, None);
+    let mut count = 0;
+    let mut quote = None;
     for byte in markup.bytes() {
         match (quote, byte) {
             (None, b'>' | b'!' | b'?') => break,

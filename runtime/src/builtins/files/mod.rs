@@ -89,7 +89,8 @@ fn content<'a>(args: &'a Args) -> Result<Cow<'a, [u8]>> {
 }
 
 fn edit(args: &Args, files: &Files) -> Result<Value> {
-    let (old, new) = (args.text(1)?.as_str(), args.text(2)?.as_str());
+    let old = args.text(1)?.as_str();
+    let new = args.text(2)?.as_str();
     let replace_all = args.get(3).as_bool() == Some(true);
     if old.is_empty() {
         fail!("edit_file: empty pattern");

@@ -89,15 +89,18 @@ impl Pass {
         // Echoes arrive in the order of their ends, so each can swallow only the latest ones.
         let mut echoes: Vec<(usize, usize, usize)> = Vec::new();
         for found in self.finder.find_overlapping_iter(bytes) {
-            let (mut start, mut pattern) = (found.start(), found.pattern().as_usize());
+            let mut start = found.start();
+            let mut pattern = found.pattern().as_usize();
             while let Some((earlier, _, its_pattern)) = echoes.pop_if(|(_, end, _)| *end > start) {
                 if earlier < start {
-                    (start, pattern) = (earlier, its_pattern);
+                    start = earlier;
+                    pattern = its_pattern;
                 }
             }
             echoes.push((start, found.end(), pattern));
         }
-        let (mut hidden, mut copied) = (Vec::with_capacity(bytes.len()), 0);
+        let mut hidden = Vec::with_capacity(bytes.len());
+        let mut copied = 0;
         for (start, end, pattern) in echoes {
             let name = self.parts.get(pattern).map_or("", |part| &part.name);
             hidden.extend_from_slice(bytes.get(copied..start).unwrap_or_default());

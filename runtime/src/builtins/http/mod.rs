@@ -58,7 +58,9 @@ pub(super) fn call(id: HttpBuiltin, args: &mut Args, gate: &mut Gate) -> Result<
 fn fetch_parts<'a>(args: &'a Args) -> Result<Parts<'a>> {
     let plain = Parts { timeout_in_headers: false, ..Parts::new("GET", args, 0)? };
     let named_method = args.named("method").unwrap_or(&Value::Nothing);
-    let [headers, body, timeout] = [2, 3, 4].map(|position| args.get(position));
+    let headers = args.get(2);
+    let body = args.get(3);
+    let timeout = args.get(4);
     let method = match (args.get(1), named_method) {
         (Value::Map(options), _) => {
             if [named_method, headers, body, timeout].iter().any(|value| !value.is_nothing()) {

@@ -50,7 +50,8 @@ impl<'a> Parts<'a> {
     }
 
     pub(super) fn request(&self) -> Result<Request> {
-        let (mut in_headers, mut elsewhere) = (Vec::new(), Vec::new());
+        let mut in_headers = Vec::new();
+        let mut elsewhere = Vec::new();
         if matches!(self.url, Value::Secret(url) if !closes_host(url.plain_start())) {
             fail!(
                 "a secret in a URL must come after the host and the `/`, `?` or `#` that ends it"
@@ -143,7 +144,8 @@ fn entries(part: &str, value: &Value) -> Result<Map> {
 fn field(part: &str, key: &str, value: &Value, opened: &mut Opened) -> Result<Text> {
     if !is_text_or_number(value) && !matches!(value, Value::True | Value::False | Value::Secret(_))
     {
-        let (key, got) = (visible(key), value.type_name());
+        let key = visible(key);
+        let got = value.type_name();
         fail!("'{key}' in '{part}' must be text, a number, a bool or a secret, got {got}");
     }
     opened_text(value, opened)

@@ -69,7 +69,8 @@ impl Decoder {
     }
 
     fn object(&mut self, reader: &mut Jiter, depth: usize) -> Result<Value, Fault> {
-        let (first_value, first_key) = (self.values.len(), self.spelling.len());
+        let first_value = self.values.len();
+        let first_key = self.spelling.len();
         let mut entry = reader.known_object()?;
         while let Some(key) = entry {
             self.spelling.extend_from_slice(key.as_bytes());

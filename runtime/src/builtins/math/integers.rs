@@ -25,7 +25,8 @@ pub(super) fn gcd(args: &Args) -> Result<Value> {
 }
 
 pub(super) fn lcm(args: &Args) -> Result<Value> {
-    let (a, b) = (integer_at(args, 0)?, integer_at(args, 1)?);
+    let a = integer_at(args, 0)?;
+    let b = integer_at(args, 1)?;
     if a.is_zero() {
         return Ok(Value::Int(0));
     }

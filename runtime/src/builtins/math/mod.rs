@@ -92,6 +92,8 @@ fn clamp(args: &Args) -> Result<Value> {
 
 /// Works in logarithms, since the gammas overflow long before their quotient does.
 fn beta(a: f64, b: f64) -> f64 {
-    let [(a, a_sign), (b, b_sign), (both, both_sign)] = [a, b, a + b].map(libm::lgamma_r);
-    f64::from(a_sign * b_sign * both_sign) * (a + b - both).exp()
+    let (log_a, a_sign) = libm::lgamma_r(a);
+    let (log_b, b_sign) = libm::lgamma_r(b);
+    let (log_both, both_sign) = libm::lgamma_r(a + b);
+    f64::from(a_sign * b_sign * both_sign) * (log_a + log_b - log_both).exp()
 }

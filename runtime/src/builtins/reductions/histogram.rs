@@ -42,7 +42,8 @@ fn equal_edges(values: &[f64], bins: usize) -> Vec<f64> {
     let least = values.iter().copied().fold(f64::INFINITY, f64::min);
     let greatest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let margin = if least == greatest { 0.5 } else { 0.0 };
-    let (first, last) = (least - margin, greatest + margin);
+    let first = least - margin;
+    let last = greatest + margin;
     // Halves are exact, and the distance between them cannot overflow.
     let half_width = (last / 2.0 - first / 2.0) / bins as f64;
     (0..bins).map(|bin| (first / 2.0 + half_width * bin as f64) * 2.0).chain([last]).collect()

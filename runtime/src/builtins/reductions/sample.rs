@@ -29,7 +29,8 @@ impl<'a> Sample<'a> {
                 Value::Decimal(_) => sample.has_decimal = true,
                 Value::Nothing => sample.count -= 1,
                 other => {
-                    let (name, got) = (args.name(), other.type_name());
+                    let name = args.name();
+                    let got = other.type_name();
                     fail!("{name}: item {position} must be a number, got {got}")
                 }
             }

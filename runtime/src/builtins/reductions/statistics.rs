@@ -72,7 +72,8 @@ fn decimal_quantile(sample: &Sample, level: &BigDecimal) -> Result<Value> {
     let rank = level * BigInt::from(values.len() - 1);
     let position = decimal::to_integer(&rank, RoundingMode::Floor);
     let (_, low, above) = values.select_nth_unstable(position.to_usize().unwrap_or(0));
-    let (low, fraction) = (low.as_ref(), (rank - position).normalized());
+    let low = low.as_ref();
+    let fraction = (rank - position).normalized();
     Ok(match above.iter().min() {
         Some(high) if !fraction.is_zero() => {
             low + decimal::multiply(&(high.as_ref() - low), &fraction)?
@@ -126,7 +127,8 @@ impl Variance {
             return Ok(Self::Float(squares / freedom as f64));
         }
         // n × Σ(x − mean)² is n × Σx² − (Σx)², which needs no division.
-        let (mut total, mut squares) = (BigDecimal::zero(), BigDecimal::zero());
+        let mut total = BigDecimal::zero();
+        let mut squares = BigDecimal::zero();
         for value in sample.decimals()? {
             squares += decimal::multiply(&value, &value)?;
             total += value.as_ref();

@@ -20,7 +20,8 @@ pub(super) fn call(id: RegexBuiltin, args: &mut Args) -> Result<Value> {
     use RegexBuiltin as Id;
     let textual = |position| ops::textual(args.get(position));
     let extent = if id == Id::Matches { Extent::Whole } else { Extent::Anywhere };
-    let (text, regex) = (textual(0), patterns::compiled(textual(1), extent)?);
+    let text = textual(0);
+    let regex = patterns::compiled(textual(1), extent)?;
     Ok(match id {
         Id::Matches => regex.is_match(text.as_str()).into(),
         Id::RegexFindAll | Id::FindAll => {

@@ -90,7 +90,8 @@ mod tests {
     fn a_pattern_is_compiled_once_for_each_extent() {
         let mut cache = Cache::default();
         let mut get = |extent| cache.get("a+".into(), extent).unwrap();
-        let (whole, anywhere) = (get(Extent::Whole), get(Extent::Anywhere));
+        let whole = get(Extent::Whole);
+        let anywhere = get(Extent::Anywhere);
         assert!(Rc::ptr_eq(&whole, &get(Extent::Whole)));
         assert!(anywhere.is_match("ba") && !whole.is_match("ba"));
     }

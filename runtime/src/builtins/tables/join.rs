@@ -38,8 +38,10 @@ impl How {
 }
 
 pub(in crate::builtins) fn join(args: &Args) -> Result<Value> {
-    let (left, right) = (Table::from_argument(args, 0)?, Table::from_argument(args, 1)?);
-    let (on, how) = (columns::named(args, 2)?, How::from_argument(args, 3)?);
+    let left = Table::from_argument(args, 0)?;
+    let right = Table::from_argument(args, 1)?;
+    let on = columns::named(args, 2)?;
+    let how = How::from_argument(args, 3)?;
     if on.names().is_empty() {
         return Err(args.invalid(2, "must name at least one column"));
     }
@@ -48,7 +50,8 @@ pub(in crate::builtins) fn join(args: &Args) -> Result<Value> {
 
     let mut groups = Groups::default();
     let mut sides = |table| Side::of(table, &on, &mut groups);
-    let (lefts, rights) = (sides(&left)?, sides(&right)?);
+    let lefts = sides(&left)?;
+    let rights = sides(&right)?;
     let pairings = lefts.rows().map(|(row, key)| (row, rights.rows_with(key)));
     if let How::Semi | How::Anti = how {
         let kept = pairings.filter(|(_, matches)| matches.is_empty() == (how == How::Anti));
@@ -57,7 +60,8 @@ pub(in crate::builtins) fn join(args: &Args) -> Result<Value> {
 
     let layout = Layout::of(&left, &right, &on)?;
     let pairs = pairings.clone().map(|(_, matches)| matches.len()).fold(0, usize::saturating_add);
-    let (mut joined, absent) = (room::for_items(pairs)?, Map::new());
+    let mut joined = room::for_items(pairs)?;
+    let absent = Map::new();
     for (row, matches) in pairings {
         joined.extend(matches.iter().map(|other| layout.row(row, other)));
         if matches.is_empty() && matches!(how, How::Left | How::Outer) {

@@ -8,7 +8,8 @@ use crate::value::{Map, Value};
 
 pub(super) fn fill(args: &mut Args) -> Result<Value> {
     let mut list = args.take_list(0)?;
-    let (filler, by_column) = (args.get(1), args.get(1).to_map());
+    let filler = args.get(1);
+    let by_column = args.get(1).to_map();
     for item in list.make_mut() {
         if item.is_nothing() {
             item.set(filler.clone());

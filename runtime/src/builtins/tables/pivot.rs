@@ -15,7 +15,9 @@ use crate::vm::Vm;
 
 pub(super) fn pivot(args: &Args, vm: &mut Vm) -> Result<Value> {
     let table = Table::from_argument(args, 0)?;
-    let (index, columns, values) = (args.text(1)?, args.text(2)?, args.text(3)?);
+    let index = args.text(1)?;
+    let columns = args.text(2)?;
+    let values = args.text(3)?;
     table.check_columns([index, columns, values])?;
     let aggregate = args.given(4);
     if aggregate.is_some_and(|aggregate| !aggregate.is_task()) {
@@ -39,7 +41,8 @@ pub(super) fn pivot(args: &Args, vm: &mut Vm) -> Result<Value> {
                 }
                 (None, [only]) => cell(only, values),
                 (None, several) => {
-                    let (count, row) = (several.len(), excerpt(&display(&key)));
+                    let count = several.len();
+                    let row = excerpt(&display(&key));
                     let column = excerpt(blank.keys().get(place).map_or("", Text::as_str));
                     fail!("pivot: {count} rows fall in the same cell ({row}, {column}); give an aggregate")
                 }
@@ -53,7 +56,8 @@ pub(super) fn pivot(args: &Args, vm: &mut Vm) -> Result<Value> {
 /// A row of the result with no values yet, and the position in it of each row of the table.
 fn lay_out(table: &Table, index: &Text, columns: &Text) -> Result<(Map, Vec<usize>)> {
     let mut blank = Map::from_iter([(index.clone(), Value::Nothing)]);
-    let (mut headings, mut places) = (Groups::default(), Vec::with_capacity(table.rows.len()));
+    let mut headings = Groups::default();
+    let mut places = Vec::with_capacity(table.rows.len());
     for heading in table.rows.iter().map(|row| cell(row, columns)) {
         let place = 1 + headings.number_of(&heading)?;
         if place == blank.len() {

@@ -41,7 +41,8 @@ pub(super) fn datetime(args: &Args) -> Result<Datetime> {
         let date = day_from_parts(args, [year, month, day])?;
         return Datetime::stated(date, time_from_parts(args, clock)?, zone.unwrap_or(Zone::UTC));
     }
-    let (value, zone) = (args.get(0), zone(args, 1)?);
+    let value = args.get(0);
+    let zone = zone(args, 1)?;
     match (value, Number::of(value), Moment::of(value)) {
         (Value::Text(text), ..) => iso::datetime(text, zone),
         (_, Some(seconds), _) => Datetime::from_unix(seconds, zone.unwrap_or(Zone::UTC)),
@@ -64,7 +65,8 @@ pub(super) fn duration(args: &Args) -> Result<Duration> {
 }
 
 fn day_from_parts(args: &Args, [year, month, day]: [&Value; 3]) -> Result<Date> {
-    let (year, month) = (part(args, "year", year)?, part(args, "month", month)?);
+    let year = part(args, "year", year)?;
+    let month = part(args, "month", month)?;
     let day = part(args, "day", day)?;
     match calendar_day(year, month, day) {
         Some(date) => Ok(date),
@@ -85,7 +87,8 @@ fn time_from_parts(args: &Args, parts: &[Value]) -> Result<Option<civil::Time>> 
             _ => fail!("datetime: the {name} must be from 0 to {most}, got {number}"),
         }
     };
-    let (hour, minute) = (field(0, "hour", 23)?, field(1, "minute", 59)?);
+    let hour = field(0, "hour", 23)?;
+    let minute = field(1, "minute", 59)?;
     let time = civil::time(hour, minute, field(2, "second", 59)?, 0);
     Ok((!parts.is_empty()).then_some(time))
 }

@@ -94,7 +94,8 @@ impl<'a> Reader<'a> {
     fn read(&self) -> Result<(BrokenDownTime, Placing<'a>)> {
         let mut placing = Placing::default();
         let mut for_jiff = String::new();
-        let (mut rest, mut pattern_read) = (self.text, 0);
+        let mut rest = self.text;
+        let mut pattern_read = 0;
         for Piece { text, kind } in pieces(self.pattern).collect::<Result<Vec<_>>>()? {
             if matches!(kind, Kind::Literal | Kind::Calendar | Kind::Clock) {
                 for_jiff.push_str(text);

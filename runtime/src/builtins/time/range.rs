@@ -11,11 +11,13 @@ use crate::value::Value;
 const MAX_ITEMS: i64 = 1_000_000;
 
 pub(super) fn date_range(args: &Args) -> Result<Vec<Value>> {
-    let (start, end) = (moment(args, 0)?, Time::from(moment(args, 1)?));
+    let start = moment(args, 0)?;
+    let end = Time::from(moment(args, 1)?);
     if !end.is_same_type(&start.clone().into()) {
         fail!("date_range: both ends must be of the same type, two dates or two datetimes");
     }
-    let (unit, end) = (step(args, &start)?, end.position());
+    let unit = step(args, &start)?;
+    let end = end.position();
     // A step fails only by leaving the calendar, which is past any end.
     let item = |count| start.step(unit, count).ok().filter(|item| item.position() <= end);
     if item(MAX_ITEMS).is_some() {

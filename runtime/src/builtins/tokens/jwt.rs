@@ -30,7 +30,8 @@ struct Header<'a> {
 }
 
 pub(super) fn sign(args: &Args, gate: &Gate) -> Result<String> {
-    let (mut claims, key) = (args.map(0)?, hashes::opened(args, 1)?);
+    let mut claims = args.map(0)?;
+    let key = hashes::opened(args, 1)?;
     let options = Options::read(args, 2, &["expires_in", "kid", "alg"])?;
     let header = header(&options)?;
     stamp(&mut claims, seconds(args, &options, "expires_in")?, gate)?;

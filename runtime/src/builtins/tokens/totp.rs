@@ -47,7 +47,8 @@ struct Codes<'a> {
 
 impl<'a> Codes<'a> {
     fn read(args: &'a Args, options: &Options, gate: &Gate) -> Result<Self> {
-        let (builtin, key) = (args.name(), hashes::opened(args, 0)?);
+        let builtin = args.name();
+        let key = hashes::opened(args, 0)?;
         let algorithm = options.get("algo");
         let sign = match if algorithm.is_nothing() { Some("sha1") } else { algorithm.as_str() } {
             Some("sha1") => hashes::sign::<Hmac<Sha1>>,
