@@ -1,7 +1,7 @@
 //! Small blocks that were freed, kept for the next request of their size.
 //!
 //! Programs make and drop short texts, lists and records all the time, and taking a block from a
-//! chain costs a tenth of what the system asks.
+//! chain costs less than asking the system. `docs/performance.md` has the figures.
 //!
 //! Invariant: every spare block is one of the system's, and there are never more than
 //! [`MAX_PER_SIZE`] of a size. So the memory that a budget does not see is a few megabytes at most.

@@ -1,7 +1,8 @@
 //! Feeding html5ever's tree builder from html5gum's tokenizer.
 //!
-//! html5ever has a tokenizer of its own, but its table of entities holds ten thousand pointers, and
-//! the loader would relocate them at every start of every program.
+//! html5ever has a tokenizer of its own, but the loader would relocate its table of entities at
+//! every start of every program. It also compares a tag's attributes each with each before it
+//! reports the tag, which is too late for [`MAX_ATTRIBUTES`]. `docs/performance.md` has the figures.
 
 use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::states::RawKind;
