@@ -27,6 +27,13 @@ pub use watch::{CountingAllocator, Watch};
 /// What `synsema-toolbox` needs to act for a worker. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::gate::files::{Content, Difference, Revision};
-    pub use crate::gate::{Judge, SPEND_CEILING_VARIABLE, is_inherited_by_commands};
+    pub use crate::gate::{Judge, SPEND_CEILING_VARIABLE, Verdict, is_inherited_by_commands};
+
+    /// File operations that start from a folder's handle and follow no link. They check no grant.
+    pub mod disk {
+        pub use crate::gate::files::disk::{
+            draft_name, names_in, open_file, pass_into, replace_through,
+        };
+        pub use crate::gate::files::fault::cannot;
+    }
 }

@@ -11,6 +11,7 @@
 mod approval;
 mod call;
 mod error;
+mod files;
 mod folder;
 mod http;
 mod json_text;

@@ -123,6 +123,32 @@ impl Capability {
         matches!(self, Self::Stdout | Self::Stdin | Self::Time | Self::Random)
     }
 
+    /// Whether a use of it can bring in text that someone else wrote, which a model must not trust.
+    #[doc(hidden)]
+    pub fn reads_outside_data(self) -> bool {
+        match self {
+            Self::Net | Self::File | Self::FileRead | Self::Db | Self::Exec => true,
+            Self::FileWrite
+            | Self::Env
+            | Self::Secret
+            | Self::Reveal
+            | Self::Spend
+            | Self::Time
+            | Self::Random
+            | Self::Stdout
+            | Self::Stdin
+            | Self::Llm
+            | Self::Judge
+            | Self::Serve
+            | Self::Sign
+            | Self::Wallet
+            | Self::Memory
+            | Self::SandboxRun
+            | Self::Attest
+            | Self::Declassify => false,
+        }
+    }
+
     /// Reading and writing for `file`, which may each be covered apart. Any other is itself.
     pub fn halves(self) -> Vec<Self> {
         if self == Self::File { vec![Self::FileRead, Self::FileWrite] } else { vec![self] }

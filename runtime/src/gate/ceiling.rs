@@ -40,7 +40,7 @@ impl Gate {
     pub(crate) fn start(&mut self, program: &Program) -> Result<()> {
         let entry = program.files.first().map_or("", |file| &file.path);
         // A denied attempt is recorded too, so the code decides this and the grants do not.
-        if !self.is_supervised() && program.names(Builtin::Secrets(SecretsBuiltin::Reveal)) {
+        if !self.mode.is_supervised() && program.names(Builtin::Secrets(SecretsBuiltin::Reveal)) {
             self.reveal_ledger = Some(Ledger::open(&self.host, "reveal", entry));
         }
         self.fix_ceiling(&program.ceiling, &entry.into())?;
@@ -59,7 +59,7 @@ impl Gate {
             self.env_file();
         }
         let ambient =
-            if self.is_supervised() { &[Capability::Stdout] } else { Capability::AMBIENT };
+            if self.mode.is_supervised() { &[Capability::Stdout] } else { Capability::AMBIENT };
         for &capability in ambient {
             self.admit(Grant::unscoped(capability), Origin::Runtime)?;
         }

@@ -52,7 +52,7 @@ impl Gate {
         request: &Request,
     ) -> Result<Option<Response>> {
         let response = self.fixtures.as_ref().and_then(|it| it.responses.get(&request.uri()));
-        if response.is_none() && self.is_rehearsal() {
+        if response.is_none() && self.mode.is_rehearsal() {
             let uri = request.uri();
             let message = format!("{builtin}: no `test_response` answers {uri}");
             return Err(Cause::Fatal(message).into());

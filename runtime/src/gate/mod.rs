@@ -23,6 +23,7 @@ mod host;
 mod judge;
 mod layers;
 mod ledger;
+mod mode;
 pub(crate) mod net;
 mod permit;
 mod random;
@@ -48,7 +49,9 @@ pub use host::{EnvFile, Host, Output, Profile, Variables};
 pub use judge::Judge;
 pub use spending::{SPEND_CEILING_VARIABLE, Spend, SpendDenial};
 pub use step::Step;
-pub use supervisor::{Event, FileAction, FileChange, Protection, Read, Reveal, Supervisor};
+pub use supervisor::{
+    Event, FileAction, FileChange, Protection, Read, Reveal, Supervisor, Verdict,
+};
 pub use transcript::Transcript;
 
 use ceiling::Ceiling;
@@ -58,6 +61,7 @@ use files::Stage;
 use fixtures::Fixtures;
 use layers::{Layer, LayerKind};
 use ledger::Ledger;
+use mode::Mode;
 use net::Network;
 use random::Pool;
 use spending::Accounts;
@@ -66,6 +70,7 @@ use supervisor::Supervision;
 /// Stands between one run of a program and its [`Host`].
 pub struct Gate {
     host: Host,
+    mode: Mode,
     anchors: Anchors,
     /// Empty until the program starts, so nothing is granted before then.
     ceiling: Ceiling,
@@ -98,6 +103,7 @@ impl Gate {
         // No block opened it, so leaving a block never goes back to before it.
         let outermost = |grants| Layer { kind: LayerKind::SandboxUnder, grants };
         Self {
+            mode: Mode::of(host.supervisor.as_deref()),
             anchors: host.anchors(),
             layers: host.caller_grants.clone().map(outermost).into_iter().collect(),
             host,

@@ -92,7 +92,7 @@ impl Gate {
     fn deny(&self, builtin: &str, wanted: &Use, denial: Denial) -> Error {
         let recorded = self.record(Origin::Program, source(builtin), wanted, Err(&denial.reason()));
         let told = recorded.and_then(|()| self.tell_verdict(wanted, false));
-        told.err().unwrap_or_else(|| Error::new(denial.message(wanted, !self.is_supervised())))
+        told.err().unwrap_or_else(|| Error::new(denial.message(wanted, !self.mode.is_supervised())))
     }
 }
 

@@ -43,7 +43,7 @@ impl Gate {
     pub(super) fn record_reveal(&self, is_granted: bool, name: &str, site: &str) -> Result<()> {
         match &self.reveal_ledger {
             Some(ledger) => ledger.append(&Line { is_granted, name, site, ..Line::default() }),
-            None if self.is_supervised() => self.tell(Event::Reveal(Reveal {
+            None if self.mode.is_supervised() => self.tell(Event::Reveal(Reveal {
                 name: name.into(),
                 is_granted,
                 site: site.into(),

@@ -73,7 +73,7 @@ impl Gate {
         let total = self.total_with(amount, unit).map_err(|it| deny(SpendDenial::Ceiling, it))?;
         self.record_spend(line(None))?;
         // A rehearsal only counts, so that a tool which spends can be tested.
-        if !self.is_rehearsal() {
+        if !self.mode.is_rehearsal() {
             self.ask_to_take(Step::Spend { amount: amount.to_plain_string(), unit: unit.into() })?;
         }
         self.accounts.totals.borrow_mut().insert(unit.to_owned(), total.clone());
@@ -110,7 +110,7 @@ impl Gate {
                 self.warn(&format!("{SPEND_CEILING_VARIABLE}: {fault}"));
             }
         }
-        if !self.is_supervised() {
+        if !self.mode.is_supervised() {
             self.accounts.ledger = Some(Ledger::open(&self.host, "spend", entry));
         }
     }
@@ -131,7 +131,7 @@ impl Gate {
     /// A supervised run cannot write the ledger, so it hands the line over.
     fn record_spend(&self, line: Spend) -> Result<()> {
         let Some(ledger) = &self.accounts.ledger else {
-            if !self.is_supervised() {
+            if !self.mode.is_supervised() {
                 fail!("spend: the ledger is not open");
             }
             return self.tell(Event::Spend(line));

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use synsema_bytecode::capability::Use;
+use synsema_bytecode::capability::{Capability, Use};
 
 use super::files::Files;
 use super::{Gate, Spend, Step};
@@ -25,14 +25,26 @@ pub trait Supervisor {
     /// Takes an event before it has any effect. An error ends the run, and `try` cannot catch it.
     fn hear(&self, event: Event) -> Result<(), String>;
 
+    /// Takes the first verdict on each use, with its capability as a type. By default it is passed
+    /// to [`hear`](Self::hear) as [`Event::Used`] or [`Event::Denied`].
+    #[doc(hidden)]
+    fn hear_verdict(&self, verdict: Verdict) -> Result<(), String> {
+        if verdict.is_granted {
+            self.hear(Event::Used(verdict.text))
+        } else {
+            self.hear(Event::Denied(verdict.text))
+        }
+    }
+
     /// Whether the run only tries out code that nobody has approved. It then reads nothing outside
-    /// its working directory and nothing private, and sends no request.
+    /// its working directory and nothing private, and sends no request. It is asked once, when the
+    /// gate is made.
     fn is_rehearsal(&self) -> bool {
         false
     }
 
     /// Whether a person may be shown the run's changes first. It then also hears [`Event::Read`]
-    /// and [`Event::Outline`].
+    /// and [`Event::Outline`]. It is asked once, when the gate is made.
     fn is_preview(&self) -> bool {
         false
     }
@@ -68,6 +80,17 @@ pub enum Event {
     Step(Step, Vec<FileChange>),
     /// A write that follows such a step, and must be made now.
     Changes(Vec<FileChange>),
+}
+
+/// The gate's answer to one use.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// The kind of grant that the use needs.
+    pub capability: Capability,
+    /// The use, spelt as `net("shop.example")`.
+    pub text: String,
+    /// Whether the use may go ahead.
+    pub is_granted: bool,
 }
 
 /// Something on the disk that a run depends on. Each path is absolute, and need not exist.
@@ -128,18 +151,6 @@ pub(super) struct Supervision {
 }
 
 impl Gate {
-    pub(super) fn is_supervised(&self) -> bool {
-        self.host.supervisor.is_some()
-    }
-
-    pub(super) fn is_rehearsal(&self) -> bool {
-        self.host.supervisor.as_ref().is_some_and(|it| it.is_rehearsal())
-    }
-
-    fn is_preview(&self) -> bool {
-        self.host.supervisor.as_ref().is_some_and(|it| it.is_preview())
-    }
-
     pub(super) fn protection(&self, path: &Path) -> Protection {
         self.host.supervisor.as_ref().map_or(Protection::Open, |it| it.protection(path))
     }
@@ -151,25 +162,26 @@ impl Gate {
 
     /// Tells each verdict once, so that a loop cannot flood the supervisor's record.
     pub(super) fn tell_verdict(&self, wanted: &Use, is_granted: bool) -> Result<()> {
-        if !self.is_supervised()
-            || !self.supervision.told.borrow_mut().insert((is_granted, wanted.to_string()))
-        {
+        let Some(supervisor) = &self.host.supervisor else { return Ok(()) };
+        let is_first = self.supervision.told.borrow_mut().insert((is_granted, wanted.to_string()));
+        if !is_first {
             return Ok(());
         }
-        let event = if is_granted { Event::Used } else { Event::Denied };
-        self.tell(event(wanted.to_string()))
+        let verdict =
+            Verdict { capability: wanted.capability(), text: wanted.to_string(), is_granted };
+        supervisor.hear_verdict(verdict).map_err(|refusal| Cause::Fatal(refusal).into())
     }
 
     /// Tells a preview's supervisor of each thing that is read, once.
     pub(super) fn tell_read(&self, read: impl FnOnce() -> Read) -> Result<()> {
-        let read = self.is_preview().then(read);
+        let read = self.mode.is_preview().then(read);
         let first = read.filter(|read| self.supervision.reads.borrow_mut().insert(read.clone()));
         first.map_or(Ok(()), |read| self.tell(Event::Read(read)))
     }
 
     /// Keeps the words for a call of a builtin, in case a preview stops at it.
     pub(crate) fn set_outline(&self, outline: impl FnOnce() -> String) {
-        if self.is_preview() {
+        if self.mode.is_preview() {
             self.supervision.outline.set(outline());
         }
     }
@@ -177,7 +189,7 @@ impl Gate {
     /// Asks leave for a step, after which writes are no longer held back.
     pub(super) fn ask_to_take(&self, step: Step) -> Result<()> {
         self.supervision.is_past_return.set(true);
-        if self.is_preview() {
+        if self.mode.is_preview() {
             self.tell(Event::Outline(self.supervision.outline.take()))?;
         }
         self.tell(Event::Step(step, self.take_staged()))

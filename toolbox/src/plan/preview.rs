@@ -7,9 +7,9 @@ use std::path::Path;
 
 use serde::Serialize;
 use synsema_runtime::FileChange;
-use synsema_runtime::internal::{Content, Difference, Revision};
 
 use super::{Plan, PlanError, find, shown_path};
+use crate::files::revision::{Content, Difference, Revision};
 use crate::review::hunks;
 use crate::store::{Store, StoredPlan};
 use crate::{DiffLine, Error, PlanState, Toolbox};

@@ -2,9 +2,8 @@
 //!
 //! Invariant: all of them are restored or none is. No tool runs, so no approval is needed.
 
-use synsema_runtime::internal::Revision;
-
 use super::{PlanError, Preview, find};
+use crate::files::revision::Revision;
 use crate::store::{Event, Store, StoredPlan};
 use crate::{PlanState, Toolbox};
 

@@ -7,11 +7,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use synsema_runtime::internal::{Content, Difference, Revision};
 use synsema_runtime::{FileAction, FileChange};
 
 use super::{Event, Lock, Store, Subject, audit, packed, plans, unpacked};
 use crate::error::{Error, Result};
+use crate::files::revision::{Content, Difference, Revision};
 
 impl Store {
     /// Waits for the toolbox's lock, and finishes what its last holder may have left.

@@ -59,7 +59,7 @@ impl Shop {
     fn kill_after(&self, made: usize) {
         self.open().begin(&Subject::default(), self.changes()).unwrap();
         let first = self.changes().into_iter().take(made).collect();
-        synsema_runtime::internal::Revision::prepare(first).unwrap().make().unwrap();
+        crate::files::revision::Revision::prepare(first).unwrap().make().unwrap();
     }
 
     fn last_entry(&self) -> LogEntry {

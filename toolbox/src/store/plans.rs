@@ -8,11 +8,11 @@ use std::time::{Duration, SystemTime};
 use rusqlite::{Row, Transaction, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use synsema_runtime::internal::Revision;
 
 use super::{Event, Fault, Lock, Store, Subject, audit, packed, unpacked};
 use crate::PlannedCall;
 use crate::error::Result;
+use crate::files::revision::Revision;
 use crate::plan::Proposal;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);

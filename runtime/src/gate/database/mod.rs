@@ -112,8 +112,8 @@ impl<'a> Databases<'a> {
             fail!("db_open: at most {MAX_CONNECTIONS} databases can be open at once");
         }
         let is_stand_in = presence == Some(Presence::Missing)
-            && self.gate.is_supervised()
-            && !self.gate.is_rehearsal();
+            && self.gate.mode.is_supervised()
+            && !self.gate.mode.is_rehearsal();
         let session = match origin.file.as_ref().zip(presence).filter(|_| !is_stand_in) {
             Some((file, presence)) => self.connect(file, presence)?,
             None => self.in_memory(Vec::new(), true)?,
@@ -165,10 +165,10 @@ impl<'a> Databases<'a> {
     }
 
     fn connect(&self, file: &DatabaseFile, presence: Presence) -> Result<Session> {
-        let is_copied = self.gate.is_rehearsal() || !file.is_writable();
+        let is_copied = self.gate.mode.is_rehearsal() || !file.is_writable();
         match presence {
             Presence::Staged if is_copied => return self.copy_of(file),
-            Presence::OnDisk if self.gate.is_rehearsal() => return self.copy_of(file),
+            Presence::OnDisk if self.gate.mode.is_rehearsal() => return self.copy_of(file),
             Presence::Missing if is_copied => return self.in_memory(Vec::new(), true),
             Presence::Missing => self.files.create_database(file)?,
             // SQLite sees only the disk, so what is staged must get there first.
@@ -176,7 +176,7 @@ impl<'a> Databases<'a> {
             Presence::OnDisk => {}
         }
         let session = Session::on_disk(file, self.deadline()).map_err(|it| self.failed(it))?;
-        session.hold_back(file.is_writable() && self.gate.is_supervised());
+        session.hold_back(file.is_writable() && self.gate.mode.is_supervised());
         Ok(session)
     }
 

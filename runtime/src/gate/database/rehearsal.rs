@@ -12,7 +12,7 @@ impl Databases<'_> {
     /// Lets a test find its own rows when it opens the database again.
     pub(super) fn keep_if_rehearsed(&self, mut database: Database) -> Result<()> {
         match &database.origin.file {
-            Some(file) if file.is_writable() && self.gate.is_rehearsal() => {
+            Some(file) if file.is_writable() && self.gate.mode.is_rehearsal() => {
                 let image = database.session.image().map_err(|it| self.failed(it))?;
                 self.files.stage_database(file, &image)
             }
@@ -34,7 +34,7 @@ impl Databases<'_> {
 impl Gate {
     /// Gives a rehearsal's next test the databases as the top level left them.
     pub(in crate::gate) fn reset_databases(&mut self) -> Result<()> {
-        if !self.is_rehearsal() {
+        if !self.mode.is_rehearsal() {
             return Ok(());
         }
         let (mut open, set_up) = (self.connections.open.take(), self.connections.set_up.take());

@@ -124,7 +124,7 @@ impl Databases<'_> {
         let Some(file) = database.origin.file.as_ref().filter(|it| it.is_writable()) else {
             return Ok(());
         };
-        if writes && !self.gate.is_rehearsal() && !database.is_announced.get() {
+        if writes && !self.gate.mode.is_rehearsal() && !database.is_announced.get() {
             self.announce_write(file)?;
             database.session.hold_back(false);
         }

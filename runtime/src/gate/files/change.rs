@@ -11,7 +11,8 @@ use std::os::fd::{AsFd, OwnedFd};
 use rustix::fs::{self, AtFlags, Mode, OFlags};
 use rustix::io::Errno;
 
-use super::place::{self, Place};
+use super::disk::{self, draft_name, replace_through};
+use super::place::Place;
 
 pub(super) enum Change<'a> {
     /// Puts a file in the place, whole or not at all, with these permissions or else the usual.
@@ -53,7 +54,7 @@ pub(super) fn apply(place: &Place, change: Change) -> io::Result<()> {
         }
         Change::Append(content) => {
             let access = OFlags::WRONLY | OFlags::APPEND | OFlags::CREATE;
-            place::open_file(make_parents(place)?, name, access)?.write_all(content)
+            disk::open_file(make_parents(place)?, name, access)?.write_all(content)
         }
         Change::MakeFolder => make_folder(&make_parents(place)?, name).map(drop),
         Change::RemoveFile => Ok(fs::unlinkat(place.parent()?, name, AtFlags::empty())?),
@@ -69,47 +70,15 @@ fn make_parents(place: &Place) -> io::Result<OwnedFd> {
 fn make_folder(parent: &OwnedFd, name: &OsStr) -> io::Result<OwnedFd> {
     match fs::mkdirat(parent, name, Mode::from_raw_mode(0o777)) {
         // If what exists is not a folder, opening it says so.
-        Ok(()) | Err(Errno::EXIST) => Ok(place::pass_into(parent, name)?),
+        Ok(()) | Err(Errno::EXIST) => Ok(disk::pass_into(parent, name)?),
         Err(other) => Err(other.into()),
     }
-}
-
-pub(super) fn draft_name() -> io::Result<String> {
-    let mut random = [0; 8];
-    crate::gate::random::system_bytes(&mut random)?;
-    let random = u64::from_ne_bytes(random);
-    Ok(format!(".synsema-{random:016x}.tmp"))
-}
-
-/// `tempfile` works from paths, which a swapped folder would redirect; this works from the handle.
-pub(super) fn replace_through(
-    draft: &str,
-    parent: &OwnedFd,
-    name: &OsStr,
-    content: &[u8],
-    mode: Option<Mode>,
-) -> io::Result<()> {
-    let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-    // Created with its final permissions, so that a private file is never open to others.
-    let handle = fs::openat(parent, draft, flags, mode.unwrap_or(Mode::from_raw_mode(0o666)))?;
-    let finish = || {
-        if let Some(mode) = mode {
-            // The umask may have taken some away.
-            fs::fchmod(&handle, mode)?;
-        }
-        std::fs::File::from(handle).write_all(content)?;
-        Ok(fs::renameat(parent, draft, parent, name)?)
-    };
-    finish().inspect_err(|_| {
-        // The first fault is the one to report.
-        let _ = fs::unlinkat(parent, draft, AtFlags::empty());
-    })
 }
 
 /// Only the names that were judged go. One that appeared since leaves its folder not empty.
 fn remove_folder(place: &Place, contents: &[Removal]) -> io::Result<()> {
     let outside = place.parent()?;
-    let mut open = vec![(place::pass_into(outside, &place.name)?, &*place.name)];
+    let mut open = vec![(disk::pass_into(outside, &place.name)?, &*place.name)];
     let mut contents = contents.iter().peekable();
     while let Some((folder, name)) = open.pop() {
         let Some(item) = contents.next_if(|item| item.depth == open.len()) else {
@@ -118,7 +87,7 @@ fn remove_folder(place: &Place, contents: &[Removal]) -> io::Result<()> {
             continue;
         };
         if item.is_folder {
-            let inner = place::pass_into(&folder, &item.name)?;
+            let inner = disk::pass_into(&folder, &item.name)?;
             open.extend([(folder, name), (inner, &*item.name)]);
         } else {
             fs::unlinkat(&folder, &item.name, AtFlags::empty())?;

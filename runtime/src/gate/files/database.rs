@@ -12,9 +12,10 @@ use synsema_bytecode::capability::NormalPath;
 
 use super::Files;
 use super::change::Change;
+use super::disk;
 use super::open::OpenFile;
 use super::permit::{Access, Permit};
-use super::place::{self, LastLink};
+use super::place::LastLink;
 use crate::error::Result;
 
 /// What SQLite adds to a database's name for the files that it keeps beside it.
@@ -76,7 +77,7 @@ impl<'a> Files<'a> {
     pub(in crate::gate) fn create_database(&self, file: &DatabaseFile) -> Result<()> {
         let permit = self.permit_again(file)?;
         let (place, access) = (permit.place(), OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL);
-        match place.parent().and_then(|parent| place::open_file(parent, &place.name, access)) {
+        match place.parent().and_then(|parent| disk::open_file(parent, &place.name, access)) {
             Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => {
                 Err(permit.cannot("create database", &cause))
             }
@@ -117,7 +118,7 @@ fn presence(permit: &Permit, may_create: bool) -> io::Result<Presence> {
         let mut name = place.name.clone();
         name.push(ending);
         // SQLite would wait for ever on a named pipe.
-        if place::status(place.parent()?, &name)?.is_some_and(|it| it.require_regular().is_err()) {
+        if disk::status(place.parent()?, &name)?.is_some_and(|it| it.require_regular().is_err()) {
             return Err(io::Error::other(format!("its {ending} file is not a regular file")));
         }
     }

@@ -15,7 +15,7 @@ pub(super) fn error(what: &str, path: &str) -> Error {
 }
 
 /// `Cannot read file data: it is a directory`.
-pub(super) fn cannot(action: &str, path: &str, cause: &io::Error) -> Error {
+pub fn cannot(action: &str, path: &str, cause: &io::Error) -> Error {
     let cause = match cause.kind() {
         ErrorKind::OutOfMemory => return Limit::Memory.into(),
         ErrorKind::IsADirectory => "it is a directory".into(),

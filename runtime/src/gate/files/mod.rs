@@ -6,7 +6,8 @@
 
 mod change;
 mod database;
-mod fault;
+pub(crate) mod disk;
+pub(crate) mod fault;
 #[cfg(target_os = "linux")]
 mod lasting;
 mod open;
@@ -15,12 +16,9 @@ mod place;
 mod protection;
 mod read;
 mod refusals;
-mod reversal;
-mod revision;
 mod stage;
 #[cfg(test)]
 mod tests;
-mod transition;
 mod walk;
 mod write;
 
@@ -30,9 +28,7 @@ use std::path::Path;
 pub(super) use database::{DatabaseFile, Presence};
 pub(crate) use open::OpenFile;
 pub(crate) use read::Info;
-pub use revision::{Difference, Revision};
 pub(super) use stage::Stage;
-pub use transition::Content;
 
 use self::place::{LastLink, Place};
 use super::Gate;

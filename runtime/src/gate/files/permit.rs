@@ -10,7 +10,8 @@ use rustix::fs::FileType;
 use synsema_bytecode::capability::{Capability, NormalPath, Use};
 
 use super::change::{self, Change};
-use super::place::{LastLink, Place, Status};
+use super::disk::Status;
+use super::place::{LastLink, Place};
 use super::refusals::{is_system_path, malformed};
 use super::{Files, fault};
 use crate::error::{Error, Result};
@@ -56,7 +57,7 @@ impl<'a> Files<'a> {
         path: &str,
         last_link: LastLink,
     ) -> Result<Permit<'a>> {
-        if let Some(fault) = malformed(path, self.gate.is_supervised()) {
+        if let Some(fault) = malformed(path, self.gate.mode.is_supervised()) {
             fail!("{}: {fault}", self.builtin);
         }
         let written = NormalPath::new(path, self.gate.anchors());
@@ -171,7 +172,7 @@ impl<'a> Permit<'a> {
     pub(super) fn apply(self, change: Change) -> Result<()> {
         let action = change.action();
         let failed = |cause| self.cannot(action, &cause);
-        if self.gate.is_supervised() {
+        if self.gate.mode.is_supervised() {
             self.gate.stage.hold(&self.place, change).map_err(failed)?;
             self.gate.settle_write()
         } else {

@@ -6,27 +6,21 @@
 //! meanwhile.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
-use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, Stat};
+use rustix::fs::{self, FileType, OFlags};
 use rustix::io::Errno;
 
+use super::disk::{Status, open_file, pass_into, status};
 use super::open::Content;
 use super::refusals::is_system_path;
 use super::stage::{Stage, State};
 
 /// The most links that one path may pass through, as on Linux. A loop ends here.
 const MAX_LINKS: usize = 40;
-
-/// Linux can hold a folder that the user may pass through and not list.
-#[cfg(target_os = "linux")]
-const PASS_THROUGH: OFlags = OFlags::PATH;
-#[cfg(not(target_os = "linux"))]
-const PASS_THROUGH: OFlags = OFlags::RDONLY;
 
 /// A name in an open folder. Nothing of that name need exist.
 pub(super) struct Place<'a> {
@@ -41,37 +35,6 @@ pub(super) struct Place<'a> {
     pub(super) named_by_link: bool,
     /// What lies over the disk. The handles above know nothing of it.
     pub(super) stage: &'a Stage,
-}
-
-/// What is in a place. A link is described itself.
-#[derive(Clone, Copy)]
-pub(super) struct Status {
-    pub(super) kind: FileType,
-    pub(super) size: i64,
-    /// In Unix seconds.
-    pub(super) modified: i64,
-    /// What is only staged has none yet.
-    pub(super) permissions: Option<Mode>,
-}
-
-impl Status {
-    /// The rights to run as the file's owner or group are left out, so new content never gets them.
-    fn of(status: &Stat) -> Self {
-        Self {
-            kind: FileType::from_raw_mode(status.st_mode),
-            size: status.st_size,
-            modified: status.st_mtime,
-            permissions: Some(Mode::from_raw_mode(status.st_mode & 0o777)),
-        }
-    }
-
-    pub(super) fn require_regular(&self) -> io::Result<()> {
-        match self.kind {
-            FileType::RegularFile => Ok(()),
-            FileType::Directory => Err(Errno::ISDIR.into()),
-            _ => Err(io::Error::other("it is not a regular file")),
-        }
-    }
 }
 
 /// What a link at the very end of a path stands for.
@@ -234,28 +197,4 @@ fn steps(path: &Path) -> impl DoubleEndedIterator<Item = OsString> {
     path.components()
         .filter(|step| matches!(step, Component::Normal(_) | Component::ParentDir))
         .map(|step| step.as_os_str().to_owned())
-}
-
-/// Opens a folder, never a link to one, in order to reach what is in it.
-pub(super) fn pass_into(parent: impl AsFd, name: &OsStr) -> rustix::io::Result<OwnedFd> {
-    let flags = PASS_THROUGH | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    fs::openat(parent, name, flags, Mode::empty())
-}
-
-/// Opens a regular file, never a link to one. The open does not block, so a named pipe is refused
-/// at once, and it is the handle that is examined, so a swap changes nothing.
-pub(super) fn open_file(parent: impl AsFd, name: &OsStr, access: OFlags) -> io::Result<File> {
-    let flags = access | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-    let handle = fs::openat(parent, name, flags, Mode::from_raw_mode(0o666))?;
-    Status::of(&fs::fstat(&handle)?).require_regular()?;
-    Ok(handle.into())
-}
-
-/// What a folder holds under a name, if anything. A link is described itself.
-pub(super) fn status(parent: impl AsFd, name: &OsStr) -> io::Result<Option<Status>> {
-    match fs::statat(parent, name, AtFlags::SYMLINK_NOFOLLOW) {
-        Ok(status) => Ok(Some(Status::of(&status))),
-        Err(Errno::NOENT | Errno::NAMETOOLONG) => Ok(None),
-        Err(other) => Err(other.into()),
-    }
 }

@@ -12,7 +12,7 @@ use crate::gate::Protection;
 impl Files<'_> {
     /// Whether the supervisor forbids this access to an absolute path.
     pub(super) fn is_protected(&self, access: Access, path: &Path) -> bool {
-        let is_rehearsal = self.gate.is_rehearsal();
+        let is_rehearsal = self.gate.mode.is_rehearsal();
         if is_rehearsal && access.reads() && !path.starts_with(&self.gate.host().working_directory)
         {
             return true;

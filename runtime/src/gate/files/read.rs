@@ -9,9 +9,10 @@ use std::path::Path;
 
 use rustix::fs::FileType;
 
+use super::disk::Status;
 use super::open::Content;
 use super::permit::{Access, Permit};
-use super::place::{LastLink, Status};
+use super::place::LastLink;
 use super::refusals::is_system_path;
 use super::walk::{self, Visit, Walk};
 use super::{Files, OpenFile, fault};

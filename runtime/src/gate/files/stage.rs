@@ -17,8 +17,9 @@ use rustix::io::Errno;
 
 use super::Files;
 use super::change::{Change, Removal};
+use super::disk::Status;
 use super::permit::Access;
-use super::place::{LastLink, Place, Status};
+use super::place::{LastLink, Place};
 use super::walk;
 use crate::gate::{FileAction, FileChange};
 

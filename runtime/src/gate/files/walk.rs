@@ -3,30 +3,18 @@
 //! Invariant: a folder is entered from its parent's handle with links off, so a walk never leaves
 //! the tree that it started in. It keeps its own stack, so depth costs no recursion.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{self, Dir, Mode, OFlags};
 use rustix::io::Errno;
 
+use super::disk::{self, Entry};
 use super::open::Content;
-use super::place::{self, Place, Status};
+use super::place::{self, Place};
 use super::stage::Stage;
-
-/// One name in a folder. A link is described itself.
-pub(super) struct Entry {
-    pub(super) name: OsString,
-    pub(super) status: Status,
-}
-
-impl Entry {
-    pub(super) fn is_folder(&self) -> bool {
-        self.status.kind.is_dir()
-    }
-}
 
 /// A folder's entries, in no order.
 pub(super) fn list(folder: &Place) -> io::Result<Vec<Entry>> {
@@ -43,7 +31,7 @@ fn open(
     let (folder, mut entries) = if stage.is_new(real) {
         (None, Vec::new())
     } else {
-        let (folder, entries) = open_on_disk(parent.ok_or(Errno::NOENT)?, name)?;
+        let (folder, entries) = disk::read_folder(parent.ok_or(Errno::NOENT)?, name)?;
         (Some(folder), entries)
     };
     let staged = stage.within(real);
@@ -51,22 +39,6 @@ fn open(
     entries.extend(
         staged.into_iter().filter_map(|(name, status)| Some(Entry { name, status: status? })),
     );
-    Ok((folder, entries))
-}
-
-pub(super) fn open_on_disk(parent: impl AsFd, name: &OsStr) -> io::Result<(OwnedFd, Vec<Entry>)> {
-    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    let folder = fs::openat(parent, name, flags, Mode::empty())?;
-    let mut entries = Vec::new();
-    for item in Dir::read_from(&folder)? {
-        let name = OsStr::from_bytes(item?.file_name().to_bytes()).to_owned();
-        if name != "."
-            && name != ".."
-            && let Some(status) = place::status(&folder, &name)?
-        {
-            entries.push(Entry { name, status });
-        }
-    }
     Ok((folder, entries))
 }
 

@@ -1,0 +1,3 @@
+//! This machine's disk.
+
+pub(crate) mod revision;
