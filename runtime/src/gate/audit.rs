@@ -103,6 +103,7 @@ impl Audit {
         let Some(sink) = &self.0.sink else { return Ok(()) };
         let granted = self.0.granted.load(Ordering::Relaxed);
         let denied = self.0.denied.load(Ordering::Relaxed);
+        // The buffer is on the stack, since the run may have ended for lack of memory.
         sink.write_line(&LastLine::Summary { granted, denied, exit }, [0; SUMMARY_BYTES])
     }
 }
@@ -122,7 +123,8 @@ impl Sink {
             Self::Descriptor(file) => (&*file).write_all(line),
             Self::Writer(writer) => {
                 let mut writer = writer.borrow_mut();
-                writer.write_all(line).and_then(|()| writer.flush())
+                writer.write_all(line)?;
+                writer.flush()
             }
         }
     }
@@ -142,9 +144,10 @@ impl Gate {
             return Ok(());
         }
         let (Ok(reason) | Err(reason)) = verdict;
+        // The formatter cannot write a time before 1970.
+        let now = SystemTime::now().max(SystemTime::UNIX_EPOCH);
         let entry = AuditEntry {
-            ts: humantime::format_rfc3339_millis(SystemTime::now().max(SystemTime::UNIX_EPOCH))
-                .to_string(),
+            ts: humantime::format_rfc3339_millis(now).to_string(),
             context: "program",
             capability: capability.to_string(),
             granted: verdict.is_ok(),
@@ -158,6 +161,7 @@ impl Gate {
             sink.write_line(&entry, Vec::new())
                 .map_err(|fault| Cause::Fatal(format!("cannot write the audit stream: {fault}")))?;
         }
+        // Counted only once it is written, so that the summary agrees with the lines.
         let count = if entry.granted { &stream.granted } else { &stream.denied };
         count.fetch_add(1, Ordering::Relaxed);
         if let Some(kept) = stream.kept.get() {
@@ -171,8 +175,10 @@ impl Gate {
 #[expect(unsafe_code, reason = "the host names the descriptor by its number")]
 fn duplicate(number: &str) -> io::Result<File> {
     let invalid = |fault| io::Error::new(io::ErrorKind::InvalidInput, fault);
-    let number = number.parse::<RawFd>().ok().filter(|number| *number >= 0);
-    let number = number.ok_or_else(|| invalid("a descriptor is a number"))?;
+    let number = match number.parse::<RawFd>() {
+        Ok(number) if number >= 0 => number,
+        _ => return Err(invalid("a descriptor is a number")),
+    };
     // SAFETY: the number is not -1, and the borrow lasts for one `dup`, which fails on a closed
     // descriptor and changes nothing about an open one.
     let copy = unsafe { BorrowedFd::borrow_raw(number) }.try_clone_to_owned()?;

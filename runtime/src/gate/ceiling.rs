@@ -11,6 +11,7 @@ use synsema_bytecode::catalog::{Builtin, FilesBuiltin, SecretsBuiltin, SpendingB
 
 use super::audit::{ABOVE_HOST_CEILING, Origin};
 use super::ledger::Ledger;
+use super::variables::value_or_default;
 use super::{EnvFile, Gate};
 use crate::error::{Error, Location, Result};
 
@@ -47,32 +48,37 @@ impl Gate {
         if program.names(Builtin::Spending(SpendingBuiltin::Spend)) {
             self.open_accounts(entry);
         }
-        self.confine(program.names(Builtin::Files(FilesBuiltin::DeleteDir)))
+        // Last, since a confined process could not open the ledgers.
+        let deletes_folders = program.names(Builtin::Files(FilesBuiltin::DeleteDir));
+        self.confine(deletes_folders)
     }
 
     pub(super) fn fix_ceiling(&mut self, lines: &[Requirement], file: &Rc<str>) -> Result<()> {
-        if std::mem::replace(&mut self.started, true) {
+        // A second start would add another program's grants to the ceiling.
+        if self.has_started {
             fail!("a gate serves one run; make a new one for the next");
         }
+        self.has_started = true;
         if matches!(self.host.env_file, EnvFile::Named(_)) {
             // A file that was asked for is reported missing even if no variable is ever read.
             self.env_file();
         }
+        // A tool declares even the clock, so that its header shows all that it depends on.
         let ambient =
             if self.mode.is_supervised() { &[Capability::Stdout] } else { Capability::AMBIENT };
         for &capability in ambient {
             self.admit(Grant::unscoped(capability), Origin::Runtime)?;
         }
         // A computed scope may read a variable that a later line grants.
-        let (literal, computed): (Vec<_>, Vec<_>) =
-            lines.iter().partition(|line| line.is_literal());
-        for requirement in literal.into_iter().chain(computed) {
+        let literal = lines.iter().filter(|line| line.is_literal());
+        let computed = lines.iter().filter(|line| !line.is_literal());
+        for requirement in literal.chain(computed) {
             let line = requirement.line;
             self.set_site(file, line);
-            self.declare(requirement).map_err(|mut error| {
+            if let Err(mut error) = self.declare(requirement) {
                 error.locate(|| Some(Location { file: Rc::clone(file), line, column: 1 }));
-                error
-            })?;
+                return Err(error);
+            }
         }
         Ok(())
     }
@@ -80,17 +86,19 @@ impl Gate {
     fn declare(&mut self, requirement: &Requirement) -> Result<()> {
         let anchors = self.anchors.clone();
         let grant = requirement.evaluate(&anchors, |name, default| {
-            let value = self.variable(name)?.or_else(|| default.map(str::to_owned));
-            value.ok_or_else(|| Self::undefined_variable("env", name))
+            // Judged like any read of a variable, against the lines admitted so far.
+            let value = self.variable(name)?;
+            value_or_default(name, value, default)
         })?;
-        if let (name @ (Capability::Reveal | Capability::Spend), None) =
-            (grant.capability(), grant.scope())
-        {
-            self.warn(&format!("`require {name}` has no scope, so it covers every name"));
+        let capability = grant.capability();
+        if matches!(capability, Capability::Reveal | Capability::Spend) && grant.scope().is_none() {
+            self.warn(&format!("`require {capability}` has no scope, so it covers every name"));
         }
         self.admit(grant, Origin::Program)
     }
 
+    /// Adds a grant to the ceiling, unless the host ceiling drops it. Dropping one is no error: the
+    /// program runs, and a use that needs the grant is denied.
     fn admit(&mut self, grant: Grant, origin: Origin) -> Result<()> {
         if !self.host.admits(&grant) {
             self.record(origin, "ceiling", &grant, Err(&ABOVE_HOST_CEILING))?;

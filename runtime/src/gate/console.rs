@@ -10,7 +10,7 @@ use synsema_bytecode::capability::{Capability, Use};
 use synsema_bytecode::escape::visible;
 
 use super::{Gate, Output};
-use crate::error::{Cause, Error, Limit, Result};
+use crate::error::{Cause, Limit, Result};
 
 const STDOUT: Use = Use::unscoped(Capability::Stdout);
 
@@ -64,10 +64,12 @@ impl Gate {
             }
         }
         let mut bytes = Vec::new();
-        let count = (self.host.stdin.read_until(b'\n', &mut bytes))
-            .map_err(|fault| Error::new(format!("read_line: cannot read the input: {fault}")))?;
+        if let Err(fault) = self.host.stdin.read_until(b'\n', &mut bytes) {
+            fail!("read_line: cannot read the input: {fault}");
+        }
+        // Even an empty line has its line end, so only the end of the input gives no line.
         let text = String::from_utf8_lossy(&bytes);
-        Ok((count > 0).then(|| text.lines().next().unwrap_or_default().to_owned()))
+        Ok(text.lines().next().map(str::to_owned))
     }
 
     /// As [`warn`](Self::warn), unless this run has said the same before.
@@ -82,7 +84,10 @@ impl Gate {
     /// speaking, so it needs no grant, and a warning that cannot be written is lost.
     pub(crate) fn warn(&mut self, message: &str) {
         let line = format!("warning: {}\n", visible(message));
-        _ = self.spend_output(line.len()).and_then(|()| write(&mut self.host.stderr, &line));
+        // A program can cause warnings in a loop, so they count against its budget.
+        if self.spend_output(line.len()).is_ok() {
+            _ = write(&mut self.host.stderr, &line);
+        }
     }
 
     fn spend_output(&mut self, bytes: usize) -> Result<()> {
@@ -92,6 +97,8 @@ impl Gate {
 }
 
 fn write(stream: &mut dyn Write, text: &str) -> Result<()> {
-    let written = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
-    written.map_err(|fault| Cause::Fatal(format!("cannot write the output: {fault}")).into())
+    let failed = |fault| Cause::Fatal(format!("cannot write the output: {fault}"));
+    stream.write_all(text.as_bytes()).map_err(failed)?;
+    stream.flush().map_err(failed)?;
+    Ok(())
 }

@@ -30,16 +30,18 @@ pub(super) enum Denial {
 impl Gate {
     /// Finds what stops a use that is not allowed.
     pub(super) fn diagnose(&self, wanted: &Use) -> Denial {
-        let mut stoppers = self.layers.iter().filter(|layer| layer.stops(wanted));
+        let mut stopping_layers = self.layers.iter().filter(|layer| layer.stops(wanted));
         // No `require` line helps inside a block that stops the use, so a block is named first.
-        if let Some(block) = stoppers.rfind(|layer| layer.kind != LayerKind::Tool) {
+        if let Some(block) = stopping_layers.rfind(|layer| layer.kind != LayerKind::Tool) {
             return Denial::Layer(block.kind);
         }
+        // No block stops it and the ceiling covers it, so only a tool is left.
         if self.ceiling.covers(wanted) {
             return Denial::Layer(LayerKind::Tool);
         }
-        let declared = self.ceiling.dropped().iter().any(|grant| grant.covers(wanted));
-        match (declared, self.host.admits(&wanted.to_grant())) {
+        let is_declared = self.ceiling.dropped().iter().any(|grant| grant.covers(wanted));
+        let host_would_admit = self.host.admits(&wanted.to_grant());
+        match (is_declared, host_would_admit) {
             (false, true) => Denial::Undeclared,
             (false, false) => Denial::Undeclarable,
             (true, true) => Denial::GrantAboveHost,
@@ -53,6 +55,7 @@ impl Denial {
     pub(super) fn message(self, wanted: &Use, gives_advice: bool) -> String {
         let line = wanted.to_grant().require_line();
         let advice = match self {
+            // Said even without advice, since no grant would help.
             Self::Protected => "the path is protected",
             _ if !gives_advice => return format!("Capability not granted: {wanted}"),
             Self::Undeclared => &format!("to allow it, add `{line}` at the top of the program"),

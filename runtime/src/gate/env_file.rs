@@ -13,31 +13,54 @@ pub(super) fn parse(text: &str, mut skipped: impl FnMut(usize)) -> Entries {
     // A lone CR ends a line too, or one variable's value would hold the variables after it.
     let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
     for (number, line) in (1..).zip(lines.map(str::trim)) {
-        match line.split_once('=').and_then(|(left, right)| Some((key(left)?, value(right)))) {
-            Some((key, value)) => drop(entries.insert(key.to_owned(), value.to_owned())),
-            None if line.is_empty() || line.starts_with('#') => {}
-            None => skipped(number),
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
+        if let Some((left, right)) = line.split_once('=')
+            && let Some(key) = key(left)
+        {
+            entries.insert(key.to_owned(), value(right).to_owned());
+        } else {
+            skipped(number);
         }
     }
     entries
 }
 
+/// The name in what is left of the `=`, if it is a valid one.
 fn key(left: &str) -> Option<&str> {
-    let key = match left.trim_end().split_once(char::is_whitespace) {
+    let left = left.trim_end();
+    // A file that a shell also reads may start its lines with `export`.
+    let key = match left.split_once(char::is_whitespace) {
         Some(("export", key)) => key.trim_start(),
-        _ => left.trim_end(),
+        _ => left,
     };
-    let is_name = key.starts_with(|first: char| !first.is_ascii_digit())
-        && key.chars().all(|each| each.is_ascii_alphanumeric() || each == '_');
-    is_name.then_some(key)
+    if key.chars().next()?.is_ascii_digit() {
+        return None;
+    }
+    if !key.chars().all(|character| character.is_ascii_alphanumeric() || character == '_') {
+        return None;
+    }
+    Some(key)
 }
 
+/// The value in what is right of the `=`.
 fn value(right: &str) -> &str {
-    let inside = |quote| Some(right.trim_start().strip_prefix(quote)?.split_once(quote)?.0);
-    inside('"').or_else(|| inside('\'')).unwrap_or_else(|| {
-        let before = |comment| right.split_once(comment).map_or(right, |(value, _)| value);
-        std::cmp::min_by_key(before(" #"), before("\t#"), |value| value.len()).trim()
-    })
+    for quote in ['"', '\''] {
+        if let Some(after_quote) = right.trim_start().strip_prefix(quote)
+            && let Some((quoted, _)) = after_quote.split_once(quote)
+        {
+            return quoted;
+        }
+    }
+    // A `#` starts a comment only after a blank, so that a value may hold one.
+    let mut value = right;
+    for comment_start in [" #", "\t#"] {
+        if let Some((before, _)) = value.split_once(comment_start) {
+            value = before;
+        }
+    }
+    value.trim()
 }
 
 #[cfg(test)]

@@ -30,7 +30,11 @@ impl Fixtures {
 impl Gate {
     /// Starts a test, which inherits no fixture and no staged write from the one before.
     pub(crate) fn begin_test(&mut self) -> Result<()> {
-        let set_up = self.fixtures.take().map_or_else(|| self.stage.clone(), |it| it.set_up);
+        let set_up = match self.fixtures.take() {
+            Some(previous_test) => previous_test.set_up,
+            // Before the first test, the stage holds only what the top level wrote.
+            None => self.stage.clone(),
+        };
         self.stage = set_up.clone();
         self.fixtures = Some(Fixtures { set_up, ..Fixtures::default() });
         self.reset_databases()
@@ -51,12 +55,16 @@ impl Gate {
         builtin: &str,
         request: &Request,
     ) -> Result<Option<Response>> {
-        let response = self.fixtures.as_ref().and_then(|it| it.responses.get(&request.uri()));
-        if response.is_none() && self.mode.is_rehearsal() {
+        if let Some(fixtures) = &self.fixtures
+            && let Some(response) = fixtures.responses.get(&request.uri())
+        {
+            return Ok(Some(response.clone()));
+        }
+        if self.mode.is_rehearsal() {
             let uri = request.uri();
             let message = format!("{builtin}: no `test_response` answers {uri}");
             return Err(Cause::Fatal(message).into());
         }
-        Ok(response.cloned())
+        Ok(None)
     }
 }

@@ -98,7 +98,8 @@ impl Host {
 
     /// Whether the ceiling lets a grant through. It passes whole or not at all.
     pub(super) fn admits(&self, grant: &Grant) -> bool {
-        self.ceiling.as_ref().is_none_or(|items| items.iter().any(|item| item.covers_grant(grant)))
+        let Some(ceiling) = &self.ceiling else { return true };
+        ceiling.iter().any(|allowed| allowed.covers_grant(grant))
     }
 }
 

@@ -8,7 +8,7 @@ use synsema_bytecode::Program;
 use synsema_bytecode::capability::{Capability, Use};
 
 use super::files::Files;
-use super::{Gate, Host, Reveal, Spend, Step};
+use super::{Confinement, Gate, Host, Reveal, Spend, Step};
 use crate::error::Result;
 
 /// A program's ceiling, for a host that does not trust the process in which the program runs.
@@ -18,7 +18,7 @@ impl Judge {
     /// Fixes the ceiling as a run on this host would. The host's supervisor and confinement play no
     /// part. Its variables choose the ledger's folder.
     pub fn new(program: &Program, host: Host) -> Result<Self> {
-        let host = Host { supervisor: None, confinement: super::Confinement::Off, ..host };
+        let host = Host { supervisor: None, confinement: Confinement::Off, ..host };
         let mut gate = Gate::new(host);
         gate.start(program)?;
         Ok(Self(gate))
@@ -26,12 +26,15 @@ impl Judge {
 
     /// Whether the ceiling covers a write to this absolute path, with no link among its folders.
     pub fn allows_write(&self, path: &Path) -> bool {
-        Files::new(&self.0, "judge").is_ok_and(|files| files.may_write_exactly(path))
+        // The pure profile has no file system.
+        let Ok(files) = Files::new(&self.0, "judge") else { return false };
+        files.may_write_exactly(path)
     }
 
     /// Whether the ceiling covers this step.
     pub fn allows_step(&self, step: &Step) -> bool {
-        self.0.allows(&step.to_use(self.0.anchors()))
+        let wanted = step.to_use(self.0.anchors());
+        self.0.allows(&wanted)
     }
 
     /// Writes a line to the ledger. It fails if the line claims a grant that the ceiling lacks.
@@ -44,6 +47,6 @@ impl Judge {
 
     /// The same for `spend`. It also fails if the granted lines together pass the host's cap.
     pub fn record_spend(&self, line: Spend) -> Result<()> {
-        self.0.repeat_spend(line)
+        self.0.record_reported_spend(line)
     }
 }

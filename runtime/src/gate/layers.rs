@@ -6,6 +6,7 @@
 use synsema_bytecode::capability::{Capability, Grant, Requirement, Use};
 
 use super::Gate;
+use super::variables::value_or_default;
 use crate::error::{Error, Result};
 use crate::value::Value;
 
@@ -24,7 +25,11 @@ pub(super) enum LayerKind {
 impl Layer {
     /// Whether it has a say in uses of this capability.
     pub(super) fn judges(&self, capability: Capability) -> bool {
-        self.kind != LayerKind::SandboxUnder || !capability.is_process_local()
+        match self.kind {
+            LayerKind::Sandbox | LayerKind::Tool => true,
+            // Its map cannot list these, so it leaves them as they are.
+            LayerKind::SandboxUnder => !capability.is_process_local(),
+        }
     }
 
     pub(super) fn stops(&self, wanted: &Use) -> bool {
@@ -63,6 +68,7 @@ impl Gate {
                 );
             }
             let scopes = match scopes {
+                // `{"net": nothing}` lists the capability with no limit on its scope.
                 Value::Nothing => {
                     grants.push(Grant::unscoped(capability));
                     continue;
@@ -74,6 +80,7 @@ impl Gate {
                 grants.push(self.listed_grant(capability, scope)?);
             }
         }
+        // Pushed last, so that a map which is refused opens no layer.
         self.layers.push(Layer { kind: LayerKind::SandboxUnder, grants });
         Ok(())
     }
@@ -97,6 +104,7 @@ impl Gate {
         let mut grants: Vec<_> =
             declarations.iter().filter_map(|line| self.declared(line)).collect();
         grants.push(Grant::unscoped(Capability::Stdout));
+        // A tool cannot hold what its caller does not.
         grants.retain(|grant| self.grants_in_force().iter().any(|held| held.covers_grant(grant)));
         self.layers.push(Layer { kind: LayerKind::Tool, grants });
         Ok(())
@@ -111,15 +119,18 @@ impl Gate {
             if !self.ceiling.covers(&wanted) {
                 fail!("{wanted} is outside the ceiling");
             }
-            let value = self.look_up(name).or_else(|| default.map(str::to_owned));
-            value.ok_or_else(|| Self::undefined_variable("env", name))
+            value_or_default(name, self.look_up(name), default)
         });
+        // A line that cannot be worked out declares nothing, so the use that needs it is denied.
         grant.ok()
     }
 
     /// The grants that the running code holds. A `sandbox under` holds none; it only judges uses.
     pub(super) fn grants_in_force(&self) -> &[Grant] {
         let holder = self.layers.iter().rfind(|layer| layer.kind != LayerKind::SandboxUnder);
-        holder.map_or(self.ceiling.grants(), |layer| &layer.grants)
+        match holder {
+            Some(layer) => &layer.grants,
+            None => self.ceiling.grants(),
+        }
     }
 }

@@ -44,33 +44,45 @@ impl Ledger {
     pub(super) fn append(&self, line: &Line) -> Result<()> {
         let &Line { before, is_granted, name, site, after } = line;
         let Self { act, program, file } = self;
-        let now = humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH));
+        // The formatter cannot write a time before 1970.
+        let now = SystemTime::now().max(SystemTime::UNIX_EPOCH);
+        let now = humantime::format_rfc3339_seconds(now);
         let result = if is_granted { "granted" } else { "denied" };
-        let [name, site, program] = [name, site, program].map(field);
+        // The program chooses these, so they must not be able to forge a field or a line.
+        let name = field(name);
+        let site = field(site);
+        let program = field(program);
         let line = format!(
             "{now} {act}{before} result={result} name={name} at={site} program={program}{after}\n"
         );
         let failed =
             |fault: &io::Error| Error::new(format!("{act}: cannot write {act}.log: {fault}"));
+        let mut file = file.as_ref().map_err(failed)?;
         // One write keeps the line whole among those of other runs.
-        file.as_ref().map_err(failed)?.write_all(line.as_bytes()).map_err(|fault| failed(&fault))
+        file.write_all(line.as_bytes()).map_err(|fault| failed(&fault))
     }
 }
 
 /// The env file has no say in the folder, since a program may be able to write that file.
 fn open_file(host: &Host, act: &str) -> io::Result<File> {
     let variable = |name| host.variables.get(name).filter(|value| !value.is_empty());
-    let folder = variable("SYNSEMA_AUDIT_DIR")
-        .or_else(|| variable("HOME").map(|home| home + "/.synsema/audit"))
-        .ok_or_else(|| io::Error::other("neither SYNSEMA_AUDIT_DIR nor HOME is set"))?;
+    let folder = if let Some(folder) = variable("SYNSEMA_AUDIT_DIR") {
+        folder
+    } else if let Some(home) = variable("HOME") {
+        home + "/.synsema/audit"
+    } else {
+        return Err(io::Error::other("neither SYNSEMA_AUDIT_DIR nor HOME is set"));
+    };
     let folder = host.working_directory.join(folder);
+    // The lines name secrets and amounts, so only their owner may read them.
     DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
     File::options().append(true).create(true).mode(0o600).open(folder.join(format!("{act}.log")))
 }
 
 /// Quotes a value that could pass for further fields or another line.
 fn field(value: &str) -> Cow<'_, str> {
-    let is_special = |it: char| it.is_whitespace() || matches!(it, '"' | '=' | '\\');
+    let is_special =
+        |character: char| character.is_whitespace() || matches!(character, '"' | '=' | '\\');
     if value.is_empty() || value.contains(is_special) {
         format!("{value:?}").into()
     } else {

@@ -2,6 +2,10 @@
 //!
 //! Invariant: every effect is judged, then recorded, then performed on the very thing that was
 //! judged. No verdict is kept, so the layers in force at each call decide it.
+//!
+//! To audit it, read `ceiling` (what a program may ever touch), `layers` (what narrows that for a
+//! while) and `permit` (the verdict). `mode` and `supervisor` say what changes when a host calls a
+//! tool for a model. Each kind of effect then has its own module, such as `files` and `net`.
 #![expect(
     clippy::disallowed_methods,
     clippy::disallowed_types,
@@ -30,6 +34,7 @@ mod random;
 mod secrets;
 mod spending;
 mod step;
+mod supervision;
 mod supervisor;
 #[cfg(test)]
 mod tests;
@@ -65,7 +70,7 @@ use mode::Mode;
 use net::Network;
 use random::Pool;
 use spending::Accounts;
-use supervisor::Supervision;
+use supervision::Supervision;
 
 /// Stands between one run of a program and its [`Host`].
 pub struct Gate {
@@ -74,7 +79,7 @@ pub struct Gate {
     anchors: Anchors,
     /// Empty until the program starts, so nothing is granted before then.
     ceiling: Ceiling,
-    started: bool,
+    has_started: bool,
     /// The blocks and tools that the running code is inside, outermost first.
     layers: Vec<Layer>,
     /// The file and line of the effect under way.
@@ -100,15 +105,18 @@ pub struct Gate {
 impl Gate {
     /// A gate for one run.
     pub fn new(host: Host) -> Self {
-        // No block opened it, so leaving a block never goes back to before it.
-        let outermost = |grants| Layer { kind: LayerKind::SandboxUnder, grants };
+        let mut layers = Vec::new();
+        if let Some(grants) = &host.caller_grants {
+            // No block opened this layer, so leaving a block never removes it.
+            layers.push(Layer { kind: LayerKind::SandboxUnder, grants: grants.clone() });
+        }
         Self {
             mode: Mode::of(host.supervisor.as_deref()),
             anchors: host.anchors(),
-            layers: host.caller_grants.clone().map(outermost).into_iter().collect(),
+            layers,
             host,
             ceiling: Ceiling::default(),
-            started: false,
+            has_started: false,
             site: None,
             env_file: None,
             captured: Transcript::default(),
@@ -148,7 +156,10 @@ impl Gate {
 
     /// That place as `FILE:LINE`, for a ledger.
     fn site_name(&self) -> String {
-        self.site.as_ref().map(|(file, line)| format!("{file}:{line}")).unwrap_or_default()
+        match &self.site {
+            Some((file, line)) => format!("{file}:{line}"),
+            None => String::new(),
+        }
     }
 
     /// The running executable's path.

@@ -17,6 +17,7 @@ impl Gate {
     /// Judges a use and records the verdict. `builtin` is the name of the builtin that asks.
     pub(crate) fn permit(&self, builtin: &str, wanted: &Use) -> Result<()> {
         self.check(builtin, wanted)?;
+        // Lazy, since finding the grant is wasted work unless there is an audit stream.
         let reason = fmt::from_fn(|f| match Grant::narrowest(self.grants_in_force(), wanted) {
             Some(grant) => write!(f, "Granted by {grant}"),
             None => Ok(()),
@@ -29,10 +30,10 @@ impl Gate {
     /// further test to pass, so that the audit stream holds one verdict on it.
     pub(crate) fn check(&self, builtin: &str, wanted: &Use) -> Result<()> {
         if self.allows(wanted) {
-            Ok(())
-        } else {
-            Err(self.deny(builtin, wanted, self.diagnose(wanted)))
+            return Ok(());
         }
+        let denial = self.diagnose(wanted);
+        Err(self.deny(builtin, wanted, denial))
     }
 
     /// Whether a use would go ahead. Nothing is recorded.
@@ -81,18 +82,28 @@ impl Gate {
         }
     }
 
+    /// The grants of each layer that has a say in a capability, outermost first.
     pub(super) fn every_layer(&self, capability: Capability) -> impl Iterator<Item = &[Grant]> {
+        let host_ceiling = self.host.ceiling.as_deref();
         let blocks = self.layers.iter().filter(move |layer| layer.judges(capability));
-        (self.host.ceiling.as_deref().into_iter())
-            .chain([self.ceiling.grants()])
-            .chain(blocks.map(|layer| &*layer.grants))
+        let block_grants = blocks.map(|layer| layer.grants.as_slice());
+        host_ceiling.into_iter().chain([self.ceiling.grants()]).chain(block_grants)
     }
 
+    /// Records a denial, and gives the error for the program.
     #[cold]
     fn deny(&self, builtin: &str, wanted: &Use, denial: Denial) -> Error {
-        let recorded = self.record(Origin::Program, source(builtin), wanted, Err(&denial.reason()));
-        let told = recorded.and_then(|()| self.tell_verdict(wanted, false));
-        told.err().unwrap_or_else(|| Error::new(denial.message(wanted, !self.mode.is_supervised())))
+        // A program can catch a denial. One that cannot be recorded must end the run instead.
+        let reason = denial.reason();
+        if let Err(fatal) = self.record(Origin::Program, source(builtin), wanted, Err(&reason)) {
+            return fatal;
+        }
+        if let Err(fatal) = self.tell_verdict(wanted, false) {
+            return fatal;
+        }
+        // A supervised run answers a model, which should not be told how to widen the tool.
+        let gives_advice = !self.mode.is_supervised();
+        Error::new(denial.message(wanted, gives_advice))
     }
 }
 

@@ -17,13 +17,16 @@ impl Gate {
     pub(crate) fn random(&mut self) -> Result<f64> {
         const BITS: u32 = f64::MANTISSA_DIGITS;
         self.permit("random", &RANDOM)?;
-        Ok((self.random.word()? >> (u64::BITS - BITS)) as f64 / (1_u64 << BITS) as f64)
+        // Only as many bits as a float holds exactly, so that nothing rounds up to 1.
+        let numerator = self.random.word()? >> (u64::BITS - BITS);
+        Ok(numerator as f64 / (1_u64 << BITS) as f64)
     }
 
     /// An integer in a range that is not empty, each as likely as any other.
     pub(crate) fn random_int(&mut self, range: RangeInclusive<i64>) -> Result<i64> {
         self.permit("random_int", &RANDOM)?;
         let span = range.end().abs_diff(*range.start());
+        // The fewest low bits that can hold the span.
         let mask = u64::MAX.unbounded_shr(span.leading_zeros());
         // A remainder would favour the low end. More than half of these draws fit.
         loop {

@@ -27,9 +27,11 @@ impl Gate {
     pub(crate) fn reveal(&self, secret: &Secret) -> Result<Value> {
         let site = self.site_name();
         let wanted = |name| Use::name(Capability::Reveal, name);
+        // Every name is checked first, so the ledger never shows a grant for a reveal that failed.
         for name in secret.names() {
             if let Err(denial) = self.check("reveal", &wanted(name)) {
-                return self.record_reveal(false, name, &site).and(Err(denial));
+                self.record_reveal(false, name, &site)?;
+                return Err(denial);
             }
         }
         for name in secret.names() {
@@ -41,14 +43,11 @@ impl Gate {
 
     /// A supervised run cannot write the ledger, so it hands the line over.
     pub(super) fn record_reveal(&self, is_granted: bool, name: &str, site: &str) -> Result<()> {
-        match &self.reveal_ledger {
-            Some(ledger) => ledger.append(&Line { is_granted, name, site, ..Line::default() }),
-            None if self.mode.is_supervised() => self.tell(Event::Reveal(Reveal {
-                name: name.into(),
-                is_granted,
-                site: site.into(),
-            })),
-            None => fail!("reveal: the ledger is not open"),
+        if self.mode.is_supervised() {
+            let line = Reveal { name: name.into(), is_granted, site: site.into() };
+            return self.tell(Event::Reveal(line));
         }
+        let Some(ledger) = &self.reveal_ledger else { fail!("reveal: the ledger is not open") };
+        ledger.append(&Line { is_granted, name, site, ..Line::default() })
     }
 }

@@ -67,10 +67,18 @@ impl Gate {
             site: self.site_name(),
             denied_by,
         };
-        let deny = |by, denial| self.record_spend(line(Some(by))).err().unwrap_or(denial);
-        let wanted = Use::name(Capability::Spend, unit);
-        self.permit("spend", &wanted).map_err(|it| deny(SpendDenial::Capability, it))?;
-        let total = self.total_with(amount, unit).map_err(|it| deny(SpendDenial::Ceiling, it))?;
+        // A denied attempt goes in the ledger too.
+        if let Err(denial) = self.permit("spend", &Use::name(Capability::Spend, unit)) {
+            self.record_spend(line(Some(SpendDenial::Capability)))?;
+            return Err(denial);
+        }
+        let total = match self.total_within_cap(amount, unit) {
+            Ok(total) => total,
+            Err(denial) => {
+                self.record_spend(line(Some(SpendDenial::Ceiling)))?;
+                return Err(denial);
+            }
+        };
         self.record_spend(line(None))?;
         // A rehearsal only counts, so that a tool which spends can be tested.
         if !self.mode.is_rehearsal() {
@@ -85,13 +93,13 @@ impl Gate {
     }
 
     /// Records another process's line. One that claims to be granted is judged and counted again.
-    pub(super) fn repeat_spend(&self, line: Spend) -> Result<()> {
+    pub(super) fn record_reported_spend(&self, line: Spend) -> Result<()> {
         let Some(amount) = parse_decimal(&line.amount).filter(Signed::is_positive) else {
             fail!("spend: 'amount' must be a positive number");
         };
         if line.denied_by.is_none() {
             self.check("spend", &Use::name(Capability::Spend, &line.unit))?;
-            let total = self.total_with(&amount, &line.unit)?;
+            let total = self.total_within_cap(&amount, &line.unit)?;
             self.accounts.totals.borrow_mut().insert(line.unit.clone(), total);
         }
         self.record_spend(line)
@@ -101,21 +109,24 @@ impl Gate {
     pub(super) fn open_accounts(&mut self, entry: &str) {
         let caps = self.look_up(SPEND_CEILING_VARIABLE).unwrap_or_default();
         for text in caps.split(',').map(str::trim).filter(|text| !text.is_empty()) {
-            if let Some((unit, cap)) = parse_cap(text) {
-                // Of two caps on one unit, the lower holds.
-                let kept = self.accounts.caps.entry(unit.to_owned()).or_insert_with(|| cap.clone());
-                *kept = cap.min(kept.clone());
-            } else {
+            let Some((unit, cap)) = parse_cap(text) else {
                 let fault = format!("skipped `{text}`, which is not `UNIT:amount`");
                 self.warn(&format!("{SPEND_CEILING_VARIABLE}: {fault}"));
+                continue;
+            };
+            // Of two caps on one unit, the lower holds.
+            if self.accounts.caps.get(unit).is_some_and(|earlier| *earlier < cap) {
+                continue;
             }
+            self.accounts.caps.insert(unit.to_owned(), cap);
         }
         if !self.mode.is_supervised() {
             self.accounts.ledger = Some(Ledger::open(&self.host, "spend", entry));
         }
     }
 
-    fn total_with(&self, amount: &BigDecimal, unit: &str) -> Result<BigDecimal> {
+    /// The total that an amount would bring its unit to. It fails if that passes the cap.
+    fn total_within_cap(&self, amount: &BigDecimal, unit: &str) -> Result<BigDecimal> {
         let total = self.total_spent(unit) + amount;
         match self.accounts.caps.get(unit) {
             Some(cap) if total > *cap => Err(Error::new(format!(
@@ -130,12 +141,10 @@ impl Gate {
 
     /// A supervised run cannot write the ledger, so it hands the line over.
     fn record_spend(&self, line: Spend) -> Result<()> {
-        let Some(ledger) = &self.accounts.ledger else {
-            if !self.mode.is_supervised() {
-                fail!("spend: the ledger is not open");
-            }
+        if self.mode.is_supervised() {
             return self.tell(Event::Spend(line));
-        };
+        }
+        let Some(ledger) = &self.accounts.ledger else { fail!("spend: the ledger is not open") };
         let denial = match line.denied_by {
             None => "",
             Some(SpendDenial::Capability) => " denied_by=capability",
@@ -153,6 +162,10 @@ impl Gate {
 
 fn parse_cap(text: &str) -> Option<(&str, BigDecimal)> {
     let (unit, cap) = text.rsplit_once(':')?;
-    let (unit, cap) = (unit.trim(), parse_decimal(cap.trim())?);
-    (!unit.is_empty() && !cap.is_negative()).then_some((unit, cap))
+    let unit = unit.trim();
+    let cap = parse_decimal(cap.trim())?;
+    if unit.is_empty() || cap.is_negative() {
+        return None;
+    }
+    Some((unit, cap))
 }

@@ -3,16 +3,12 @@
 //! Invariant: a supervised run changes no file itself, and takes no irreversible step until the
 //! supervisor has allowed it. A supervisor can only narrow what the ceiling allows.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use synsema_bytecode::capability::{Capability, Use};
+use synsema_bytecode::capability::Capability;
 
-use super::files::Files;
-use super::{Gate, Spend, Step};
-use crate::error::{Cause, Result};
+use super::{Spend, Step};
 
 /// Hears what a run does, and makes its changes.
 ///
@@ -138,73 +134,4 @@ pub enum FileAction {
     RemoveFile,
     /// Removes a folder that the changes before it have emptied.
     RemoveFolder,
-}
-
-/// What the gate remembers of its dealings with the supervisor.
-#[derive(Default)]
-pub(super) struct Supervision {
-    told: RefCell<HashSet<(bool, String)>>,
-    reads: RefCell<HashSet<Read>>,
-    /// Of the last call of a builtin that might take a step.
-    outline: Cell<String>,
-    is_past_return: Cell<bool>,
-}
-
-impl Gate {
-    pub(super) fn protection(&self, path: &Path) -> Protection {
-        self.host.supervisor.as_ref().map_or(Protection::Open, |it| it.protection(path))
-    }
-
-    pub(super) fn tell(&self, event: Event) -> Result<()> {
-        let Some(supervisor) = &self.host.supervisor else { return Ok(()) };
-        supervisor.hear(event).map_err(|refusal| Cause::Fatal(refusal).into())
-    }
-
-    /// Tells each verdict once, so that a loop cannot flood the supervisor's record.
-    pub(super) fn tell_verdict(&self, wanted: &Use, is_granted: bool) -> Result<()> {
-        let Some(supervisor) = &self.host.supervisor else { return Ok(()) };
-        let is_first = self.supervision.told.borrow_mut().insert((is_granted, wanted.to_string()));
-        if !is_first {
-            return Ok(());
-        }
-        let verdict =
-            Verdict { capability: wanted.capability(), text: wanted.to_string(), is_granted };
-        supervisor.hear_verdict(verdict).map_err(|refusal| Cause::Fatal(refusal).into())
-    }
-
-    /// Tells a preview's supervisor of each thing that is read, once.
-    pub(super) fn tell_read(&self, read: impl FnOnce() -> Read) -> Result<()> {
-        let read = self.mode.is_preview().then(read);
-        let first = read.filter(|read| self.supervision.reads.borrow_mut().insert(read.clone()));
-        first.map_or(Ok(()), |read| self.tell(Event::Read(read)))
-    }
-
-    /// Keeps the words for a call of a builtin, in case a preview stops at it.
-    pub(crate) fn set_outline(&self, outline: impl FnOnce() -> String) {
-        if self.mode.is_preview() {
-            self.supervision.outline.set(outline());
-        }
-    }
-
-    /// Asks leave for a step, after which writes are no longer held back.
-    pub(super) fn ask_to_take(&self, step: Step) -> Result<()> {
-        self.supervision.is_past_return.set(true);
-        if self.mode.is_preview() {
-            self.tell(Event::Outline(self.supervision.outline.take()))?;
-        }
-        self.tell(Event::Step(step, self.take_staged()))
-    }
-
-    /// Hands over a write that has just been staged, unless it can wait for the end of the call.
-    pub(super) fn settle_write(&self) -> Result<()> {
-        if self.supervision.is_past_return.get() {
-            self.tell(Event::Changes(self.take_staged()))?;
-        }
-        Ok(())
-    }
-
-    /// Empties the stage, and gives what it would take to make the disk look as the stage did.
-    pub(crate) fn take_staged(&self) -> Vec<FileChange> {
-        Files::new(self, "stage").map(|files| files.take_staged()).unwrap_or_default()
-    }
 }

@@ -26,22 +26,30 @@ impl Gate {
 
     /// The value of a variable that the caller has judged.
     pub(super) fn look_up(&mut self, name: &str) -> Option<String> {
+        // Read even if another source has the name, so that its warnings do not depend on that.
         let from_file = self.env_file().get(name).cloned();
-        self.fixed_variable(name).or_else(|| self.host.variables.get(name)).or(from_file)
+        if let Some(from_test) = self.fixed_variable(name) {
+            return Some(from_test);
+        }
+        self.host.variables.get(name).or(from_file)
     }
 
     /// The env file, which is read when it is first needed.
     pub(super) fn env_file(&mut self) -> &Entries {
-        let entries = self.env_file.take().unwrap_or_else(|| self.read_env_file());
+        let entries = match self.env_file.take() {
+            Some(entries) => entries,
+            None => self.read_env_file(),
+        };
         self.env_file.insert(entries)
     }
 
     fn read_env_file(&mut self) -> Entries {
-        let (path, is_optional) = match &self.host.env_file {
-            EnvFile::Default => (PathBuf::from(".env"), true),
-            EnvFile::Named(path) => (path.clone(), false),
+        let path = match &self.host.env_file {
+            EnvFile::Default => PathBuf::from(".env"),
+            EnvFile::Named(path) => path.clone(),
             EnvFile::Off => return Entries::new(),
         };
+        let is_optional = self.host.env_file == EnvFile::Default;
         let name = path.display();
         match std::fs::read(self.host.working_directory.join(&path)) {
             Ok(bytes) => env_file::parse(&String::from_utf8_lossy(&bytes), |line| {
@@ -58,5 +66,18 @@ impl Gate {
                 Entries::new()
             }
         }
+    }
+}
+
+/// What `env(name, default)` stands for in the scope of a `require` line.
+pub(super) fn value_or_default(
+    name: &str,
+    value: Option<String>,
+    default: Option<&str>,
+) -> Result<String> {
+    match (value, default) {
+        (Some(value), _) => Ok(value),
+        (None, Some(default)) => Ok(default.to_owned()),
+        (None, None) => Err(Gate::undefined_variable("env", name)),
     }
 }

@@ -11,7 +11,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use rustix::fs::{self, AtFlags, Mode, OFlags};
 use rustix::io::Errno;
 
-use super::disk::{self, draft_name, replace_through};
+use super::disk;
 use super::place::Place;
 
 pub(super) enum Change<'a> {
@@ -50,21 +50,32 @@ pub(super) fn apply(place: &Place, change: Change) -> io::Result<()> {
     let name = &*place.name;
     match change {
         Change::Replace { content, permissions } => {
-            replace_through(&draft_name()?, &make_parents(place)?, name, content, permissions)
+            let draft = disk::draft_name()?;
+            let parent = make_parents(place)?;
+            disk::replace_through(&draft, &parent, name, content, permissions)?;
         }
         Change::Append(content) => {
+            let parent = make_parents(place)?;
             let access = OFlags::WRONLY | OFlags::APPEND | OFlags::CREATE;
-            disk::open_file(make_parents(place)?, name, access)?.write_all(content)
+            disk::open_file(parent, name, access)?.write_all(content)?;
         }
-        Change::MakeFolder => make_folder(&make_parents(place)?, name).map(drop),
-        Change::RemoveFile => Ok(fs::unlinkat(place.parent()?, name, AtFlags::empty())?),
-        Change::RemoveFolder(contents) => remove_folder(place, contents),
+        Change::MakeFolder => {
+            let parent = make_parents(place)?;
+            make_folder(&parent, name)?;
+        }
+        Change::RemoveFile => fs::unlinkat(place.parent()?, name, AtFlags::empty())?,
+        Change::RemoveFolder(contents) => remove_folder(place, contents)?,
     }
+    Ok(())
 }
 
+/// Makes the folders that are missing above a place, and gives the one that holds its name.
 fn make_parents(place: &Place) -> io::Result<OwnedFd> {
-    let existing = place.folder.try_clone()?;
-    place.missing.iter().try_fold(existing, |parent, name| make_folder(&parent, name))
+    let mut folder = place.folder.try_clone()?;
+    for name in &place.missing {
+        folder = make_folder(&folder, name)?;
+    }
+    Ok(folder)
 }
 
 fn make_folder(parent: &OwnedFd, name: &OsStr) -> io::Result<OwnedFd> {
@@ -78,20 +89,27 @@ fn make_folder(parent: &OwnedFd, name: &OsStr) -> io::Result<OwnedFd> {
 /// Only the names that were judged go. One that appeared since leaves its folder not empty.
 fn remove_folder(place: &Place, contents: &[Removal]) -> io::Result<()> {
     let outside = place.parent()?;
-    let mut open = vec![(disk::pass_into(outside, &place.name)?, &*place.name)];
+    let outermost = disk::pass_into(outside, &place.name)?;
+    // The folders being emptied, outermost first, each with its name.
+    let mut stack = vec![(outermost, &*place.name)];
     let mut contents = contents.iter().peekable();
-    while let Some((folder, name)) = open.pop() {
-        let Some(item) = contents.next_if(|item| item.depth == open.len()) else {
-            let parent = open.last().map_or(outside, |(parent, _)| parent.as_fd());
+    while let Some((folder, name)) = stack.pop() {
+        let Some(item) = contents.next_if(|item| item.depth == stack.len()) else {
+            // Nothing more is listed in this folder, so the folder itself can go.
+            let parent = match stack.last() {
+                Some((parent, _)) => parent.as_fd(),
+                None => outside,
+            };
             fs::unlinkat(parent, name, AtFlags::REMOVEDIR)?;
             continue;
         };
         if item.is_folder {
             let inner = disk::pass_into(&folder, &item.name)?;
-            open.extend([(folder, name), (inner, &*item.name)]);
+            stack.push((folder, name));
+            stack.push((inner, &*item.name));
         } else {
             fs::unlinkat(&folder, &item.name, AtFlags::empty())?;
-            open.push((folder, name));
+            stack.push((folder, name));
         }
     }
     Ok(())

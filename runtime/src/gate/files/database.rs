@@ -10,12 +10,11 @@ use rustix::fs::OFlags;
 use rustix::io::Errno;
 use synsema_bytecode::capability::NormalPath;
 
-use super::Files;
+use super::access::{Access, Files};
 use super::change::Change;
-use super::disk;
-use super::open::OpenFile;
-use super::permit::{Access, Permit};
+use super::permit::Permit;
 use super::place::LastLink;
+use super::{disk, fault, staging};
 use crate::error::Result;
 
 /// What SQLite adds to a database's name for the files that it keeps beside it.
@@ -61,9 +60,10 @@ impl<'a> Files<'a> {
     ) -> Result<(DatabaseFile, Presence)> {
         let access = if is_writable { Access::WriteDatabase } else { Access::ReadDatabase };
         let permit = self.permit(access, path, LastLink::Target)?;
-        let presence =
-            presence(&permit, is_writable).map_err(|it| permit.cannot("open database", &it))?;
-        let (written, real) = (permit.written().clone(), permit.place().real.clone());
+        let presence = presence(&permit, is_writable)
+            .map_err(|cause| permit.cannot("open database", &cause))?;
+        let written = permit.written().clone();
+        let real = permit.place().real.clone();
         Ok((DatabaseFile { written, real, access }, presence))
     }
 
@@ -76,49 +76,54 @@ impl<'a> Files<'a> {
     /// handle on a file drops all the locks that this process has on it.
     pub(in crate::gate) fn create_database(&self, file: &DatabaseFile) -> Result<()> {
         let permit = self.permit_again(file)?;
-        let (place, access) = (permit.place(), OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL);
-        match place.parent().and_then(|parent| disk::open_file(parent, &place.name, access)) {
-            Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => {
-                Err(permit.cannot("create database", &cause))
-            }
-            _ => Ok(()),
+        let place = permit.place();
+        let failed = |cause| permit.cannot("create database", &cause);
+        let parent = place.parent().map_err(failed)?;
+        match disk::open_file(parent, &place.name, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL) {
+            Ok(_) => Ok(()),
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+            Err(cause) => Err(failed(cause)),
         }
     }
 
     /// The bytes of the file, as the program sees it.
     pub(in crate::gate) fn read_database(&self, file: &DatabaseFile) -> Result<Vec<u8>> {
-        OpenFile::at(&self.permit_again(file)?)?.bytes()
+        self.permit_again(file)?.open_file()?.bytes()
     }
 
     /// Puts bytes on the stage in the file's place.
     pub(in crate::gate) fn stage_database(&self, file: &DatabaseFile, image: &[u8]) -> Result<()> {
+        let failed = |cause| fault::cannot("close database", file.path(), &cause);
+        let place = self.find(&file.real, LastLink::Itself).map_err(failed)?;
         let change = Change::Replace { content: image, permissions: None };
-        (self.find(&file.real, LastLink::Itself))
-            .and_then(|place| self.gate.stage.hold(&place, change))
-            .map_err(|cause| super::fault::cannot("close database", file.path(), &cause))
+        staging::apply(&place, change).map_err(failed)
     }
 
     fn permit_again(&self, file: &DatabaseFile) -> Result<Permit<'a>> {
         self.revisit(&file.written, &file.real)
-            .map_err(|cause| super::fault::cannot("open database", file.path(), &cause))
+            .map_err(|cause| fault::cannot("open database", file.path(), &cause))
     }
 }
 
 fn presence(permit: &Permit, may_create: bool) -> io::Result<Presence> {
     let place = permit.place();
     let Some(status) = place.status()? else {
-        let can_create = may_create && place.absent_folders() == 0;
-        return if can_create { Ok(Presence::Missing) } else { Err(Errno::NOENT.into()) };
+        // SQLite makes a file, but not the folders above it.
+        if may_create && place.absent_folders() == 0 {
+            return Ok(Presence::Missing);
+        }
+        return Err(Errno::NOENT.into());
     };
     status.require_regular()?;
-    if place.stage.state(&place.real).is_some() {
+    if place.stage.contains(&place.real) {
         return Ok(Presence::Staged);
     }
     for ending in COMPANIONS {
         let mut name = place.name.clone();
         name.push(ending);
+        let Some(companion) = disk::status(place.parent()?, &name)? else { continue };
         // SQLite would wait for ever on a named pipe.
-        if disk::status(place.parent()?, &name)?.is_some_and(|it| it.require_regular().is_err()) {
+        if !companion.kind.is_file() {
             return Err(io::Error::other(format!("its {ending} file is not a regular file")));
         }
     }

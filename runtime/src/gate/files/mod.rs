@@ -3,11 +3,33 @@
 //! Invariant: judging and acting are apart. A path becomes a [`Permit`](permit::Permit), which
 //! holds the open folder that was judged, and every act starts from a permit, never from a path.
 //! Every write is a [`Change`](change::Change) that a permit applies.
+//!
+//! A module uses only those above it, and a test holds this order:
+//!
+//! - `refusals`: paths that no grant opens
+//! - `fault`: the wording of errors
+//! - `disk`: single operations on a name in an open folder
+//! - `open`: a file that is open for reading
+//! - `stage`: the writes that a supervised run holds back
+//! - `place`: where a path really leads
+//! - `walk`: listing a folder, and walking a tree
+//! - `change`: making a change on the disk
+//! - `staging`: making a change on the stage instead
+//! - `access`: who asks, and for what
+//! - `protection`: what a supervisor keeps from a program
+//! - `permit`: judging a path
+//! - `read`: what the builtins that read call
+//! - `write`: what the builtins that write call
+//! - `database`: the file of a database
+//! - `handover`: the staged writes, as a list for the supervisor
+//! - `lasting`: the folders that kernel confinement must leave open
 
+mod access;
 mod change;
 mod database;
 pub(crate) mod disk;
 pub(crate) mod fault;
+mod handover;
 #[cfg(target_os = "linux")]
 mod lasting;
 mod open;
@@ -17,38 +39,13 @@ mod protection;
 mod read;
 mod refusals;
 mod stage;
+mod staging;
 #[cfg(test)]
 mod tests;
 mod walk;
 mod write;
 
-use std::io;
-use std::path::Path;
-
+pub(crate) use access::Files;
 pub(super) use database::{DatabaseFile, Presence};
-pub(crate) use open::OpenFile;
 pub(crate) use read::Info;
 pub(super) use stage::Stage;
-
-use self::place::{LastLink, Place};
-use super::Gate;
-use crate::error::Result;
-
-/// The file system, as one call of a builtin may use it.
-pub(crate) struct Files<'a> {
-    gate: &'a Gate,
-    /// Who asks, for the audit stream.
-    builtin: &'static str,
-}
-
-impl<'a> Files<'a> {
-    /// Fails if the host gives the program no file system.
-    pub(crate) fn new(gate: &'a Gate, builtin: &'static str) -> Result<Self> {
-        gate.require_native(builtin)?;
-        Ok(Self { gate, builtin })
-    }
-
-    fn find(&self, path: &Path, last_link: LastLink) -> io::Result<Place<'a>> {
-        Place::find(path, last_link, &self.gate.stage)
-    }
-}

@@ -8,7 +8,6 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use super::fault;
-use super::permit::Permit;
 use crate::error::{Error, Result};
 
 pub(crate) struct OpenFile {
@@ -27,16 +26,6 @@ impl<T: Read + Seek> Source for T {}
 impl OpenFile {
     pub(super) fn new(path: String, content: Content) -> Self {
         Self { path, content }
-    }
-
-    pub(super) fn at(permit: &Permit) -> Result<Self> {
-        match permit.place().open_file() {
-            Ok(file) => Ok(Self::new(permit.path().to_owned(), file)),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                Err(permit.error("File not found"))
-            }
-            Err(cause) => Err(permit.cannot("read file", &cause)),
-        }
     }
 
     /// The normalised path, as the program would write it.
@@ -58,7 +47,8 @@ impl OpenFile {
 
     /// The bytes of a range that lie within the file.
     pub(crate) fn range(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
-        let (mut file, mut bytes) = (self.source(), Vec::new());
+        let mut file = self.source();
+        let mut bytes = Vec::new();
         let mut read = || {
             // Systems refuse to seek far past the end.
             let size = file.seek(SeekFrom::End(0))?;
@@ -71,11 +61,16 @@ impl OpenFile {
 
     /// Visits each line, with its number from 1 and its line end. Invalid UTF-8 becomes U+FFFD.
     pub(crate) fn lines(&self, mut visit: impl FnMut(u64, &str) -> ControlFlow<()>) -> Result<()> {
-        let (mut reader, mut line) = (BufReader::new(self.source()), Vec::new());
+        let mut reader = BufReader::new(self.source());
+        let mut line = Vec::new();
         for number in 1.. {
             line.clear();
-            let length = reader.read_until(b'\n', &mut line).map_err(|it| self.failed(&it))?;
-            if length == 0 || visit(number, &String::from_utf8_lossy(&line)).is_break() {
+            let length =
+                reader.read_until(b'\n', &mut line).map_err(|cause| self.failed(&cause))?;
+            if length == 0 {
+                break;
+            }
+            if visit(number, &String::from_utf8_lossy(&line)).is_break() {
                 break;
             }
         }

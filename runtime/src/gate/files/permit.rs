@@ -9,39 +9,15 @@ use std::path::Path;
 use rustix::fs::FileType;
 use synsema_bytecode::capability::{Capability, NormalPath, Use};
 
+use super::access::{Access, Files};
 use super::change::{self, Change};
 use super::disk::Status;
+use super::open::OpenFile;
 use super::place::{LastLink, Place};
 use super::refusals::{is_system_path, malformed};
-use super::{Files, fault};
+use super::{fault, staging};
 use crate::error::{Error, Result};
 use crate::gate::{Gate, Read};
-
-#[derive(Clone, Copy)]
-pub(super) enum Access {
-    Read,
-    Write,
-    ReadDatabase,
-    WriteDatabase,
-}
-
-impl Access {
-    pub(super) fn capability(self) -> Capability {
-        match self {
-            Self::Read => Capability::FileRead,
-            Self::Write => Capability::FileWrite,
-            Self::ReadDatabase | Self::WriteDatabase => Capability::Db,
-        }
-    }
-
-    pub(super) fn reads(self) -> bool {
-        !matches!(self, Self::Write)
-    }
-
-    pub(super) fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::WriteDatabase)
-    }
-}
 
 /// A place that the program may use.
 pub(super) struct Permit<'a> {
@@ -51,6 +27,7 @@ pub(super) struct Permit<'a> {
 }
 
 impl<'a> Files<'a> {
+    /// Judges a path that the program gave, and records the verdict.
     pub(super) fn permit(
         &self,
         access: Access,
@@ -60,22 +37,32 @@ impl<'a> Files<'a> {
         if let Some(fault) = malformed(path, self.gate.mode.is_supervised()) {
             fail!("{}: {fault}", self.builtin);
         }
+
+        // The text is judged before the disk is looked at, so a denial tells nothing of what exists.
         let written = NormalPath::new(path, self.gate.anchors());
         let wanted = self.use_of(access, &written);
         self.gate.check(self.builtin, &wanted)?;
 
         let absolute = self.gate.host().working_directory.join(written.as_str());
-        if is_system_path(Path::new(as_judged(&absolute).as_str())) {
+        let normalised = as_judged(&absolute);
+        let normalised = Path::new(normalised.as_str());
+        if is_system_path(normalised) {
             return Err(fault::error("Refused, since no grant opens /proc, /sys or /dev", path));
         }
         // A link may give a protected name to a file that is kept elsewhere.
-        if self.is_protected(access, Path::new(as_judged(&absolute).as_str())) {
+        if self.is_protected(access, normalised) {
             return Err(self.gate.deny_protected(self.builtin, &wanted));
         }
+
+        // Then where it really leads. Every failure to follow it gets the same denial, since its
+        // cause could tell what lies outside the grant.
         let Ok(place) = self.find(&absolute, last_link) else {
             return Err(self.gate.deny_link(self.builtin, &wanted));
         };
-        self.conclude(access, &wanted, &self.use_of(access, &as_judged(&place.real)), &place.real)?;
+        let destination = self.use_of(access, &as_judged(&place.real));
+        self.judge_destination(access, &wanted, &destination, &place.real)?;
+
+        // A preview's supervisor must learn what the run depends on before the program looks.
         match access {
             Access::ReadDatabase | Access::WriteDatabase => {
                 self.gate.tell_read(|| Read::Database(absolute))?;
@@ -103,7 +90,8 @@ impl<'a> Files<'a> {
     /// Judges a write to the folder this many levels above a place.
     pub(super) fn judge_above(&self, permit: &Permit, levels: usize) -> Result<()> {
         let real = permit.place.real.ancestors().nth(levels).unwrap_or(Path::new("/"));
-        self.judge(Access::Write, &permit.written.join(&"../".repeat(levels)), real)
+        let written = permit.written.join(&"../".repeat(levels));
+        self.judge(Access::Write, &written, real)
     }
 
     /// Judges a write to something that a walk found below a folder.
@@ -114,47 +102,74 @@ impl<'a> Files<'a> {
     /// Judges a read of a folder and all below it.
     pub(super) fn judge_tree(&self, folder: &Permit) -> Result<()> {
         let tree = |path| Use::tree(Capability::FileRead, path, self.gate.anchors());
-        let (wanted, real) = (tree(&folder.written), &folder.place.real);
+        let wanted = tree(&folder.written);
         self.gate.check(self.builtin, &wanted)?;
-        self.conclude(Access::Read, &wanted, &tree(&as_judged(real)), real)
+        let real = &folder.place.real;
+        let destination = as_judged(real);
+        self.judge_destination(Access::Read, &wanted, &tree(&destination), real)
     }
 
     /// Whether the program may so use a real path. Nothing is recorded.
     pub(super) fn may(&self, access: Access, real: &Path) -> bool {
-        self.covers(&self.use_of(access, &as_judged(real)), real)
-            && !self.is_protected(access, real)
+        let destination = self.use_of(access, &as_judged(real));
+        self.covers(&destination, real) && !self.is_protected(access, real)
+    }
+
+    /// Whether a path may be written, and leads nowhere but where it says.
+    pub(in crate::gate) fn may_write_exactly(&self, path: &Path) -> bool {
+        let Ok(place) = self.find(path, LastLink::Itself) else { return false };
+        place.real == path && self.may(Access::Write, path)
     }
 
     pub(crate) fn working_directory(&self) -> Result<String> {
-        self.gate.permit(self.builtin, &self.use_of(Access::Read, &NormalPath::real(".")))?;
+        let wanted = self.use_of(Access::Read, &NormalPath::real("."));
+        self.gate.permit(self.builtin, &wanted)?;
         Ok(as_judged(&self.gate.host().working_directory).to_string())
     }
 
+    /// Judges a path that has already been followed: as written, and where it leads.
     pub(super) fn judge(&self, access: Access, written: &NormalPath, real: &Path) -> Result<()> {
         let wanted = self.use_of(access, written);
         self.gate.check(self.builtin, &wanted)?;
-        self.conclude(access, &wanted, &self.use_of(access, &as_judged(real)), real)
+        let destination = self.use_of(access, &as_judged(real));
+        self.judge_destination(access, &wanted, &destination, real)
     }
 
     /// Judges where a use that is covered as written leads, and records the one verdict on both.
-    fn conclude(&self, access: Access, wanted: &Use, destination: &Use, real: &Path) -> Result<()> {
+    fn judge_destination(
+        &self,
+        access: Access,
+        wanted: &Use,
+        destination: &Use,
+        real: &Path,
+    ) -> Result<()> {
+        // Each verdict names the use as it was written, so that none tells where a link leads.
         if !self.covers(destination, real) {
-            Err(self.gate.deny_link(self.builtin, wanted))
-        } else if self.is_protected(access, real) {
-            Err(self.gate.deny_protected(self.builtin, wanted))
-        } else {
-            self.gate.permit(self.builtin, wanted)
+            return Err(self.gate.deny_link(self.builtin, wanted));
         }
+        if self.is_protected(access, real) {
+            return Err(self.gate.deny_protected(self.builtin, wanted));
+        }
+        self.gate.permit(self.builtin, wanted)
     }
 
+    /// Whether every layer covers a real path.
     fn covers(&self, destination: &Use, real: &Path) -> bool {
-        let resolve = |prefix: &NormalPath| {
-            let find = |last_link| self.find(Path::new(prefix.as_str()), last_link).ok();
-            // A scope that names a link covers the link itself as well as its target.
-            let itself = find(LastLink::Itself).filter(|place| place.real == real);
-            Some(as_judged(&itself.or_else(|| find(LastLink::Target))?.real))
-        };
-        !is_system_path(real) && self.gate.allows_destination(destination, resolve)
+        if is_system_path(real) {
+            return false;
+        }
+        self.gate.allows_destination(destination, |prefix| self.resolve_scope(prefix, real))
+    }
+
+    /// Where the fixed prefix of a scope leads, for the purpose of covering `real`.
+    fn resolve_scope(&self, prefix: &NormalPath, real: &Path) -> Option<NormalPath> {
+        let prefix = Path::new(prefix.as_str());
+        // A scope that names a link covers the link itself as well as its target.
+        if self.find(prefix, LastLink::Itself).is_ok_and(|itself| itself.real == real) {
+            return Some(as_judged(real));
+        }
+        let target = self.find(prefix, LastLink::Target).ok()?;
+        Some(as_judged(&target.real))
     }
 
     fn use_of(&self, access: Access, path: &NormalPath) -> Use {
@@ -172,11 +187,21 @@ impl<'a> Permit<'a> {
     pub(super) fn apply(self, change: Change) -> Result<()> {
         let action = change.action();
         let failed = |cause| self.cannot(action, &cause);
-        if self.gate.mode.is_supervised() {
-            self.gate.stage.hold(&self.place, change).map_err(failed)?;
-            self.gate.settle_write()
-        } else {
-            change::apply(&self.place, change).map_err(failed)
+        if !self.gate.mode.is_supervised() {
+            return change::apply(&self.place, change).map_err(failed);
+        }
+        staging::apply(&self.place, change).map_err(failed)?;
+        self.gate.flush_if_irreversible()
+    }
+
+    /// Opens the file that is there, for reading.
+    pub(super) fn open_file(&self) -> Result<OpenFile> {
+        match self.place.open_file() {
+            Ok(content) => Ok(OpenFile::new(self.path().to_owned(), content)),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                Err(self.error("File not found"))
+            }
+            Err(cause) => Err(self.cannot("read file", &cause)),
         }
     }
 

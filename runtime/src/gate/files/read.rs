@@ -9,13 +9,14 @@ use std::path::Path;
 
 use rustix::fs::FileType;
 
+use super::access::{Access, Files};
 use super::disk::Status;
-use super::open::Content;
-use super::permit::{Access, Permit};
+use super::open::{Content, OpenFile};
+use super::permit::Permit;
 use super::place::LastLink;
 use super::refusals::is_system_path;
-use super::walk::{self, Visit, Walk};
-use super::{Files, OpenFile, fault};
+use super::walk::{Visit, Walk};
+use super::{fault, walk};
 use crate::error::Result;
 use crate::gate::Read;
 
@@ -44,7 +45,7 @@ impl Info {
 
 impl Files<'_> {
     pub(crate) fn open(&self, path: &str) -> Result<OpenFile> {
-        OpenFile::at(&self.permit(Access::Read, path, LastLink::Target)?)
+        self.permit(Access::Read, path, LastLink::Target)?.open_file()
     }
 
     /// Describes what a path leads to, if that exists.
@@ -65,21 +66,22 @@ impl Files<'_> {
         let mut entries =
             walk::list(place).map_err(|cause| permit.cannot("list directory", &cause))?;
         entries.sort_unstable_by(|left, right| left.name.cmp(&right.name));
-        let described = entries.into_iter().map(|entry| {
+        let mut listing = Vec::with_capacity(entries.len());
+        for entry in entries {
             let mut info = Info::of(&entry.status);
             if info.is_link {
                 info.is_folder = self.leads_to_readable_folder(&place.real.join(&entry.name));
             }
-            (entry.name.to_string_lossy().into_owned(), info)
-        });
-        Ok(described.collect())
+            listing.push((entry.name.to_string_lossy().into_owned(), info));
+        }
+        Ok(listing)
     }
 
     fn leads_to_readable_folder(&self, link: &Path) -> bool {
-        self.find(link, LastLink::Target).is_ok_and(|target| {
-            self.may(Access::Read, &target.real)
-                && matches!(target.kind(), Ok(Some(FileType::Directory)))
-        })
+        let Ok(target) = self.find(link, LastLink::Target) else { return false };
+        // Even the kind of a target is kept from a program that may not read it.
+        self.may(Access::Read, &target.real)
+            && matches!(target.kind(), Ok(Some(FileType::Directory)))
     }
 
     /// Visits a file, or else the regular files below a folder in the order of their paths. Only
@@ -87,51 +89,54 @@ impl Files<'_> {
     pub(crate) fn each_file(
         &self,
         path: &str,
-        wanted: impl Fn(&str) -> bool,
+        is_wanted: impl Fn(&str) -> bool,
         mut visit: impl FnMut(OpenFile) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
-        let wanted = |name: &OsStr| wanted(&name.to_string_lossy());
+        let is_wanted = |name: &OsStr| is_wanted(&name.to_string_lossy());
         let permit = self.permit(Access::Read, path, LastLink::Target)?;
-        match permit.kind()? {
-            None => return Err(permit.error("grep: path not found")),
-            Some(FileType::Directory) => self.judge_tree(&permit)?,
-            Some(_) if Path::new(permit.path()).file_name().is_some_and(wanted) => {
-                return visit(OpenFile::at(&permit)?).map(drop);
-            }
-            Some(_) => return Ok(()),
+        let Some(kind) = permit.kind()? else { return Err(permit.error("grep: path not found")) };
+        if kind.is_dir() {
+            return self.each_file_below(&permit, is_wanted, visit);
         }
-        self.gate.tell_read(|| Read::Listing(permit.place().real.clone()))?;
-        let mut walk = Walk::below(permit.place()).map_err(|it| permit.cannot("search", &it))?;
+        if Path::new(permit.path()).file_name().is_some_and(is_wanted) {
+            // There is no other file to stop before.
+            _ = visit(permit.open_file()?)?;
+        }
+        Ok(())
+    }
+
+    fn each_file_below(
+        &self,
+        tree: &Permit,
+        is_wanted: impl Fn(&OsStr) -> bool,
+        mut visit: impl FnMut(OpenFile) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        // One verdict covers the whole tree, so below only what no grant opens is checked.
+        self.judge_tree(tree)?;
+        self.gate.tell_read(|| Read::Listing(tree.place().real.clone()))?;
+        let mut walk = Walk::below(tree.place()).map_err(|cause| tree.cannot("search", &cause))?;
         while let Some(found) = walk.advance() {
-            let path = permit.path_below(&found.path).to_string();
-            let real = permit.place().real.join(&found.path);
-            // A private folder is entered, since a grant may name a file in it.
-            if !found.entry.is_folder() && self.is_protected(Access::Read, &real) {
-                continue;
-            }
-            let opened = if found.entry.is_folder() {
-                let folder = found.path;
+            let path = tree.path_below(&found.path).to_string();
+            let real = tree.place().real.join(&found.path);
+            let failed = |cause| fault::cannot("search", &path, &cause);
+            if found.entry.is_folder() {
                 if is_system_path(&real) {
                     continue;
                 }
+                // A private folder is entered, since a grant may name a file in it.
                 self.gate.tell_read(|| Read::Listing(real))?;
-                walk.enter(&folder).map(|()| None)
-            } else if wanted(&found.entry.name) {
-                self.gate.tell_read(|| Read::Entry(real))?;
-                self.open_within(&permit, &found)
-            } else {
+                let folder = found.path;
+                unless_vanished(walk.enter(&folder)).map_err(failed)?;
                 continue;
-            };
-            match opened {
-                Ok(Some(file)) => {
-                    if visit(OpenFile::new(path, file))?.is_break() {
-                        break;
-                    }
-                }
-                Ok(None) => {}
-                // It went away after the folder was listed.
-                Err(cause) if cause.kind() == ErrorKind::NotFound => {}
-                Err(cause) => return Err(fault::cannot("search", &path, &cause)),
+            }
+            if self.is_protected(Access::Read, &real) || !is_wanted(&found.entry.name) {
+                continue;
+            }
+            self.gate.tell_read(|| Read::Entry(real))?;
+            let opened = unless_vanished(self.open_within(tree, &found)).map_err(failed)?;
+            let Some(content) = opened.flatten() else { continue };
+            if visit(OpenFile::new(path, content))?.is_break() {
+                break;
             }
         }
         Ok(())
@@ -139,20 +144,33 @@ impl Files<'_> {
 
     /// Opens what a walk found, if it is a regular file or a link to one in the same tree.
     fn open_within(&self, tree: &Permit, found: &Visit) -> io::Result<Option<Content>> {
-        let root = &tree.place().real;
-        match found.entry.status.kind {
-            FileType::RegularFile => found.open_file().map(Some),
-            FileType::Symlink => match self.find(&root.join(&found.path), LastLink::Target) {
-                Ok(target)
-                    if target.real.starts_with(root)
-                        && !self.is_protected(Access::Read, &target.real)
-                        && target.kind()? == Some(FileType::RegularFile) =>
-                {
-                    target.open_file().map(Some)
-                }
-                _ => Ok(None),
-            },
-            _ => Ok(None),
+        let kind = found.entry.status.kind;
+        if kind.is_file() {
+            return found.open_file().map(Some);
         }
+        if !kind.is_symlink() {
+            return Ok(None);
+        }
+        let root = &tree.place().real;
+        let Ok(target) = self.find(&root.join(&found.path), LastLink::Target) else {
+            return Ok(None);
+        };
+        // Only this tree was judged, so a link that leaves it is skipped whatever else is granted.
+        if !target.real.starts_with(root) || self.is_protected(Access::Read, &target.real) {
+            return Ok(None);
+        }
+        if target.kind()? != Some(FileType::RegularFile) {
+            return Ok(None);
+        }
+        target.open_file().map(Some)
+    }
+}
+
+/// An entry that went away after its folder was listed is skipped, and is not an error.
+fn unless_vanished<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(cause),
     }
 }

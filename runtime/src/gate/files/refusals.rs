@@ -24,10 +24,11 @@ pub(super) fn malformed(path: &str, refuses_aliases: bool) -> Option<String> {
 
 /// Whether an absolute path lies in a folder that shows the environment, memory or devices.
 pub(super) fn is_system_path(path: &Path) -> bool {
-    let top = path.components().find(|step| matches!(step, Component::Normal(_)));
-    top.is_some_and(|top| {
-        ["proc", "sys", "dev"].iter().any(|name| top.as_os_str().eq_ignore_ascii_case(name))
-    })
+    let Some(top) = path.components().find(|part| matches!(part, Component::Normal(_))) else {
+        return false;
+    };
+    // Some disks ignore case, so `/DEV` may be `/dev`.
+    ["proc", "sys", "dev"].iter().any(|name| top.as_os_str().eq_ignore_ascii_case(name))
 }
 
 /// Whether Windows would open something other than what the path's text names.
@@ -38,17 +39,30 @@ fn is_windows_alias(path: &str) -> bool {
         [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..] => path.get(3..).unwrap_or_default(),
         _ => path,
     };
-    below_drive.split(['/', '\\']).filter(|name| !matches!(*name, "." | "..")).any(|name| {
-        // A colon starts a stream or ends a drive; `\??\` is the kernel's own namespace.
-        name.ends_with(['.', ' ']) || name.contains([':', '?']) || is_short(name) || is_device(name)
-    })
+    below_drive.split(['/', '\\']).any(is_alias_name)
+}
+
+fn is_alias_name(name: &str) -> bool {
+    if name == "." || name == ".." {
+        return false;
+    }
+    // Windows drops these from the end of a name.
+    if name.ends_with(['.', ' ']) {
+        return true;
+    }
+    // A colon starts a stream or ends a drive; `\??\` is the kernel's own namespace.
+    if name.contains([':', '?']) {
+        return true;
+    }
+    is_short_name(name) || is_device(name)
 }
 
 /// An 8.3 name, such as `PROGRA~1`.
-fn is_short(name: &str) -> bool {
+fn is_short_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default();
-    let number = stem.rsplit_once('~').map_or("", |(_, number)| number);
-    stem.chars().count() <= 8 && !number.is_empty() && number.bytes().all(|it| it.is_ascii_digit())
+    let Some((_, number)) = stem.rsplit_once('~') else { return false };
+    let is_number = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
+    is_number && stem.chars().count() <= 8
 }
 
 /// A device's name stays one under any extension.

@@ -5,59 +5,59 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::io;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Read};
 use std::ops::Bound;
+use std::os::fd::BorrowedFd;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::SystemTime;
 
-use rustix::fs::FileType;
+use rustix::fs::{FileType, OFlags};
 use rustix::io::Errno;
 
-use super::Files;
-use super::change::{Change, Removal};
-use super::disk::Status;
-use super::permit::Access;
-use super::place::{LastLink, Place};
-use super::walk;
-use crate::gate::{FileAction, FileChange};
+use super::disk::{self, Status};
+use super::open::Content;
 
-/// The longest name, in bytes, that common disks take.
-const MAX_NAME_BYTES: usize = 255;
-
+/// Its entries, by their real paths.
 #[derive(Clone, Default)]
-pub(in crate::gate) struct Stage(RefCell<BTreeMap<PathBuf, Entry>>);
+pub(in crate::gate) struct Stage(RefCell<BTreeMap<PathBuf, StagedEntry>>);
 
 #[derive(Clone)]
-struct Entry {
-    /// What the disk has there.
-    was: Option<FileType>,
-    state: State,
+pub(super) struct StagedEntry {
+    /// What the disk has at the path.
+    pub(super) kind_on_disk: Option<FileType>,
+    pub(super) state: State,
+    /// In Unix seconds.
     modified: i64,
 }
 
+/// What the program sees at a path.
 #[derive(Clone)]
 pub(super) enum State {
-    /// With `follows`, the content comes after that many bytes which the disk holds.
-    File {
-        follows: Option<i64>,
-        content: Rc<Vec<u8>>,
+    /// A file with this content.
+    Written(Rc<Vec<u8>>),
+    /// The disk's file, and then these bytes. The program may have no right to read the disk's part.
+    Appended {
+        size_on_disk: i64,
+        added: Rc<Vec<u8>>,
     },
     Folder,
     Removed,
 }
 
-impl Entry {
+impl StagedEntry {
     fn status(&self) -> Option<Status> {
-        let (kind, size) = match &self.state {
-            State::File { follows, content } => {
-                (FileType::RegularFile, follows.unwrap_or(0).saturating_add(content.len() as i64))
+        let status = |kind, size| Status { kind, size, modified: self.modified, permissions: None };
+        match &self.state {
+            State::Written(content) => Some(status(FileType::RegularFile, content.len() as i64)),
+            State::Appended { size_on_disk, added } => {
+                let size = size_on_disk.saturating_add(added.len() as i64);
+                Some(status(FileType::RegularFile, size))
             }
-            State::Folder => (FileType::Directory, 0),
-            State::Removed => return None,
-        };
-        Some(Status { kind, size, modified: self.modified, permissions: None })
+            State::Folder => Some(status(FileType::Directory, 0)),
+            State::Removed => None,
+        }
     }
 }
 
@@ -66,128 +66,91 @@ impl Stage {
         self.0.borrow().is_empty()
     }
 
-    pub(super) fn state(&self, real: &Path) -> Option<State> {
-        self.0.borrow().get(real).map(|entry| entry.state.clone())
+    pub(super) fn contains(&self, real: &Path) -> bool {
+        self.0.borrow().contains_key(real)
     }
 
     /// Whether there is an entry for a path at which the disk has no folder.
     pub(super) fn is_new(&self, real: &Path) -> bool {
-        self.0.borrow().get(real).is_some_and(|entry| entry.was != Some(FileType::Directory))
-    }
-
-    /// What is at a path, if the stage has a say in it.
-    pub(super) fn status(&self, real: &Path) -> Option<Option<Status>> {
-        self.0.borrow().get(real).map(Entry::status)
-    }
-
-    /// The names directly in a folder that the stage has a say in.
-    pub(super) fn within(&self, folder: &Path) -> BTreeMap<OsString, Option<Status>> {
         let entries = self.0.borrow();
-        (entries.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded)))
-            .take_while(|(path, _)| path.starts_with(folder))
-            .filter(|(path, _)| path.parent() == Some(folder))
-            .filter_map(|(path, entry)| Some((path.file_name()?.to_owned(), entry.status())))
-            .collect()
+        entries.get(real).is_some_and(|entry| entry.kind_on_disk != Some(FileType::Directory))
     }
 
-    /// Holds a change, or fails as the disk would for what is in its way.
-    pub(super) fn hold(&self, place: &Place, change: Change) -> io::Result<()> {
-        if place.missing.iter().chain([&place.name]).any(|name| name.len() > MAX_NAME_BYTES) {
-            return Err(Errno::NAMETOOLONG.into());
-        }
-        let (real, status) = (&*place.real, place.status()?);
-        let file =
-            |follows, content: &[u8]| State::File { follows, content: content.to_vec().into() };
-        let state = match change {
-            Change::Replace { content, .. } => file(None, content),
-            Change::Append(more) => {
-                status.as_ref().map_or(Ok(()), Status::require_regular)?;
-                if let Some(Entry { state: State::File { content, .. }, .. }) =
-                    self.0.borrow_mut().get_mut(real)
-                {
-                    Rc::make_mut(content).extend_from_slice(more);
-                    return Ok(());
-                }
-                file(status.map(|status| status.size), more)
-            }
-            Change::MakeFolder => State::Folder,
-            Change::RemoveFile => State::Removed,
-            Change::RemoveFolder(contents) => {
-                self.remove_contents(place, contents)?;
-                State::Removed
-            }
-        };
-        self.make_parents(place)?;
-        self.set(real, status.map(|status| status.kind), state);
-        Ok(())
+    /// `None` if the path has no entry, so the disk decides; `Some(None)` if it has been removed.
+    pub(super) fn status(&self, real: &Path) -> Option<Option<Status>> {
+        self.0.borrow().get(real).map(StagedEntry::status)
     }
 
-    fn make_parents(&self, place: &Place) -> io::Result<()> {
-        let absent = place.real.ancestors().skip(1).take(place.absent_folders());
-        let Some(outermost) = absent.clone().last().or(place.real.parent()) else { return Ok(()) };
-        // What is absent as a folder may be there as a file, or lie below one.
-        for folder in outermost.ancestors().take(2) {
-            let kind = Place::find(folder, LastLink::Itself, self)?.kind()?;
-            if kind.is_some_and(|kind| !kind.is_dir()) {
-                return Err(Errno::NOTDIR.into());
+    /// The names directly in a folder that have an entry. One that is removed has no status.
+    pub(super) fn children(&self, folder: &Path) -> BTreeMap<OsString, Option<Status>> {
+        let entries = self.0.borrow();
+        let mut children = BTreeMap::new();
+        // Paths sort name by name, so all that is below a folder comes straight after it.
+        for (path, entry) in entries.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded)) {
+            if !path.starts_with(folder) {
+                break;
+            }
+            if path.parent() == Some(folder)
+                && let Some(name) = path.file_name()
+            {
+                children.insert(name.to_owned(), entry.status());
             }
         }
-        absent.for_each(|folder| self.set(folder, None, State::Folder));
-        Ok(())
+        children
     }
 
-    fn remove_contents(&self, folder: &Place, contents: &[Removal]) -> io::Result<()> {
-        if contents.is_empty() && !walk::list(folder)?.is_empty() {
-            return Err(Errno::NOTEMPTY.into());
-        }
-        let (mut path, mut depth) = (folder.real.clone(), 0);
-        for item in contents {
-            for _ in item.depth..depth {
-                path.pop();
+    /// Opens a file as the program sees it. `parent` is its folder, if the disk has that.
+    pub(super) fn open_file(
+        &self,
+        real: &Path,
+        parent: Option<BorrowedFd>,
+        name: &OsStr,
+    ) -> io::Result<Content> {
+        let open_on_disk = || disk::open_file(parent.ok_or(Errno::NOENT)?, name, OFlags::RDONLY);
+        let entries = self.0.borrow();
+        let Some(entry) = entries.get(real) else { return open_on_disk().map(Content::Disk) };
+        match &entry.state {
+            State::Removed => Err(Errno::NOENT.into()),
+            State::Folder => Err(Errno::ISDIR.into()),
+            State::Written(content) => Ok(Content::Staged(Rc::clone(content))),
+            State::Appended { added, .. } => {
+                let mut whole = Vec::new();
+                open_on_disk()?.chain(added.as_slice()).read_to_end(&mut whole)?;
+                Ok(Content::Staged(whole.into()))
             }
-            path.push(&item.name);
-            depth = item.depth + 1;
-            let kind = if item.is_folder { FileType::Directory } else { FileType::RegularFile };
-            self.set(&path, Some(kind), State::Removed);
         }
-        Ok(())
     }
 
-    /// `found` is what the program saw there, which is the disk's unless there is an entry.
-    fn set(&self, real: &Path, found: Option<FileType>, state: State) {
+    /// `kind_seen` is what the program saw at the path until this change.
+    pub(super) fn set(&self, real: &Path, kind_seen: Option<FileType>, state: State) {
         let mut entries = self.0.borrow_mut();
-        let was = entries.get(real).map_or(found, |entry| entry.was);
-        let modified =
-            SystemTime::UNIX_EPOCH.elapsed().map_or(0, |age| age.as_secs().cast_signed());
-        entries.insert(real.to_owned(), Entry { was, state, modified });
+        // The program saw the disk only if the path had no entry.
+        let kind_on_disk = match entries.get(real) {
+            Some(earlier) => earlier.kind_on_disk,
+            None => kind_seen,
+        };
+        let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let modified = since_epoch.as_secs().cast_signed();
+        entries.insert(real.to_owned(), StagedEntry { kind_on_disk, state, modified });
     }
-}
 
-impl Files<'_> {
-    pub(in crate::gate) fn take_staged(&self) -> Vec<FileChange> {
-        let (mut removals, mut additions) = (Vec::new(), Vec::new());
-        for (path, Entry { was, state, .. }) in self.gate.stage.0.take() {
-            let removal = match (was, &state) {
-                (Some(FileType::Directory), State::Folder) => continue,
-                (Some(FileType::Directory), _) => Some(FileAction::RemoveFolder),
-                (None, _) | (Some(_), State::File { .. }) => None,
-                (Some(_), _) => Some(FileAction::RemoveFile),
-            };
-            let addition = match state {
-                State::File { follows: None, content } => {
-                    Some(FileAction::Write(Rc::unwrap_or_clone(content)))
-                }
-                State::File { content, .. } => {
-                    Some(FileAction::Append(Rc::unwrap_or_clone(content)))
-                }
-                // A folder above the grant is made only by the write that needs it.
-                State::Folder => self.may(Access::Write, &path).then_some(FileAction::MakeFolder),
-                State::Removed => None,
-            };
-            let change = |action| FileChange { path: path.clone(), action };
-            removals.extend(removal.map(change));
-            additions.extend(addition.map(change));
+    /// Adds to the end of a file.
+    /// False if the stage has no file there, and so nothing was added.
+    pub(super) fn extend_file(&self, real: &Path, more: &[u8]) -> bool {
+        let mut entries = self.0.borrow_mut();
+        let Some(entry) = entries.get_mut(real) else { return false };
+        match &mut entry.state {
+            State::Written(bytes) | State::Appended { added: bytes, .. } => {
+                // In place, unless an open file or a test's set-up shares the bytes.
+                Rc::make_mut(bytes).extend_from_slice(more);
+                true
+            }
+            State::Folder | State::Removed => false,
         }
-        removals.into_iter().rev().chain(additions).collect()
+    }
+
+    /// Empties the stage. A folder comes before what is in it.
+    pub(super) fn take(&self) -> BTreeMap<PathBuf, StagedEntry> {
+        self.0.take()
     }
 }

@@ -8,14 +8,14 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
-use synsema_bytecode::capability::{Requirement, ScopeExpression};
 use tempfile::TempDir;
 
-use super::Files;
+use super::access::{Access, Files};
 use super::change::Change;
-use super::permit::Access;
+use super::open::OpenFile;
 use super::place::LastLink;
 use crate::error::Result;
+use crate::gate::tests::start;
 use crate::gate::{Gate, Host};
 
 /// A working directory with `data/menu.txt` and `outside/menu.txt`, and a gate on it.
@@ -28,13 +28,8 @@ impl Shop {
     /// Takes the grants as a cap-set list.
     fn granting(grants: &str) -> Self {
         let folder = TempDir::new().unwrap();
-        let mut gate = Gate::new(Host::new(folder.path()));
-        let lines = grants.split(',').map(|grant| {
-            let (name, scope) = grant.split_once('=').map_or((grant, None), |(n, s)| (n, Some(s)));
-            let scope = scope.map(ScopeExpression::literal);
-            Requirement { capability: name.parse().unwrap(), scope, hosts: Vec::new(), line: 1 }
-        });
-        gate.fix_ceiling(&lines.collect::<Vec<_>>(), &"test.syn".into()).unwrap();
+        let grants: Vec<_> = grants.split(',').collect();
+        let gate = start(Host::new(folder.path()), &grants);
         let shop = Self { folder, gate };
         shop.put("data/menu.txt", "bread");
         shop.put("outside/menu.txt", "FORBIDDEN");
@@ -76,7 +71,7 @@ impl Shop {
 
     fn walk(&self, path: &str) -> Result<Vec<String>> {
         let mut paths = Vec::new();
-        let note = |file: super::OpenFile| {
+        let note = |file: OpenFile| {
             paths.push(file.path().to_owned());
             Ok(ControlFlow::Continue(()))
         };
@@ -93,15 +88,40 @@ fn assert_fails<T>(result: Result<T>, fragment: &str) {
 
 const DENIED: &str = "Capability not granted";
 
+/// It reads the imports. A method that a later module adds to `Files` needs none, and is not seen.
+#[test]
+fn a_module_imports_only_those_listed_above_it() {
+    let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("src/gate/files");
+    let listed = regex::Regex::new(r"(?m)^//! - `(\w+)`").unwrap();
+    let imported = regex::Regex::new(r"(?m)^use super::(?:(\w+)|\{([^}]*)\})").unwrap();
+    let mut above = Vec::new();
+    for item in listed.captures_iter(include_str!("mod.rs")) {
+        let module = item[1].to_owned();
+        let source = fs::read_to_string(folder.join(format!("{module}.rs"))).unwrap();
+        for import in imported.captures_iter(&source) {
+            let names = import.get(1).or(import.get(2)).unwrap().as_str();
+            for name in names.split(", ") {
+                assert!(above.contains(&name.to_owned()), "{module} imports {name}");
+            }
+        }
+        above.push(module);
+    }
+    // Only `mod.rs` and this file are not listed.
+    assert_eq!(above.len() + 2, fs::read_dir(folder).unwrap().count());
+}
+
 #[test]
 fn a_folder_swapped_for_a_link_never_lets_a_read_or_write_outside() {
     const TURNS: usize = 100_000;
     let shop = Shop::granting("file=data/**");
     shop.put("data/week/menu.txt", "bread");
     shop.link("data/door", "../outside");
-    let (week, door) = (shop.path("data/week"), shop.path("data/door"));
+    let week = shop.path("data/week");
+    let door = shop.path("data/door");
     let done = AtomicBool::new(false);
-    let (mut allowed, mut stopped, mut leaked) = (0, 0, false);
+    let mut allowed = 0;
+    let mut stopped = 0;
+    let mut leaked = false;
     std::thread::scope(|scope| {
         let swapper = scope.spawn(|| {
             while !done.load(Ordering::Relaxed) {
@@ -118,7 +138,11 @@ fn a_folder_swapped_for_a_link_never_lets_a_read_or_write_outside() {
                 4 => shop.files().write("data/week/menu.txt", b"bread"),
                 _ => shop.read("data/week/menu.txt").map(|text| leaked |= text == "FORBIDDEN"),
             };
-            if outcome.is_ok() { allowed += 1 } else { stopped += 1 }
+            if outcome.is_ok() {
+                allowed += 1;
+            } else {
+                stopped += 1;
+            }
         }
         done.store(true, Ordering::Relaxed);
     });

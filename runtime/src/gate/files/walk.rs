@@ -13,45 +13,22 @@ use rustix::io::Errno;
 
 use super::disk::{self, Entry};
 use super::open::Content;
-use super::place::{self, Place};
+use super::place::Place;
 use super::stage::Stage;
 
 /// A folder's entries, in no order.
 pub(super) fn list(folder: &Place) -> io::Result<Vec<Entry>> {
-    Ok(open(folder.parent().ok(), &folder.name, &folder.real, folder.stage)?.1)
-}
-
-/// Opens a folder as the program sees it. One that is only staged has no handle.
-fn open(
-    parent: Option<BorrowedFd>,
-    name: &OsStr,
-    real: &Path,
-    stage: &Stage,
-) -> io::Result<(Option<OwnedFd>, Vec<Entry>)> {
-    let (folder, mut entries) = if stage.is_new(real) {
-        (None, Vec::new())
-    } else {
-        let (folder, entries) = disk::read_folder(parent.ok_or(Errno::NOENT)?, name)?;
-        (Some(folder), entries)
-    };
-    let staged = stage.within(real);
-    entries.retain(|entry| !staged.contains_key(&entry.name));
-    entries.extend(
-        staged.into_iter().filter_map(|(name, status)| Some(Entry { name, status: status? })),
-    );
-    Ok((folder, entries))
+    Ok(OpenFolder::at(folder)?.entries)
 }
 
 /// Visits entries in the order of their whole paths. A folder is entered only on request.
 pub(super) struct Walk<'a> {
     start: &'a Place<'a>,
-    /// The open folders, outermost first, each with its entries still to visit.
-    levels: Vec<Level>,
+    /// Outermost first. Each has the entries that are still to be visited, with the next one last.
+    folders: Vec<OpenFolder>,
     /// From the start of the walk to the innermost open folder.
     inside: PathBuf,
 }
-
-type Level = (Option<OwnedFd>, std::vec::IntoIter<Entry>);
 
 pub(super) struct Visit<'a> {
     pub(super) entry: Entry,
@@ -63,44 +40,89 @@ pub(super) struct Visit<'a> {
 
 impl Visit<'_> {
     pub(super) fn open_file(&self) -> io::Result<Content> {
-        let staged = self.start.stage.state(&self.start.real.join(&self.path));
-        place::read(self.parent, &self.entry.name, staged)
+        let real = self.start.real.join(&self.path);
+        self.start.stage.open_file(&real, self.parent, &self.entry.name)
     }
 }
 
 impl<'a> Walk<'a> {
     pub(super) fn below(start: &'a Place<'a>) -> io::Result<Self> {
-        let first = level(open(start.parent().ok(), &start.name, &start.real, start.stage)?);
-        Ok(Self { start, levels: vec![first], inside: PathBuf::new() })
+        let mut walk = Self { start, folders: Vec::new(), inside: PathBuf::new() };
+        walk.push(OpenFolder::at(start)?);
+        Ok(walk)
     }
 
     pub(super) fn advance(&mut self) -> Option<Visit<'_>> {
-        while self.levels.last()?.1.len() == 0 {
-            self.levels.pop();
+        // Leave each folder that is finished. The walk ends when none is left.
+        while self.folders.last()?.entries.is_empty() {
+            self.folders.pop();
             self.inside.pop();
         }
-        let (folder, entries) = self.levels.last_mut()?;
-        let entry = entries.next()?;
+        let folder = self.folders.last_mut()?;
+        let entry = folder.entries.pop()?;
         let path = self.inside.join(&entry.name);
-        Some(Visit { entry, parent: folder.as_ref().map(AsFd::as_fd), start: self.start, path })
+        Some(Visit { entry, parent: folder.handle(), start: self.start, path })
     }
 
     /// Goes into the folder that was visited last, given its path.
     pub(super) fn enter(&mut self, path: &Path) -> io::Result<()> {
-        if let (Some((parent, _)), Some(name)) = (self.levels.last(), path.file_name()) {
-            let (parent, real) = (parent.as_ref().map(AsFd::as_fd), self.start.real.join(path));
-            self.levels.push(level(open(parent, name, &real, self.start.stage)?));
-            self.inside.push(name);
-        }
+        let Some(parent) = self.folders.last() else { return Ok(()) };
+        let Some(name) = path.file_name() else { return Ok(()) };
+        let real = self.start.real.join(path);
+        let folder = OpenFolder::open(parent.handle(), name, &real, self.start.stage)?;
+        self.push(folder);
+        self.inside.push(name);
         Ok(())
+    }
+
+    fn push(&mut self, mut folder: OpenFolder) {
+        // Descending, since entries are taken from the end.
+        folder.entries.sort_unstable_by(|left, right| sort_key(right).cmp(sort_key(left)));
+        self.folders.push(folder);
     }
 }
 
-fn level((folder, mut entries): (Option<OwnedFd>, Vec<Entry>)) -> Level {
-    // A folder sorts where its contents do: `a.txt` comes before `a/b`.
-    fn key(entry: &Entry) -> impl Iterator<Item = &u8> {
-        entry.name.as_bytes().iter().chain(entry.is_folder().then_some(&b'/'))
+/// A folder sorts where its contents do: `a.txt` comes before `a/b`.
+fn sort_key(entry: &Entry) -> impl Iterator<Item = &u8> {
+    let ending: &[u8] = if entry.is_folder() { b"/" } else { b"" };
+    entry.name.as_bytes().iter().chain(ending)
+}
+
+/// A folder as the program sees it: the disk's entries, with the stage's laid over them.
+struct OpenFolder {
+    /// A folder that is only staged has none.
+    handle: Option<OwnedFd>,
+    entries: Vec<Entry>,
+}
+
+impl OpenFolder {
+    fn at(place: &Place) -> io::Result<Self> {
+        Self::open(place.parent().ok(), &place.name, &place.real, place.stage)
     }
-    entries.sort_unstable_by(|left, right| key(left).cmp(key(right)));
-    (folder, entries.into_iter())
+
+    fn open(
+        parent: Option<BorrowedFd>,
+        name: &OsStr,
+        real: &Path,
+        stage: &Stage,
+    ) -> io::Result<Self> {
+        let mut folder = if stage.is_new(real) {
+            Self { handle: None, entries: Vec::new() }
+        } else {
+            let (handle, entries) = disk::read_folder(parent.ok_or(Errno::NOENT)?, name)?;
+            Self { handle: Some(handle), entries }
+        };
+        let staged = stage.children(real);
+        folder.entries.retain(|entry| !staged.contains_key(&entry.name));
+        for (name, status) in staged {
+            if let Some(status) = status {
+                folder.entries.push(Entry { name, status });
+            }
+        }
+        Ok(folder)
+    }
+
+    fn handle(&self) -> Option<BorrowedFd<'_>> {
+        self.handle.as_ref().map(AsFd::as_fd)
+    }
 }

@@ -7,11 +7,11 @@ use std::io;
 
 use rustix::fs::{FileType, Mode};
 
+use super::access::{Access, Files};
 use super::change::{Change, Removal};
-use super::permit::{Access, Permit};
+use super::permit::Permit;
 use super::place::LastLink;
-use super::walk::Walk;
-use super::{Files, OpenFile};
+use super::walk::{Visit, Walk};
 use crate::error::Result;
 use crate::value::Text;
 
@@ -27,7 +27,8 @@ impl Files<'_> {
     }
 
     pub(crate) fn append(&self, path: &str, content: &[u8]) -> Result<()> {
-        self.permit(Access::Write, path, LastLink::Target)?.apply(Change::Append(content))
+        let permit = self.permit(Access::Write, path, LastLink::Target)?;
+        permit.apply(Change::Append(content))
     }
 
     /// Rewrites a text file. It needs to read too, since its errors tell what the file holds.
@@ -38,7 +39,8 @@ impl Files<'_> {
     ) -> Result<()> {
         let permit = self.permit(Access::Write, path, LastLink::Target)?;
         self.judge_also(Access::Read, &permit)?;
-        let content = rewrite(OpenFile::at(&permit)?.text()?.into())?;
+        let old_content = permit.open_file()?.text()?;
+        let content = rewrite(old_content.into())?;
         let permissions = kept_permissions(&permit)?;
         permit.apply(Change::Replace { content: content.as_bytes(), permissions })
     }
@@ -50,6 +52,7 @@ impl Files<'_> {
             Some(_) => return Err(permit.cannot("create directory", &is_a("file"))),
             None => {}
         }
+        // The folders above are made too, so each needs a grant. The outermost is judged first.
         for levels in (1..=permit.place().absent_folders()).rev() {
             self.judge_above(&permit, levels)?;
         }
@@ -57,6 +60,7 @@ impl Files<'_> {
     }
 
     pub(crate) fn delete_file(&self, path: &str) -> Result<()> {
+        // Deleting a link removes the link, so its target needs no grant.
         let permit = self.permit(Access::Write, path, LastLink::Itself)?;
         match permit.kind()? {
             None => Err(permit.error("File not found")),
@@ -68,8 +72,12 @@ impl Files<'_> {
     pub(crate) fn delete_folder(&self, path: &str, recursive: bool) -> Result<()> {
         let permit = self.permit(Access::Write, path, LastLink::Target)?;
         let refuse = |kind| Err(permit.cannot("delete directory", &is_a(kind)));
-        match permit.kind()? {
-            _ if permit.place().named_by_link => return refuse("link, which delete_file removes"),
+        let kind = permit.kind()?;
+        // The permit is for the link's target, which the program did not ask to delete.
+        if permit.place().named_by_link {
+            return refuse("link, which delete_file removes");
+        }
+        match kind {
             None => return Err(permit.error("Directory not found")),
             Some(FileType::Directory) => {}
             Some(_) => return refuse("file"),
@@ -78,12 +86,12 @@ impl Files<'_> {
         permit.apply(Change::RemoveFolder(&contents))
     }
 
+    /// All that is below a folder. It fails unless every entry may be written.
     fn judged_contents(&self, folder: &Permit) -> Result<Vec<Removal>> {
         let failed = |cause| folder.cannot("delete directory", &cause);
         let mut contents = Vec::new();
         let mut walk = Walk::below(folder.place()).map_err(failed)?;
-        while let Some(found) = walk.advance() {
-            let (entry, path) = (found.entry, found.path);
+        while let Some(Visit { entry, path, .. }) = walk.advance() {
             self.judge_below(folder, &path)?;
             let is_folder = entry.is_folder();
             if is_folder {

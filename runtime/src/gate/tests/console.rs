@@ -1,8 +1,9 @@
 use super::*;
 
 /// Uses the console in every way, and gives standard output, standard error and what was captured.
-fn converse(output: Output) -> (String, String, Vec<String>) {
-    let (stdout, stderr) = (Tape::default(), Tape::default());
+fn use_console(output: Output) -> (String, String, Vec<String>) {
+    let stdout = Tape::default();
+    let stderr = Tape::default();
     let host = Host {
         output,
         stdout: Box::new(stdout.clone()),
@@ -19,10 +20,10 @@ fn converse(output: Output) -> (String, String, Vec<String>) {
 
 #[test]
 fn output_is_streamed_captured_or_hidden_as_the_host_chooses() {
-    assert_eq!(converse(Output::Streamed), ("a\nb\ne? ".into(), "c\n[LOG] d\n".into(), vec![]));
+    assert_eq!(use_console(Output::Streamed), ("a\nb\ne? ".into(), "c\n[LOG] d\n".into(), vec![]));
     let captured = vec!["a\nb".into(), "[LOG] d".into()];
-    assert_eq!(converse(Output::Captured), (String::new(), "c\n".into(), captured));
-    assert_eq!(converse(Output::Hidden), Default::default());
+    assert_eq!(use_console(Output::Captured), (String::new(), "c\n".into(), captured));
+    assert_eq!(use_console(Output::Hidden), Default::default());
 }
 
 #[test]

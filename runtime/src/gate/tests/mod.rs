@@ -2,6 +2,7 @@
 
 mod audit;
 mod console;
+mod supervision;
 mod verdicts;
 
 use std::cell::RefCell;
@@ -40,9 +41,9 @@ fn full_stream() -> impl Write {
 
 /// Reads `name` or `name=scope`.
 fn line(item: &str) -> Requirement {
-    let (name, scope) =
-        item.split_once('=').map_or((item, None), |(name, scope)| (name, Some(scope)));
-    let scope = scope.map(ScopeExpression::literal);
+    let mut parts = item.splitn(2, '=');
+    let name = parts.next().unwrap();
+    let scope = parts.next().map(ScopeExpression::literal);
     Requirement { capability: name.parse().unwrap(), scope, hosts: Vec::new(), line: 1 }
 }
 
@@ -67,7 +68,8 @@ fn try_start(host: Host, lines: &[Requirement]) -> Result<Gate> {
 }
 
 pub(super) fn start(host: Host, items: &[&str]) -> Gate {
-    try_start(host, &items.iter().map(|item| line(item)).collect::<Vec<_>>()).unwrap()
+    let lines: Vec<_> = items.iter().map(|item| line(item)).collect();
+    try_start(host, &lines).unwrap()
 }
 
 fn env(name: &str) -> Use {
