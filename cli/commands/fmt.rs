@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use clap::Args;
 use synsema_bytecode::escape::visible;
 use synsema_compiler::{Loader, Project};
-use synsema_toolbox::Toolbox;
+use synsema_toolbox::{Settings, Toolbox};
 
 use crate::disk::{self, Disk, STANDARD_INPUT, STANDARD_INPUT_NAME};
 use crate::failure::Failure;
@@ -63,6 +63,7 @@ impl Fmt {
         let mut ok = true;
         let mut seen = BTreeSet::new();
         let mut stopped = BTreeSet::new();
+        let settings = Settings::from_process();
         for (path, project) in survey.files().iter().zip(survey.projects().iter()) {
             let Some(formatted) = formatted(project)? else {
                 ok = false;
@@ -81,7 +82,8 @@ impl Fmt {
                 ok = false;
                 continue;
             }
-            let toolbox = Toolbox::that_approved(&real, source.sha256()).unwrap_or_else(|error| {
+            let toolbox = Toolbox::that_approved_with(&real, source.sha256(), &settings);
+            let toolbox = toolbox.unwrap_or_else(|error| {
                 warn(&format!("cannot tell whether {} was approved: {error}", path.display()));
                 None
             });

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
+use serde_json::ser::Formatter;
 use synsema_bytecode::escape::is_deceptive;
 use synsema_compiler::Diagnostic;
 
@@ -18,8 +19,26 @@ pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Res
     json_text(out, &serde_json::to_string(value)?)
 }
 
-/// As [`json`], for what is JSON already.
-pub(crate) fn json_text(out: &mut impl Write, json: &str) -> io::Result<()> {
+/// As [`json_line`], with a space after each colon and comma of an object.
+pub(crate) fn spaced_json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    let mut json = Vec::new();
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut json, Spaced))?;
+    json_text(out, &String::from_utf8_lossy(&json))
+}
+
+struct Spaced;
+
+impl Formatter for Spaced {
+    fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        if first { Ok(()) } else { out.write_all(b", ") }
+    }
+
+    fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(b": ")
+    }
+}
+
+fn json_text(out: &mut impl Write, json: &str) -> io::Result<()> {
     // JSON's own syntax is plain ASCII with no `#`, so all that is escaped here is inside a string.
     let text = json.replace("##[", r"##\u005b");
     for piece in text.split_inclusive(is_deceptive) {

@@ -8,10 +8,7 @@ mod excerpt;
 mod github;
 mod json;
 mod lines;
-mod page;
-mod policy;
-mod preview;
-mod review;
+mod report;
 mod sarif;
 
 use std::env;
@@ -20,10 +17,9 @@ use std::path::Path;
 
 pub(crate) use excerpt::sentence;
 pub(crate) use github::{annotation, defused};
-pub(crate) use json::{findings, json, json_line, json_text};
+pub(crate) use json::{findings, json, json_line, spaced_json_line};
 pub(crate) use lines::{command_error, load_error, located, runtime_error, short, test_failure};
-pub(crate) use preview::{Purpose, preview};
-pub(crate) use review::review;
+pub(crate) use report::report;
 pub(crate) use sarif::sarif;
 use synsema_compiler::Diagnostic;
 

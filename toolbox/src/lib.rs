@@ -1,41 +1,69 @@
 //! A folder of tools, and what stands between it and a caller.
 //!
+//! [`Toolbox::open_with`] opens a folder with its [`Settings`]. An agent is given its [`Calls`], and
+//! a person its [`Admin`].
+//!
 //! Invariant: only the exact bytes that a person approved run.
 #![forbid(unsafe_code)]
-#![expect(
+
+// The modules are layers: each uses only those above it here, and `tests/layers.rs` holds that.
+// Those that reach the system say why, since the files and processes of a host are not a tool's.
+
+mod model;
+
+mod redact;
+
+#[expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "it reads the sources")]
+mod folder;
+
+mod policy;
+
+#[expect(
     clippy::disallowed_methods,
     clippy::disallowed_types,
-    reason = "this crate hosts programs, and its own files and processes are not theirs"
+    reason = "it keeps the store's file"
 )]
-
-mod approval;
-mod call;
-mod error;
-mod files;
-mod folder;
-mod http;
-mod json_text;
-mod mask;
-mod mcp;
-mod offer;
-mod plan;
-mod policy;
-mod review;
 mod store;
-mod suite;
-mod turns;
+
+#[expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "it makes a call's writes")]
+mod files;
+
+#[expect(clippy::disallowed_methods, reason = "it reads manifests and writes Lampson's record")]
+mod approval;
+
+#[expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "it starts processes")]
 mod worker;
 
-pub use approval::{Candidate, Notice, Refusal, State, Status, ToolStatus, describe_ceiling};
-pub use call::{Answer, Call, CallError, MEMORY_BUDGET_BYTES, Output, PlanReceipt, TIME_BUDGET};
-pub use error::Error;
-pub use folder::{NewToolError, Obstacle, Snapshot, Tool, Toolbox};
-pub use http::{HttpError, HttpSettings};
-pub use mcp::McpServer;
-pub use offer::{Offer, OfferedTool};
-pub use plan::{Plan, PlanError, PlannedCall, PlannedFile, PlannedStep, Preview};
-pub use policy::{Caller, CallerGrant, Gain, Identity, Mode, PolicyError, PolicyWidening};
-pub use review::{Change, DiffLine, FileReview, Review, ToolReview};
-pub use store::{ApprovedTool, AuditFilter, AuditLog, LogEntry, PlanState, Verdict};
-pub use suite::{Suite, UnknownSuite};
+mod call;
+
+mod plan;
+
+mod toolbox;
+
+#[cfg(feature = "serve")]
+#[expect(clippy::disallowed_methods, reason = "it talks to clients")]
+mod serve;
+
+mod shortcuts;
+
+pub use approval::{
+    Candidate, Change, DiffLine, Escaped, FileReview, Item, Notice, Refusal, Report, ReportLine,
+    Review, Section, Status, Tone, ToolReview, ToolStatus, describe_ceiling,
+};
+pub use call::{MEMORY_BUDGET_BYTES, Offer, OfferedTool, TIME_BUDGET};
+pub use folder::{NewToolError, Obstacle, Snapshot, Suite, Tool, UnknownSuite};
+pub use model::{
+    Actor, Answer, ApprovedTool, AuditFilter, CallError, CallStatus, Clock, Environment, Error,
+    Identity, LogEntry, Output, Plan, PlanError, PlanId, PlanReceipt, PlanState, PlannedCall,
+    PlannedStep, Request, State, Verdict,
+};
+pub use plan::{PlannedFile, Preview, Purpose};
+pub use policy::{Caller, CallerGrant, Gain, Mode, PolicyError, PolicyWidening};
+#[cfg(feature = "serve")]
+pub use serve::{HttpError, SignedServer, StdioServer};
+pub use shortcuts::Call;
+#[cfg(feature = "serve")]
+pub use shortcuts::{HttpSettings, McpServer};
+pub use store::AuditLog;
+pub use toolbox::{Admin, Calls, Settings, Toolbox};
 pub use worker::{WORKER_COMMAND, serve_call};

@@ -37,14 +37,19 @@ impl Approve {
                  `--expect DIGEST` or `--manifest DIR`",
             ));
         }
-        let candidate = toolbox.candidate().and_then(|it| self.judge(it)).map_err(not_approved)?;
+        let admin = toolbox.admin();
+        let mut candidate = admin.candidate(&toolbox.settings().user).map_err(not_approved)?;
+        self.apply_flags(&mut candidate).map_err(not_approved)?;
         if must_ask {
             ask(&candidate, flags)?;
         }
-        let status = candidate.approve().map_err(|it| Failure::Refused(it.to_string()))?;
+        let status =
+            candidate.approve().map_err(|refusal| Failure::Refused(refusal.to_string()))?;
+
+        // The folder may have been edited while the question was open.
         let now = toolbox.snapshot();
         if flags.json {
-            render::json(&mut io::stdout(), &now.status()?)?;
+            render::json(&mut io::stdout(), &admin.status(&now)?)?;
         } else {
             self.confirm(&status)?;
         }
@@ -58,37 +63,42 @@ impl Approve {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn judge(&self, mut candidate: Candidate) -> Result<Candidate, Refusal> {
-        self.expect.iter().try_for_each(|digest| candidate.expect(digest))?;
-        self.manifest.iter().try_for_each(|folder| candidate.expect_manifests(folder))?;
+    fn apply_flags(&self, candidate: &mut Candidate) -> Result<(), Refusal> {
+        if let Some(digest) = &self.expect {
+            candidate.expect(digest)?;
+        }
+        if let Some(folder) = &self.manifest {
+            candidate.expect_manifests(folder)?;
+        }
         if self.lampson {
             candidate.include_lampson()?;
         }
-        Ok(candidate)
+        Ok(())
     }
 
     fn confirm(&self, status: &Status) -> io::Result<()> {
         let mut out = io::stdout().lock();
         let (broken, working): (Vec<_>, Vec<_>) =
             status.tools.iter().partition(|tool| tool.state == State::Broken);
-        let (count, plural) = (working.len(), if working.len() == 1 { "" } else { "s" });
+        let count = working.len();
+        let plural = if count == 1 { "" } else { "s" };
         let place = if self.lampson { ", here and in Lampson" } else { "" };
         writeln!(out, "Approved {count} tool{plural}{place}.\ndigest {}", status.digest)?;
-        broken.iter().try_for_each(|tool| {
-            writeln!(out, "`{}` is broken, and will not run.", defused(&visible(&tool.name)))
-        })
+        for tool in broken {
+            writeln!(out, "`{}` is broken, and will not run.", defused(&visible(&tool.name)))?;
+        }
+        Ok(())
     }
 }
 
 /// Shows the review, and fails unless the answer is yes.
 fn ask(candidate: &Candidate, flags: &ToolsFlags) -> Result<(), Failure> {
     let review = candidate.review().map_err(not_approved)?;
-    match flags.json {
-        true => render::review(&mut io::stderr(), &review)?,
-        false => render::review(&mut io::stdout(), &review)?,
+    question::show(&review.report(), flags)?;
+    if !question::is_yes("Approve", flags).map_err(not_approved)? {
+        return Err(not_approved("the answer was not `y`"));
     }
-    let is_yes = question::is_yes("Approve", flags).map_err(not_approved)?;
-    is_yes.then_some(()).ok_or_else(|| not_approved("the answer was not `y`"))
+    Ok(())
 }
 
 fn not_approved(cause: impl Display) -> Failure {

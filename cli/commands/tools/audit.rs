@@ -52,7 +52,7 @@ struct Filters {
 
 impl Audit {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        let log = flags.toolbox()?.audit_log()?;
+        let log = flags.toolbox()?.admin().audit_log()?;
         let mut out = BufWriter::new(io::stdout().lock());
         let mut status = ExitCode::SUCCESS;
         if self.verify {
@@ -87,7 +87,7 @@ impl From<Filters> for AuditFilter {
 
 fn hash(text: &str) -> Result<String, &'static str> {
     let is_hash = text.len() == 64 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
-    is_hash.then(|| text.to_owned()).ok_or("a hash is 64 hex digits")
+    if is_hash { Ok(text.to_owned()) } else { Err("a hash is 64 hex digits") }
 }
 
 fn moment(text: &str) -> Result<SystemTime, &'static str> {

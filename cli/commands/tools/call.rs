@@ -1,14 +1,12 @@
 //! `synsema tools call`
 
-use std::env;
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use serde_json::Value;
+use serde::Serialize;
 use synsema_bytecode::escape::visible;
-use synsema_toolbox::{self as toolbox, Answer, CallError, Identity, Output};
+use synsema_toolbox::{Answer, CallError, Identity, Output, Request};
 
 use super::ToolsFlags;
 use crate::failure::Failure;
@@ -40,22 +38,22 @@ pub(super) struct Call {
 
 impl Call {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        let mut call = toolbox::Call::new(worker()?, self.name);
-        (call.arguments, call.ctx) = (self.args, self.ctx);
-        call.caller = self.caller.map_or(Identity::Unnamed, Identity::Named);
-        call.preview = self.preview;
-        let answer = flags.toolbox()?.call(&call);
+        let mut request = Request::new(self.name);
+        request.arguments = self.args;
+        request.ctx = self.ctx;
+        request.caller = self.caller.map_or(Identity::Unnamed, Identity::Named);
+        request.preview = self.preview;
+        let answer = flags.toolbox()?.calls().call(&request);
         report(&answer, flags)
     }
 }
 
-/// This binary, which is also its own worker.
-pub(super) fn worker() -> Result<PathBuf, Failure> {
-    env::current_exe().map_err(|it| Failure::unreadable(Path::new("synsema"), it))
-}
-
 pub(super) fn report(answer: &Answer, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-    if flags.json { write_json(answer) } else { write_plain(answer) }?;
+    if flags.json {
+        write_json(answer)?;
+    } else {
+        write_plain(answer)?;
+    }
     Ok(ExitCode::from(match answer.result {
         Ok(_) if answer.is_pending() => 5,
         Ok(_) => 0,
@@ -84,18 +82,22 @@ fn pass_on(mut stream: impl Write + IsTerminal, text: &str) -> io::Result<()> {
     }
 }
 
-/// A structured result is set in as text, since parsing it would round its large numbers.
 fn write_json(answer: &Answer) -> io::Result<()> {
-    let quoted = |text: &str| Value::from(text).to_string();
-    let (output, error) = match &answer.result {
-        Ok(Output::Text(text)) => (quoted(text), "null".into()),
-        Ok(Output::Json(json)) => (json.clone(), "null".into()),
-        Err(error) => ("null".into(), quoted(&error.to_string())),
+    #[derive(Serialize)]
+    struct Report<'a> {
+        status: &'a str,
+        output: Option<&'a Output>,
+        error: Option<String>,
+        log: &'a str,
+        plan: Option<&'a str>,
+    }
+
+    let report = Report {
+        status: answer.status(),
+        output: answer.result.as_ref().ok(),
+        error: answer.result.as_ref().err().map(CallError::to_string),
+        log: &answer.log,
+        plan: answer.plan.as_ref().map(|plan| plan.id.as_str()),
     };
-    let (status, log) = (answer.status(), quoted(&answer.log));
-    let plan = Value::from(answer.plan.as_ref().map(|plan| plan.id.as_str()));
-    let report = format!(
-        r#"{{"status": "{status}", "output": {output}, "error": {error}, "log": {log}, "plan": {plan}}}"#
-    );
-    render::json_text(&mut io::stdout().lock(), &report)
+    render::spaced_json_line(&mut io::stdout().lock(), &report)
 }

@@ -11,7 +11,6 @@ mod plans;
 mod question;
 mod revoke;
 mod serve;
-mod serve_http;
 mod status;
 mod test;
 
@@ -20,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
-use synsema_toolbox::Toolbox;
+use synsema_toolbox::{Settings, Toolbox};
 
 use crate::failure::{Failure, cannot_read};
 
@@ -98,10 +97,12 @@ impl ToolsFlags {
         if self.dir.is_some() {
             return Ok(self.dir.clone());
         }
-        let here = env::current_dir().map_err(|it| Failure::unreadable(Path::new("."), it))?;
+        let here =
+            env::current_dir().map_err(|cause| Failure::unreadable(Path::new("."), cause))?;
         Ok(Toolbox::nearest(&here))
     }
 
+    /// Each command calls this once, so the environment is read once.
     fn toolbox(&self) -> Result<Toolbox, Failure> {
         let folder = self.folder()?.ok_or_else(|| {
             Failure::Usage(format!(
@@ -110,6 +111,7 @@ impl ToolsFlags {
                 Toolbox::FOLDER
             ))
         })?;
-        Toolbox::open(&folder).map_err(|error| Failure::Usage(cannot_read(&folder, error)))
+        Toolbox::open_with(&folder, Settings::from_process())
+            .map_err(|error| Failure::Usage(cannot_read(&folder, error)))
     }
 }

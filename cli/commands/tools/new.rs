@@ -26,7 +26,8 @@ impl New {
             NewToolError::Name(message) => Failure::Usage(message),
             other => Failure::Unreadable(other.to_string()),
         })?;
-        let (path, mut out) = (path.to_string_lossy(), io::stdout());
+        let path = path.to_string_lossy();
+        let mut out = io::stdout();
         if flags.json {
             writeln!(out, "{}", json!({"name": name, "path": path}))?;
         } else {

@@ -23,7 +23,7 @@ pub(super) struct Permissions {
 impl Permissions {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
         let identity = self.caller.map_or(Identity::Unnamed, Identity::Named);
-        let offer = match flags.toolbox()?.offer(&identity) {
+        let offer = match flags.toolbox()?.calls().offer(&identity) {
             Ok(offer) => offer,
             Err(refusal) => {
                 writeln!(io::stderr(), "{}", render::command_error(&refusal.to_string()))?;
@@ -34,7 +34,9 @@ impl Permissions {
         if flags.json {
             render::json(&mut out, &offer)?;
         } else {
-            lines(&offer).iter().try_for_each(|it| writeln!(out, "{}", defused(&visible(it))))?;
+            for line in lines(&offer) {
+                writeln!(out, "{}", defused(&visible(&line)))?;
+            }
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -46,8 +48,8 @@ fn lines(offer: &Offer) -> Vec<String> {
     }
     let mut lines = Vec::new();
     for tool in &offer.tools {
-        lines
-            .extend([tool.name.clone(), format!("  granted: {}", describe_ceiling(&tool.granted))]);
+        lines.push(tool.name.clone());
+        lines.push(format!("  granted: {}", describe_ceiling(&tool.granted)));
         if !tool.missing.is_empty() {
             lines.push(format!("  missing: {}", describe_ceiling(&tool.missing)));
         }

@@ -7,17 +7,17 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::json;
 use synsema_bytecode::escape::visible;
-use synsema_toolbox::{Plan, PlanError, Preview};
+use synsema_toolbox::{Plan, PlanError, PlanId, Preview, Purpose};
 
 use super::{ToolsFlags, call, question};
 use crate::failure::Failure;
-use crate::render::{self, Purpose};
+use crate::render;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools plans")]
 pub(super) struct Plans {
     /// Show this plan with its diff
-    id: Option<String>,
+    id: Option<PlanId>,
 }
 
 #[derive(Args)]
@@ -39,7 +39,7 @@ pub(super) struct Undo {
 #[derive(Args)]
 struct Decision {
     /// The plan's id, from the call or from `tools plans`
-    id: String,
+    id: PlanId,
     /// Do it without asking
     #[arg(long)]
     yes: bool,
@@ -47,17 +47,19 @@ struct Decision {
 
 impl Plans {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        let (toolbox, mut out) = (flags.toolbox()?, io::stdout().lock());
+        let admin = flags.toolbox()?.admin();
+        let mut out = io::stdout().lock();
         if let Some(id) = &self.id {
-            let preview = toolbox.plan(id).map_err(|it| Failure::Refused(it.to_string()))?;
-            match flags.json {
-                true => render::json(&mut out, &preview)?,
-                false => render::preview(&mut out, &preview, Purpose::Show)?,
+            let preview = admin.plan(id).map_err(|error| Failure::Refused(error.to_string()))?;
+            if flags.json {
+                render::json(&mut out, &preview)?;
+            } else {
+                render::report(&mut out, &preview.report(Purpose::Show))?;
             }
         } else if flags.json {
-            render::json(&mut out, &json!({"plans": toolbox.plans()?}))?;
+            render::json(&mut out, &json!({"plans": admin.plans()?}))?;
         } else {
-            write_list(&mut BufWriter::new(out), &toolbox.plans()?)?;
+            write_list(&mut BufWriter::new(out), &admin.plans()?)?;
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -78,12 +80,13 @@ fn write_list(out: &mut impl Write, plans: &[Plan]) -> io::Result<()> {
 
 impl Commit {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        let (toolbox, Self { decision }) = (flags.toolbox()?, self);
-        let preview = toolbox.preview_commit(&decision.id);
+        let admin = flags.toolbox()?.admin();
+        let decision = self.decision;
+        let preview = admin.preview_commit(&decision.id);
         if let Some(cause) = decision.objection(preview, Purpose::Commit, flags)? {
             return decision.refused(cause, flags);
         }
-        match toolbox.commit(&decision.id, call::worker()?) {
+        match admin.commit(&decision.id) {
             Ok(Some(answer)) => call::report(&answer, flags),
             Ok(None) => decision.done("Committed", flags),
             Err(error) => decision.refused(error, flags),
@@ -93,12 +96,13 @@ impl Commit {
 
 impl Undo {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        let (toolbox, Self { decision }) = (flags.toolbox()?, self);
-        let preview = toolbox.preview_undo(&decision.id);
+        let admin = flags.toolbox()?.admin();
+        let decision = self.decision;
+        let preview = admin.preview_undo(&decision.id);
         if let Some(cause) = decision.objection(preview, Purpose::Undo, flags)? {
             return decision.refused(cause, flags);
         }
-        match toolbox.undo(&decision.id) {
+        match admin.undo(&decision.id) {
             Ok(()) => decision.done("Undid", flags),
             Err(error) => decision.refused(error, flags),
         }
@@ -120,35 +124,35 @@ impl Decision {
         if !self.yes && !question::can_ask(flags) {
             return Ok(Some("there is no terminal to ask on; pass `--yes` to go ahead".into()));
         }
-        match flags.json {
-            true => render::preview(&mut io::stderr(), &preview, purpose)?,
-            false => render::preview(&mut io::stdout(), &preview, purpose)?,
-        }
+        question::show(&preview.report(purpose), flags)?;
         let verb = if purpose == Purpose::Undo { "Undo" } else { "Commit" };
-        let is_agreed = self.yes || question::is_yes(verb, flags)?;
-        Ok((!is_agreed).then(|| "the answer was not `y`, so nothing was changed".into()))
+        if self.yes || question::is_yes(verb, flags)? {
+            return Ok(None);
+        }
+        Ok(Some("the answer was not `y`, so nothing was changed".into()))
     }
 
     fn done(&self, verb: &str, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        match flags.json {
-            true => self.write_json("done", None)?,
-            false => writeln!(io::stdout(), "{verb} plan {}.", self.id)?,
+        if flags.json {
+            self.write_json("done", None)?;
+        } else {
+            writeln!(io::stdout(), "{verb} plan {}.", self.id)?;
         }
         Ok(ExitCode::SUCCESS)
     }
 
     fn refused(&self, cause: impl Display, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        match flags.json {
-            true => self.write_json("refused", Some(cause.to_string()))?,
-            false => writeln!(io::stderr(), "{}", render::command_error(&cause.to_string()))?,
+        if flags.json {
+            self.write_json("refused", Some(cause.to_string()))?;
+        } else {
+            writeln!(io::stderr(), "{}", render::command_error(&cause.to_string()))?;
         }
         Ok(ExitCode::from(call::REFUSED))
     }
 
     /// In the shape of a call's report, which a commit may give instead.
     fn write_json(&self, status: &str, error: Option<String>) -> io::Result<()> {
-        let report =
-            json!({"status": status, "output": null, "error": error, "log": "", "plan": self.id});
+        let report = json!({"status": status, "output": null, "error": error, "log": "", "plan": self.id.as_str()});
         render::json_line(&mut io::stdout(), &report)
     }
 }

@@ -3,11 +3,23 @@
 
 use std::io::{self, BufRead, IsTerminal, Write};
 
+use synsema_toolbox::Report;
+
 use super::ToolsFlags;
+use crate::render;
 
 pub(super) fn can_ask(flags: &ToolsFlags) -> bool {
     let is_seen = if flags.json { io::stderr().is_terminal() } else { io::stdout().is_terminal() };
     is_seen && io::stdin().is_terminal()
+}
+
+/// Shows what the question is about.
+pub(super) fn show(report: &Report, flags: &ToolsFlags) -> io::Result<()> {
+    if flags.json {
+        render::report(&mut io::stderr(), report)
+    } else {
+        render::report(&mut io::stdout(), report)
+    }
 }
 
 /// Only a yes and Enter counts.

@@ -21,9 +21,10 @@ pub(super) struct Revoke {
 impl Revoke {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
         let toolbox = flags.toolbox()?;
+        let admin = toolbox.admin();
         // A fault of either record must not leave the other in force.
-        let in_lampson = if self.lampson { toolbox.revoke_in_lampson() } else { Ok(()) };
-        let revoked = toolbox.revoke()?;
+        let in_lampson = if self.lampson { admin.revoke_in_lampson() } else { Ok(()) };
+        let revoked = admin.revoke(&toolbox.settings().user)?;
         if flags.json {
             render::json(&mut io::stdout(), &json!({"revoked": revoked}))?;
         } else if revoked {

@@ -1,17 +1,15 @@
 //! `synsema tools serve`
 
-use std::env;
 use std::io::{self, Write};
 use std::net::SocketAddr;
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Args;
 use serde_json::{Map, Value};
 use synsema_bytecode::escape::visible;
-use synsema_toolbox::{HttpSettings, Identity, McpServer};
+use synsema_toolbox::{HttpError, Identity, SignedServer, StdioServer};
 
-use super::{ToolsFlags, serve_http};
+use super::ToolsFlags;
 use crate::failure::Failure;
 
 #[derive(Args)]
@@ -37,35 +35,41 @@ pub(super) struct Serve {
 
 impl Serve {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        let toolbox = flags.toolbox()?;
-        let worker =
-            env::current_exe().map_err(|it| Failure::unreadable(Path::new("synsema"), it))?;
+        let calls = flags.toolbox()?.calls();
         if let (Some(address), Some(url), Some(secret_variable)) =
             (self.http, self.url, self.secret_env)
         {
-            let mut settings = HttpSettings::new(address, url, secret_variable, worker);
-            settings.caller = self.caller.map_or(Identity::FromCtx, Identity::Named);
-            return serve_http::serve(&toolbox, settings);
+            let mut server = SignedServer::new(calls, address, url, secret_variable);
+            server.caller = self.caller.map_or(Identity::FromCtx, Identity::Named);
+            serve_signed_calls(server)?;
+        } else {
+            let mut server = StdioServer::new(calls);
+            server.caller = self.caller.map_or(Identity::Unnamed, Identity::Named);
+            server.ctx = self.ctx;
+            serve_mcp(server)?;
         }
-
-        let mut server = McpServer::new(toolbox, worker);
-        server.caller = self.caller.map_or(Identity::Unnamed, Identity::Named);
-        server.ctx = self.ctx;
-        serve_mcp(server)
+        Ok(ExitCode::SUCCESS)
     }
 }
 
-fn serve_mcp(server: McpServer) -> Result<ExitCode, Failure> {
+fn serve_signed_calls(server: SignedServer) -> Result<(), Failure> {
+    server.serve(tell).map_err(|error| match error {
+        HttpError::NoSecret(_) | HttpError::BadUrl(_) => Failure::Usage(error.to_string()),
+        _ => Failure::Refused(error.to_string()),
+    })
+}
+
+fn serve_mcp(server: StdioServer) -> Result<(), Failure> {
     serde_json::from_str::<Map<String, Value>>(&server.ctx)
         .map_err(|fault| Failure::Usage(format!("`--ctx` must be a JSON object: {fault}")))?;
     // The server starts all the same, since an approval can put this right while it runs.
-    if let Err(refusal) = server.toolbox.offer(&server.caller) {
-        _ = writeln!(
-            io::stderr(),
-            "warning: no tool is offered: {}",
-            visible(&refusal.to_string())
-        );
+    if let Err(refusal) = server.calls.offer(&server.caller) {
+        tell(&format!("warning: no tool is offered: {refusal}"));
     }
-    server.serve().map_err(|fault| Failure::Refused(format!("cannot serve: {fault}")))?;
-    Ok(ExitCode::SUCCESS)
+    server.serve().map_err(|fault| Failure::Refused(format!("cannot serve: {fault}")))
+}
+
+fn tell(line: &str) {
+    // The calls matter more than a message that cannot be written.
+    _ = writeln!(io::stderr(), "{}", visible(line));
 }

@@ -17,12 +17,15 @@ pub(super) struct Status {}
 
 impl Status {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        let status = flags.toolbox()?.snapshot().status()?;
+        let toolbox = flags.toolbox()?;
+        let status = toolbox.admin().status(&toolbox.snapshot())?;
         let mut out = io::stdout().lock();
         if flags.json {
             render::json(&mut out, &status)?;
         } else {
-            lines(&status).iter().try_for_each(|it| writeln!(out, "{}", defused(&visible(it))))?;
+            for line in lines(&status) {
+                writeln!(out, "{}", defused(&visible(&line)))?;
+            }
         }
         Ok(ExitCode::from(u8::from(!status.ready)))
     }
@@ -31,7 +34,8 @@ impl Status {
 fn lines(status: &synsema_toolbox::Status) -> Vec<String> {
     let mut lines = Vec::new();
     for tool in &status.tools {
-        let (state, hash) = (<&str>::from(tool.state), tool.hash.as_deref().unwrap_or("-"));
+        let state = <&str>::from(tool.state);
+        let hash = tool.hash.as_deref().unwrap_or("-");
         lines.push(format!("{state:8}  {hash:12.12}  {}", tool.name));
         if tool.hash.is_some() {
             lines.push(format!("{:10}it can touch: {}", "", describe_ceiling(&tool.ceiling)));

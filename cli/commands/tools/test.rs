@@ -26,8 +26,10 @@ pub(super) struct Test {
 
 impl Test {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        let snapshot = flags.toolbox()?.snapshot();
-        let suites = snapshot.suites(&self.names).map_err(|it| Failure::Usage(it.to_string()))?;
+        let toolbox = flags.toolbox()?;
+        let snapshot = toolbox.snapshot();
+        let suites =
+            snapshot.suites(&self.names).map_err(|unknown| Failure::Usage(unknown.to_string()))?;
 
         let mut tally = if flags.json { Tally::as_json() } else { Tally::default() };
         for obstacle in snapshot.obstacles() {
@@ -37,7 +39,7 @@ impl Test {
         let watch = budget.watch(Audit::default(), None)?;
         for suite in &suites {
             tally.enter(&suite.path, suites.len())?;
-            let mut host = snapshot.test_host()?;
+            let mut host = toolbox.admin().test_host()?;
             host.output = if self.verbose { Output::Streamed } else { Output::Hidden };
             host.stdout = if flags.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
             host.stderr = Box::new(io::stderr());

@@ -84,3 +84,30 @@ fn a_server_with_nothing_to_offer_says_why_and_ends_with_its_input() {
     assert_eq!((stopped.status, &*stopped.stdout), (0, ""));
     assert!(stopped.stderr.contains("not approved"), "{stopped:?}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_server_keeps_working_when_its_binary_is_replaced() {
+    let shop = echo();
+    let greeting = json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello()});
+    let script = format!(
+        r#"cp "$(command -v synsema)" installed
+        mkfifo requests answers
+        ./installed tools serve < requests > answers &
+        exec 3> requests 4< answers
+        echo '{greeting}' >&3
+        read -r greeted <&4
+
+        rm installed
+        echo 'exit 9' > installed
+        chmod +x installed
+        echo '{{"jsonrpc": "2.0", "method": "notifications/initialized"}}' >&3
+        echo '{}' >&3
+        exec 3>&-
+        cat <&4
+        wait"#,
+        raw_call(r#""rye""#)
+    );
+    let answer = crate::shop::parsed(&shop.0.shell(&script).unwrap());
+    assert_eq!(output(&answer), "rye");
+}

@@ -1,4 +1,4 @@
-//! What `synsema compile` writes for a toolbox, and comparing that with the folder.
+//! Comparing what `synsema compile` wrote for a toolbox with the folder.
 //!
 //! Invariant: a stored file is only ever compared with a fresh one. Nothing is taken from it.
 
@@ -10,75 +10,91 @@ use serde_json::{Value, json};
 use synsema_compiler::manifest::Manifest;
 
 use super::Refusal;
-use crate::{Snapshot, Tool};
+use crate::folder::{INDEX_VERSION, Snapshot, Tool};
 
-const VERSION: u64 = 1;
-
-impl Snapshot {
-    /// The name of the file that holds [`Self::index`], beside the manifests.
-    pub const INDEX_FILE: &str = "toolbox.json";
-
-    /// The digest and the files that it stands for.
-    pub fn index(&self) -> Value {
-        let file = |(path, hash)| json!({"path": path, "sha256": format!("{hash}")});
-        let files: Vec<_> = self.hashes().map(file).collect();
-        json!({"toolbox_version": VERSION, "digest": self.digest().to_string(), "files": files})
-    }
-}
+/// What is wrong with a compiled file, worded to follow its name.
+type Mismatch = String;
 
 /// Refuses a folder that holds anything but what compiling these tools would write.
 pub(super) fn verify(folder: &Path, snapshot: &Snapshot, tools: &[Tool]) -> Result<(), Refusal> {
     let refuse = |name: &str, cause| Refusal::Compiled { file: folder.join(name), cause };
-    let compare = |name: &str, check: &dyn Fn(&Value) -> Option<String>| {
-        let stored = read(&folder.join(name)).map_err(|it| format!("cannot be read: {it}"));
-        stored.map_or_else(Some, |it| check(&it)).map_or(Ok(()), |cause| Err(refuse(name, cause)))
-    };
-    compare(Snapshot::INDEX_FILE, &|stored| index_fault(stored, &snapshot.index()))?;
 
-    let offered = tools.iter().filter(|it| !it.is_broken()).filter_map(|it| it.manifest.as_ref());
-    let fresh: BTreeMap<_, _> =
-        offered.map(|it| (format!("{}{}", it.name, Manifest::FILE_SUFFIX), json!(it))).collect();
-    for (name, fresh) in &fresh {
-        compare(name, &|stored| difference(stored, fresh))?;
+    let index = Snapshot::INDEX_FILE;
+    compare_index(&folder.join(index), &snapshot.index()).map_err(|cause| refuse(index, cause))?;
+
+    let manifests = fresh_manifests(tools);
+    for (name, fresh) in &manifests {
+        let stored = read(&folder.join(name)).map_err(|cause| refuse(name, cause))?;
+        compare(&stored, fresh).map_err(|cause| refuse(name, cause))?;
     }
 
-    let unlisted = |error| refuse("", format!("cannot be read: {error}"));
+    let unlisted = |cause| refuse("", unreadable(cause));
     for entry in fs::read_dir(folder).map_err(unlisted)? {
         let name = entry.map_err(unlisted)?.file_name().to_string_lossy().into_owned();
-        if name.ends_with(Manifest::FILE_SUFFIX) && !fresh.contains_key(&name) {
+        if name.ends_with(Manifest::FILE_SUFFIX) && !manifests.contains_key(&name) {
             return Err(refuse(&name, "is stale: its tool is removed or broken".to_owned()));
         }
     }
     Ok(())
 }
 
-fn read(path: &Path) -> io::Result<Value> {
-    // A named pipe or a device may never end.
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+/// The manifests that a compile would write, by their files' names.
+fn fresh_manifests(tools: &[Tool]) -> BTreeMap<String, Value> {
+    let mut manifests = BTreeMap::new();
+    for tool in tools.iter().filter(|tool| !tool.is_broken()) {
+        if let Some(manifest) = &tool.manifest {
+            let name = format!("{}{}", manifest.name, Manifest::FILE_SUFFIX);
+            manifests.insert(name, json!(manifest));
+        }
     }
-    let json = fs::read_to_string(path)?;
-    Ok(serde_json::from_str(json.trim_start_matches('\u{feff}'))?)
+    manifests
 }
 
-fn index_fault(stored: &Value, fresh: &Value) -> Option<String> {
-    if let Some(version) = stored.get("toolbox_version").filter(|&it| *it != VERSION) {
-        return Some(format!("has version {version}, and this toolchain reads version {VERSION}"));
+fn read(path: &Path) -> Result<Value, Mismatch> {
+    // A named pipe or a device may never end.
+    if !fs::metadata(path).map_err(unreadable)?.is_file() {
+        return Err(unreadable(io::Error::other("it is not a regular file")));
     }
-    let only_in = |one: &Value, other: &Value| {
-        let (one, other) = (one.get("files")?.as_array()?, other.get("files")?.as_array()?);
-        one.iter().find(|file| !other.contains(file))?.get("path")?.as_str().map(str::to_owned)
-    };
-    match only_in(fresh, stored).or_else(|| only_in(stored, fresh)) {
-        Some(path) => Some(format!("is stale or edited: `{path}` is not as it says")),
-        None => difference(stored, fresh),
+    let json = fs::read_to_string(path).map_err(unreadable)?;
+    serde_json::from_str(json.trim_start_matches('\u{feff}'))
+        .map_err(|cause| unreadable(cause.into()))
+}
+
+fn unreadable(cause: io::Error) -> Mismatch {
+    format!("cannot be read: {cause}")
+}
+
+fn compare_index(path: &Path, fresh: &Value) -> Result<(), Mismatch> {
+    let stored = read(path)?;
+    if let Some(version) = stored.get("toolbox_version")
+        && *version != INDEX_VERSION
+    {
+        return Err(format!(
+            "has version {version}, and this toolchain reads version {INDEX_VERSION}"
+        ));
     }
+    // Naming a file says more than naming the digest, which would differ too.
+    if let Some(path) = file_only_in(fresh, &stored).or_else(|| file_only_in(&stored, fresh)) {
+        return Err(format!("is stale or edited: `{path}` is not as it says"));
+    }
+    compare(&stored, fresh)
+}
+
+/// The path of a file that one index lists, and that the other lacks or gives another hash.
+fn file_only_in<'a>(index: &'a Value, other: &Value) -> Option<&'a str> {
+    let files = index.get("files")?.as_array()?;
+    let other_files = other.get("files")?.as_array()?;
+    let file = files.iter().find(|file| !other_files.contains(file))?;
+    file.get("path")?.as_str()
 }
 
 /// Values are compared, not bytes, since a checkout may change line ends.
-fn difference(stored: &Value, fresh: &Value) -> Option<String> {
-    let mut keys =
-        [fresh, stored].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys());
-    let key = keys.find(|&key| stored.get(key) != fresh.get(key))?;
-    Some(format!("is stale or edited: its `{key}` differs from a fresh compile"))
+fn compare(stored: &Value, fresh: &Value) -> Result<(), Mismatch> {
+    let objects = [fresh, stored].into_iter().filter_map(Value::as_object);
+    for key in objects.flat_map(|object| object.keys()) {
+        if stored.get(key) != fresh.get(key) {
+            return Err(format!("is stale or edited: its `{key}` differs from a fresh compile"));
+        }
+    }
+    Ok(())
 }

@@ -3,18 +3,60 @@
 //! Invariant: no workspace is made here. A record that Lampson would not find approves nothing.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use synsema_compiler::Digest;
 use tempfile::NamedTempFile;
 
 use super::Refusal;
-use crate::Toolbox;
-use crate::policy::POLICY_FILE;
+use crate::folder::{POLICY_FILE, USUAL_FOLDER};
+use crate::model::Environment;
 
 const RECORD: &str = "apptools_approved.json";
+
+/// How Lampson is set up on this machine.
+pub(crate) struct Lampson {
+    /// The folder that it is installed in.
+    home: PathBuf,
+    /// Where it looks for tools, from a project.
+    tools_folder: String,
+}
+
+impl Lampson {
+    pub(crate) fn new(variables: &Environment, user_home: &Path) -> Self {
+        let home = match variables.get("LAMPSON_HOME") {
+            Some(named) if !named.is_empty() => named.into(),
+            _ => user_home.join("lampson"),
+        };
+        let chosen = variables.text("LAMPSON_TOOLS_DIR").filter(|folder| is_honoured(folder));
+        Self { home, tools_folder: chosen.unwrap_or(USUAL_FOLDER).to_owned() }
+    }
+
+    /// Empties the record, so that Lampson runs none of this toolbox's tools.
+    pub(crate) fn revoke(&self, toolbox: &Path) -> Result<(), Refusal> {
+        Draft::new(&self.workspace(toolbox)?, [])?.publish()
+    }
+
+    /// The folder in which Lampson keeps what it knows of this toolbox's project.
+    pub(super) fn workspace(&self, toolbox: &Path) -> Result<PathBuf, Refusal> {
+        let project = toolbox.ancestors().find(|above| above.join(&self.tools_folder) == toolbox);
+        let project = project.ok_or_else(|| Refusal::NoProject(toolbox.to_owned()))?;
+        let workspace = self.home.join(".lampson/ws").join(slug(&project.to_string_lossy()));
+        if !workspace.is_dir() {
+            return Err(Refusal::NoWorkspace(workspace));
+        }
+        Ok(workspace)
+    }
+}
+
+/// Lampson ignores a tools folder that could lie outside the project.
+fn is_honoured(folder: &str) -> bool {
+    let is_absolute = folder.starts_with('/') || folder.contains(':');
+    let climbs = folder.split('/').any(|segment| segment == "..");
+    !folder.is_empty() && !is_absolute && !climbs
+}
 
 /// A record that is written out, and that Lampson does not see until it is published.
 pub(super) struct Draft {
@@ -27,48 +69,31 @@ impl Draft {
         workspace: &Path,
         hashes: impl IntoIterator<Item = (&'a str, Digest)>,
     ) -> Result<Self, Refusal> {
+        // Lampson does not know the policy's file, and would take its entry for a removed file.
         let hashes = hashes.into_iter().filter(|(path, _)| *path != POLICY_FILE);
-        let record: BTreeMap<_, _> = hashes.map(|(path, hash)| (path, hash.to_string())).collect();
+        let record = hashes.map(|(path, hash)| (path, hash.to_string())).collect();
         let folder = workspace.join(".lampson");
-        let write = || {
-            fs::create_dir_all(&folder)?;
-            let mut file = NamedTempFile::new_in(&folder)?;
-            file.write_all(&serde_json::to_vec_pretty(&record)?)?;
-            file.as_file().sync_all()?;
-            io::Result::Ok(file)
-        };
         let place = folder.join(RECORD);
-        match write() {
+        match write_temporary(&folder, &record) {
             Ok(file) => Ok(Self { file, place }),
             Err(cause) => Err(Refusal::LampsonRecord { place, cause }),
         }
     }
 
     pub(super) fn publish(self) -> Result<(), Refusal> {
-        let Self { file, place } = self;
-        file.persist(&place)
-            .map(drop)
-            .map_err(|it| Refusal::LampsonRecord { place, cause: it.error })
+        match self.file.persist(&self.place) {
+            Ok(_) => Ok(()),
+            Err(fault) => Err(Refusal::LampsonRecord { place: self.place, cause: fault.error }),
+        }
     }
 }
 
-/// The folder in which Lampson keeps what it knows of this toolbox's project.
-pub(super) fn workspace(toolbox: &Path) -> Result<PathBuf, Refusal> {
-    let project = project_of(toolbox).ok_or_else(|| Refusal::NoProject(toolbox.to_owned()))?;
-    let home = env::var_os("LAMPSON_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
-    let home = home.unwrap_or_else(|| env::home_dir().unwrap_or_default().join("lampson"));
-    let workspace = home.join(".lampson/ws").join(slug(&project.to_string_lossy()));
-    if workspace.is_dir() { Ok(workspace) } else { Err(Refusal::NoWorkspace(workspace)) }
-}
-
-fn project_of(toolbox: &Path) -> Option<&Path> {
-    let is_honoured = |folder: &String| {
-        !(folder.is_empty() || folder.starts_with('/') || folder.contains(':'))
-            && folder.split('/').all(|segment| segment != "..")
-    };
-    let chosen = env::var("LAMPSON_TOOLS_DIR").ok().filter(is_honoured);
-    let folder = chosen.as_deref().unwrap_or(Toolbox::FOLDER);
-    toolbox.ancestors().find(|project| project.join(folder) == toolbox)
+fn write_temporary(folder: &Path, record: &BTreeMap<&str, String>) -> io::Result<NamedTempFile> {
+    fs::create_dir_all(folder)?;
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(&serde_json::to_vec_pretty(record)?)?;
+    file.as_file().sync_all()?;
+    Ok(file)
 }
 
 /// Lampson's name for the project at this real path.
@@ -78,11 +103,12 @@ fn slug(project: &str) -> String {
     if let [b'/', drive @ b'a'..=b'z', b'/', ..] = *path.as_bytes() {
         path.replace_range(..2, &format!("{}:", char::from(drive)));
     }
-    let last = path.rsplit('/').next().unwrap_or_default();
-    let words = last.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
-    let name = words.collect::<Vec<_>>().join("-");
+    let last_segment = path.rsplit('/').next().unwrap_or_default();
+    let words = last_segment.split(|character: char| !character.is_ascii_alphanumeric());
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    let name = if words.is_empty() { "project".to_owned() } else { words.join("-") };
     let hash = Digest::of(path.as_bytes()).to_string();
-    format!("{}-{hash:.8}", if name.is_empty() { "project" } else { &name })
+    format!("{name}-{hash:.8}")
 }
 
 #[cfg(test)]

@@ -7,11 +7,23 @@ use std::fmt;
 
 use serde::Serialize;
 use synsema_bytecode::escape::visible;
-use synsema_compiler::manifest::Permission;
 
-use crate::folder::tool_name;
-use crate::store::{Approval, Store};
-use crate::{CallError, Snapshot, Tool};
+use super::ceiling::{describe_ceiling, describe_grant};
+use crate::folder::{Snapshot, Tool, tool_name};
+use crate::model::{Approval, CallError};
+use crate::policy;
+use crate::store::Store;
+
+/// The approval in force, if it is of exactly these files.
+pub(crate) fn require_approval(
+    snapshot: &Snapshot,
+    store: &dyn Store,
+) -> Result<Approval, CallError> {
+    match store.approval().map_err(CallError::refused)? {
+        Some(approval) if snapshot.is_covered_by(&approval) => Ok(approval),
+        approval => Err(CallError::refused(Notice::explain(snapshot, approval.as_ref()))),
+    }
+}
 
 /// Why every tool is stopped. It displays on one line, and is safe on a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -22,38 +34,28 @@ pub struct Notice {
 
 impl Notice {
     /// The notice for these files, or `None` if they are exactly those that were approved.
-    pub(crate) fn of(snapshot: &Snapshot, approval: Option<&Approval>) -> Option<Self> {
-        if approval.is_some_and(|it| it.covers(snapshot)) {
+    pub(super) fn of(snapshot: &Snapshot, approval: Option<&Approval>) -> Option<Self> {
+        if approval.is_some_and(|approval| snapshot.is_covered_by(approval)) {
             return None;
         }
+        Some(Self::explain(snapshot, approval))
+    }
+
+    fn explain(snapshot: &Snapshot, approval: Option<&Approval>) -> Self {
         let mut reasons: Vec<_> = snapshot.obstacles().iter().map(ToString::to_string).collect();
         if approval.is_none() {
             reasons.push("the toolbox has no approval".to_owned());
         }
-        reasons.extend(differences(snapshot, approval));
-        reasons.extend(snapshot.callers().err().map(|fault| fault.to_string()));
-        Some(Self { reasons: reasons.iter().map(|reason| visible(reason).into_owned()).collect() })
+        reasons.extend(differing_files(snapshot, approval));
+        if let Err(fault) = policy::callers(snapshot) {
+            reasons.push(fault.to_string());
+        }
+        Self { reasons: reasons.iter().map(|reason| visible(reason).into_owned()).collect() }
     }
 
     /// One line for each file or limit that is at fault.
     pub fn reasons(&self) -> &[String] {
         &self.reasons
-    }
-}
-
-/// The approval in force, if it is of exactly these files.
-pub(crate) fn approval_of(snapshot: &Snapshot, store: &Store) -> Result<Approval, CallError> {
-    let approval = store.approval().map_err(CallError::refused)?;
-    match Notice::of(snapshot, approval.as_ref()) {
-        Some(notice) => Err(CallError::refused(notice)),
-        None => approval.ok_or_else(|| CallError::refused("the toolbox has no approval")),
-    }
-}
-
-impl Approval {
-    /// Whether these files are exactly those that were approved.
-    pub(crate) fn covers(&self, snapshot: &Snapshot) -> bool {
-        self.digest == snapshot.digest().to_string() && snapshot.obstacles().is_empty()
     }
 }
 
@@ -64,49 +66,39 @@ impl fmt::Display for Notice {
     }
 }
 
-fn differences(snapshot: &Snapshot, approval: Option<&Approval>) -> Vec<String> {
+/// One reason for each file that is new, changed or removed.
+fn differing_files(snapshot: &Snapshot, approval: Option<&Approval>) -> Vec<String> {
     let tools = snapshot.tools();
-    let mut recorded = approval.map(|it| it.files.clone()).unwrap_or_default();
-    let mut found = Vec::new();
+    let mut not_yet_seen = approval.map(|approval| approval.files.clone()).unwrap_or_default();
+    let mut reasons = Vec::new();
     for (path, hash) in snapshot.hashes() {
-        let state = match recorded.remove(path) {
-            Some(approved) if approved == hash.to_string() => continue,
+        let state = match not_yet_seen.remove(path) {
+            Some(approved) if approved == hash.into() => continue,
             Some(_) => "changed",
             None => "new",
         };
-        found.push(match reach(path, &tools) {
+        reasons.push(match describe_reach(path, &tools) {
             Some(reach) => format!("`{path}` is {state}, and {reach}"),
             None => format!("`{path}` is {state}"),
         });
     }
-    let removed = recorded.keys().filter(|path| snapshot.lacks(path));
-    found.extend(removed.map(|path| format!("`{path}` is removed")));
-    found
+    for path in not_yet_seen.keys().filter(|path| snapshot.lacks(path)) {
+        reasons.push(format!("`{path}` is removed"));
+    }
+    reasons
 }
 
-/// A module runs under the ceiling of each tool that uses it.
-fn reach(path: &str, tools: &[Tool]) -> Option<String> {
-    let uses_it = |tool: &&Tool| tool.project.files().iter().any(|file| file.path() == path);
-    let users: Vec<_> = tools.iter().filter(uses_it).filter(|it| it.hash().is_some()).collect();
-    if users.is_empty() {
+/// What a file could touch now. A module runs under the ceiling of each tool that uses it.
+fn describe_reach(path: &str, tools: &[Tool]) -> Option<String> {
+    let runs_it = |tool: &&Tool| {
+        tool.hash().is_some() && tool.project.files().iter().any(|file| file.path() == path)
+    };
+    let importers: Vec<_> = tools.iter().filter(runs_it).collect();
+    if importers.is_empty() {
         return tool_name(path).map(|_| "it does not load".to_owned());
     }
-    let mut ceiling: Vec<_> = users.into_iter().flat_map(Tool::ceiling).cloned().collect();
+    let mut ceiling: Vec<_> = importers.into_iter().flat_map(Tool::ceiling).cloned().collect();
     let mut seen = BTreeSet::new();
-    ceiling.retain(|line| seen.insert(describe(line)));
+    ceiling.retain(|grant| seen.insert(describe_grant(grant)));
     Some(format!("it can touch: {}", describe_ceiling(&ceiling)))
-}
-
-/// A ceiling on one line, as in `net(a.example), env(LAMPSON_CTX)`. It is not escaped.
-pub fn describe_ceiling(ceiling: &[Permission]) -> String {
-    if ceiling.is_empty() {
-        return "nothing outside itself".to_owned();
-    }
-    ceiling.iter().map(describe).collect::<Vec<_>>().join(", ")
-}
-
-fn describe(Permission { cap, scope, hosts, .. }: &Permission) -> String {
-    let scope = scope.as_ref().map(|scope| format!("({scope})")).unwrap_or_default();
-    let lead = if hosts.is_empty() { "" } else { " for " };
-    format!("{}{scope}{lead}{}", cap.name(), hosts.join(" and "))
 }

@@ -3,7 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::{Error, Obstacle, PolicyError};
+use crate::folder::Obstacle;
+use crate::model::Error;
+use crate::policy::PolicyError;
 
 /// What kept an approval from changing.
 #[derive(Debug, thiserror::Error)]

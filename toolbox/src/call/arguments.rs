@@ -4,12 +4,12 @@
 
 use serde_json::{Map, Value};
 
-use super::CallError;
+use crate::model::CallError;
 
-pub(super) fn object(what: &str, json: &str) -> Result<Map<String, Value>, CallError> {
+pub(super) fn parse_object(what: &str, json: &str) -> Result<Map<String, Value>, CallError> {
     let fault = match serde_json::from_str(json) {
         Ok(Value::Object(members)) => return Ok(members),
-        Ok(other) => format!("found {}", kind(&other)),
+        Ok(other) => format!("found {}", type_name(&other)),
         Err(fault) => fault.to_string(),
     };
     Err(CallError::BadArguments(format!("{what} must be a JSON object: {fault}")))
@@ -17,24 +17,39 @@ pub(super) fn object(what: &str, json: &str) -> Result<Map<String, Value>, CallE
 
 /// Reports every fault at once, since each further attempt costs a model a turn.
 pub(super) fn check(arguments: &Map<String, Value>, schema: &Value) -> Result<(), CallError> {
-    let properties = schema.get("properties").and_then(Value::as_object);
-    let wrong = arguments.iter().filter_map(|(name, value)| {
-        let Some(property) = properties.and_then(|properties| properties.get(name)) else {
-            return Some(format!("unknown argument `{name}`"));
-        };
-        let (wanted, found) = (property.get("type")?.as_str()?, kind(value));
-        (wanted != found)
-            .then(|| format!("argument `{name}` must be of type {wanted}, not {found}"))
-    });
+    let mut faults = Vec::new();
+    for (name, value) in arguments {
+        faults.extend(check_argument(name, value, schema));
+    }
     let required = schema.get("required").and_then(Value::as_array).into_iter().flatten();
-    let missing = required.filter_map(Value::as_str).filter(|&name| !arguments.contains_key(name));
-    let faults: Vec<_> =
-        wrong.chain(missing.map(|name| format!("missing argument `{name}`"))).collect();
-    if faults.is_empty() { Ok(()) } else { Err(CallError::BadArguments(faults.join("; "))) }
+    for name in required.filter_map(Value::as_str) {
+        if !arguments.contains_key(name) {
+            faults.push(format!("missing argument `{name}`"));
+        }
+    }
+    if faults.is_empty() {
+        return Ok(());
+    }
+    Err(CallError::BadArguments(faults.join("; ")))
+}
+
+/// What is wrong with one argument, if anything is.
+fn check_argument(name: &str, value: &Value, schema: &Value) -> Option<String> {
+    let Some(property) = schema.get("properties").and_then(|properties| properties.get(name))
+    else {
+        return Some(format!("unknown argument `{name}`"));
+    };
+    // A parameter with no type takes any value.
+    let wanted = property.get("type")?.as_str()?;
+    let found = type_name(value);
+    if wanted == found {
+        return None;
+    }
+    Some(format!("argument `{name}` must be of type {wanted}, not {found}"))
 }
 
 /// As JSON Schema names it.
-fn kind(value: &Value) -> &'static str {
+fn type_name(value: &Value) -> &'static str {
     match value {
         Value::Null => "null",
         Value::Bool(_) => "boolean",

@@ -5,117 +5,65 @@
 //! worker start, and it is gone before the call returns.
 
 mod admission;
-mod answer;
 mod arguments;
-mod masking;
+mod context;
+mod log;
+mod offer;
 mod planner;
-mod process;
+mod reply;
 mod supervision;
 #[cfg(test)]
 mod tests;
 mod variables;
 
-use std::path::PathBuf;
-
-use admission::Admitted;
+pub(crate) use admission::Commit;
+#[cfg(feature = "serve")]
 pub(crate) use admission::takes_lock;
-use answer::Trace;
-pub use answer::{Answer, CallError, Output, PlanReceipt};
+pub(crate) use context::Context;
+use log::CallLog;
+pub(crate) use offer::offer;
+pub use offer::{Offer, OfferedTool};
 pub use supervision::{MEMORY_BUDGET_BYTES, TIME_BUDGET};
 
-use crate::store::{Event, Store, Subject};
-use crate::{Identity, Toolbox};
+use crate::model::{Answer, CallError, Request, Subject};
 
-/// One request to run a tool. JSON is kept as text, so that no number loses a digit.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Call {
-    /// A program that answers [`WORKER_COMMAND`](crate::WORKER_COMMAND), such as `synsema`.
-    pub worker: PathBuf,
-    /// The tool's name.
-    pub tool: String,
-    /// A JSON object, from the model.
-    pub arguments: String,
-    /// A JSON object, from the application.
-    pub ctx: String,
-    /// A variable that is the host's own, which the tool is not given even if it declares it.
-    pub withheld_variable: Option<String>,
-    /// Whom it is made for.
-    pub caller: Identity,
-    /// Whether its changes wait for a person, whatever the caller's mode.
-    pub preview: bool,
-    /// For a commit, the caps that its plan was made under. They hold beside this process's own.
-    pub(crate) spending_caps: Option<String>,
+/// Runs an approved tool in a new worker. With `commit`, the call is a pending plan's.
+pub(crate) fn call(context: &Context, request: &Request, commit: Option<&Commit>) -> Answer {
+    let mut answer = attempt(context, request, commit).unwrap_or_else(Answer::not_started);
+    reply::cut(&mut answer);
+    answer
 }
 
-impl Call {
-    /// A call with no arguments, an empty ctx and no caller.
-    pub fn new(worker: PathBuf, tool: String) -> Self {
-        let (arguments, ctx) = ("{}".into(), "{}".into());
-        Self {
-            worker,
-            tool,
-            arguments,
-            ctx,
-            withheld_variable: None,
-            caller: Identity::Unnamed,
-            preview: false,
-            spending_caps: None,
+/// Fails if the tool does not start.
+fn attempt(
+    context: &Context,
+    request: &Request,
+    commit: Option<&Commit>,
+) -> Result<Answer, CallError> {
+    let ctx = arguments::parse_object("ctx", &request.ctx)?;
+    let subject = Subject {
+        from: ctx.get("from").cloned(),
+        tool: Some(request.tool.clone()),
+        plan: commit.map(|commit| commit.plan.clone()),
+        ..Subject::of_actor(&context.user)
+    };
+    let mut log = CallLog::new(&*context.store, subject);
+
+    let tool = match admission::admit(context, request, commit, &mut log) {
+        Ok(tool) => tool,
+        Err(refusal) => {
+            log.record_refusal(&refusal)?;
+            return Err(refusal);
         }
-    }
-}
+    };
+    log.record_start(&tool.arguments)?;
 
-impl Toolbox {
-    /// Runs an approved tool in a new worker. Calls share nothing in memory, so any number of
-    /// threads may make them at once.
-    pub fn call(&self, call: &Call) -> Answer {
-        self.answer(call, None)
-    }
-
-    /// With a `plan`, the call is that plan's commit.
-    pub(crate) fn answer(&self, call: &Call, plan: Option<&str>) -> Answer {
-        let mut trace = Trace::default();
-        let result = self.attempt(call, plan, &mut trace);
-        Answer::new(result, trace)
-    }
-
-    fn attempt(
-        &self,
-        call: &Call,
-        plan: Option<&str>,
-        trace: &mut Trace,
-    ) -> Result<Output, CallError> {
-        let ctx = arguments::object("ctx", &call.ctx)?;
-        let store = Store::open(self.root()).map_err(CallError::refused)?;
-        let mut subject = Subject {
-            from: ctx.get("from").cloned(),
-            tool: Some(call.tool.clone()),
-            plan: plan.map(str::to_owned),
-            ..Subject::system_user()
-        };
-        let snapshot = self.snapshot();
-        let tool = Admitted::new(&snapshot, &store, call, &mut subject, &mut trace.masking)
-            .and_then(|tool| match plan {
-                Some(id) => tool.committing(id, &snapshot, &store),
-                None => Ok(tool),
-            })
-            .or_else(|error| {
-                let refusal =
-                    Event::Refusal { reason: &subject.secrets.conceal(&error.to_string()) };
-                store.record(&subject, &refusal).map_err(CallError::refused).and(Err(error))
-            })?;
-
-        let start = store.record(&subject, &Event::Call { arguments: &tool.logged_arguments });
-        subject.call = Some(start.map_err(CallError::refused)?);
-
-        let mut result = supervision::run(call, &tool, &store, &subject, trace);
-        let held_back = masking::finish(&mut result, trace, call, &store, &subject);
-        subject.plan = trace.plan.as_ref().map(|plan| plan.id.clone());
-        let status = answer::status(&result, trace.plan.as_ref());
+    let mut answer = supervision::run(context, request, &tool, &mut log);
+    let is_safe_to_log = reply::mask(&mut answer, &mut log.redactor.mask);
+    if let Err(fault) = log.record_end(request, &answer, is_safe_to_log) {
         // The call has had its effects, and reporting a failure would invite a second attempt.
-        if let Err(fault) = held_back.and(store.record(&subject, &Event::Outcome { status })) {
-            trace.print(&format!("warning: the end of this call was not logged: {fault}\n"));
-        }
-        result
+        let warning = format!("warning: the end of this call was not logged: {fault}\n");
+        reply::print(&mut answer.log, &warning);
     }
+    Ok(answer)
 }

@@ -2,8 +2,8 @@
 //!
 //! Invariant: it is handed only changes that have been judged, and a call has at most one plan.
 
-use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
+use std::mem;
 
 use synsema_bytecode::capability::Capability;
 use synsema_compiler::manifest::Effect;
@@ -11,26 +11,17 @@ use synsema_runtime::internal::SPEND_CEILING_VARIABLE;
 use synsema_runtime::{FileChange, Read, Step};
 
 use super::admission::Admitted;
-use super::{Call, CallError, Output, PlanReceipt, arguments};
-use crate::plan::{Basis, Proposal, shown_path};
+use super::log::CallLog;
+use super::{Context, arguments};
+use crate::files::{Lock, read_set};
+use crate::model::{
+    CallError, Output, PlanHeading, PlanId, PlanReceipt, PlannedCall, PlannedStep, Proposal,
+    ReadSet, Request, Subject, shown_path,
+};
 use crate::policy::Treatment;
-use crate::store::{Heading, Lock, Store, Subject};
-use crate::{PlannedCall, PlannedStep};
+use crate::redact::Redactor;
 
-pub(super) struct Planner<'a> {
-    call: &'a Call,
-    tool: &'a Admitted,
-    store: &'a Store,
-    subject: &'a Subject,
-    basis: RefCell<Basis>,
-    outline: Cell<String>,
-    /// Given from the start if the call is a plan's commit.
-    id: RefCell<Option<String>>,
-    written: RefCell<BTreeSet<String>>,
-    is_pending: Cell<bool>,
-}
-
-/// Whether a call may have to wait. Only then is it worth hashing what it reads.
+/// Whether a call may have to wait for a person. Only then is it worth hashing what it reads.
 pub(super) fn may_pend(tool: &Admitted) -> bool {
     use Capability::{Db, Exec, File, FileWrite, Net, Spend};
     tool.manifest.ceiling.iter().any(|line| match line.cap {
@@ -40,126 +31,189 @@ pub(super) fn may_pend(tool: &Admitted) -> bool {
     })
 }
 
+pub(super) struct Planner<'a> {
+    context: &'a Context<'a>,
+    request: &'a Request,
+    tool: &'a Admitted,
+    read_set: ReadSet,
+    /// The worker's words for the step that it is about to ask for.
+    outline: String,
+    id: Option<PlanId>,
+    /// Whether the call is the commit of a plan that was there before it.
+    is_commit: bool,
+    is_pending: bool,
+    /// The paths that are written or would be, as the caller is shown them.
+    paths: BTreeSet<String>,
+}
+
 impl<'a> Planner<'a> {
+    /// `committed` is the plan whose commit this call is, if it is one.
     pub(super) fn new(
-        call: &'a Call,
+        context: &'a Context,
+        request: &'a Request,
         tool: &'a Admitted,
-        store: &'a Store,
-        subject: &'a Subject,
+        committed: Option<PlanId>,
     ) -> Self {
-        let (basis, outline, written, is_pending) = Default::default();
-        let id = subject.plan.clone().into();
-        Self { call, tool, store, subject, basis, outline, id, written, is_pending }
+        Self {
+            context,
+            request,
+            tool,
+            read_set: ReadSet::new(),
+            outline: String::new(),
+            is_commit: committed.is_some(),
+            id: committed,
+            is_pending: false,
+            paths: BTreeSet::new(),
+        }
     }
 
-    pub(super) fn note_read(&self, read: Read) {
-        self.basis.borrow_mut().add(read);
+    pub(super) fn note_read(&mut self, read: Read) {
+        // Opening the store's file here, to hash it, would drop this process's locks on it.
+        if !read_set::leads_into(&read, &self.context.state_folder) {
+            read_set::add(&mut self.read_set, read);
+        }
     }
 
-    pub(super) fn note_outline(&self, outline: String) {
-        self.outline.set(outline);
+    pub(super) fn note_outline(&mut self, outline: String) {
+        self.outline = outline;
     }
 
     /// Makes writes, so that they can be undone.
-    pub(super) fn apply(&self, lock: &Lock, changes: Vec<FileChange>) -> Result<(), CallError> {
-        let paths = self.paths(&changes);
-        let known = self.id.borrow().clone();
-        let id = known.map_or_else(|| self.add_plan(&paths, None, None), Ok)?;
-        self.keep_secrets(&id, &changes)?;
-        let subject = Subject { plan: Some(id), ..self.subject.clone() };
-        self.store.apply(lock, &subject, changes).map_err(CallError::failed)?;
-        self.written.borrow_mut().extend(paths);
+    pub(super) fn apply(
+        &mut self,
+        lock: &Lock,
+        changes: Vec<FileChange>,
+        log: &CallLog,
+    ) -> Result<(), CallError> {
+        let paths = self.shown_paths(&changes, &log.redactor);
+        let id = match self.id.clone() {
+            Some(id) => id,
+            None => self.add_plan(&paths, None, None, log)?,
+        };
+        self.note_paths_containing_secrets(&id, &changes, &log.redactor)?;
+
+        let subject = Subject { plan: Some(id), ..log.subject.clone() };
+        let journal = &self.context.journal;
+        journal.apply(lock, &subject, &log.redactor, changes).map_err(CallError::failed)?;
+        self.paths.extend(paths);
         Ok(())
     }
 
     /// Keeps writes, and the step that follows them, for a person. Gives the text for the caller.
     pub(super) fn pend(
-        &self,
+        &mut self,
         changes: Vec<FileChange>,
         step: Option<&Step>,
+        log: &CallLog,
     ) -> Result<Output, CallError> {
-        let (paths, mut basis) = (self.paths(&changes), self.basis.take());
-        basis.add_targets(&changes);
-        let Call { arguments, ctx, caller, withheld_variable, .. } = self.call.clone();
-        let digest = self.tool.digest.clone();
-        let spending_caps = self.tool.variables.get(SPEND_CEILING_VARIABLE).cloned();
-        let proposal = Proposal {
-            digest,
-            basis,
-            changes,
-            arguments,
-            ctx,
-            caller,
-            withheld_variable,
-            spending_caps,
-        };
-        let id = self.add_plan(&paths, step.map(|it| self.describe(it)), Some(&proposal))?;
-        self.keep_secrets(&id, &proposal.changes)?;
+        let paths = self.shown_paths(&changes, &log.redactor);
+        let planned_step = step.map(|step| self.describe(step, &log.redactor.for_reviewer()));
+        let proposal = self.proposal(changes);
+        let id = self.add_plan(&paths, planned_step, Some(&proposal), log)?;
+        self.note_paths_containing_secrets(&id, &proposal.changes, &log.redactor)?;
 
         let mut text =
             format!("Nothing has happened yet: plan {id} waits for a person to commit it.");
         if step.is_some() {
             text.push_str("\nIt would take a step that cannot be undone.");
         }
-        text.extend(paths.iter().map(|path| format!("\nIt would change {path}")));
-        self.written.replace(paths);
-        self.is_pending.set(true);
+        for path in &paths {
+            text.push_str(&format!("\nIt would change {path}"));
+        }
+        self.paths = paths;
+        self.is_pending = true;
         Ok(Output::Text(text))
     }
 
-    /// What the caller learns, if there is a plan.
-    pub(super) fn receipt(&self) -> Option<PlanReceipt> {
-        let (paths, is_pending) = (Vec::from_iter(self.written.take()), self.is_pending.get());
-        let is_listed = is_pending || !paths.is_empty() || self.subject.plan.is_some();
-        Some(PlanReceipt { id: self.id.take().filter(|_| is_listed)?, paths, is_pending })
+    /// What the caller learns of the call's plan, if it has one.
+    pub(super) fn into_receipt(self) -> Option<PlanReceipt> {
+        // A plan whose first writes failed is still a draft, which nobody can look up.
+        if self.paths.is_empty() && !self.is_pending && !self.is_commit {
+            return None;
+        }
+        Some(PlanReceipt {
+            id: self.id?.to_string(),
+            paths: self.paths.into_iter().collect(),
+            is_pending: self.is_pending,
+        })
+    }
+
+    fn proposal(&mut self, changes: Vec<FileChange>) -> Proposal {
+        let mut read_set = mem::take(&mut self.read_set);
+        read_set::add_targets(&mut read_set, &changes);
+        Proposal {
+            digest: self.tool.digest.clone(),
+            read_set,
+            changes,
+            arguments: self.request.arguments.clone(),
+            ctx: self.request.ctx.clone(),
+            caller: self.request.caller.clone(),
+            withheld_variable: self.request.withheld_variable.clone(),
+            spending_caps: self.tool.variables.get(SPEND_CEILING_VARIABLE).cloned(),
+        }
     }
 
     fn add_plan(
-        &self,
+        &mut self,
         paths: &BTreeSet<String>,
         step: Option<PlannedStep>,
         proposal: Option<&Proposal>,
-    ) -> Result<String, CallError> {
-        let id = format!("{:012x}", getrandom::u64().map_err(CallError::failed)? >> 16);
-        let secrets = self.subject.secrets.without_masked();
-        let shown =
-            |json| arguments::object("a call's JSON", json).map(|it| secrets.conceal_in(it.into()));
-        let (arguments, ctx) = (shown(&self.call.arguments)?, shown(&self.call.ctx)?);
-        let heading = Heading {
-            subject: Subject { plan: Some(id.clone()), ..self.subject.clone() },
-            call: PlannedCall { arguments, ctx, step },
+        log: &CallLog,
+    ) -> Result<PlanId, CallError> {
+        let id = PlanId::from_random(getrandom::u64().map_err(CallError::failed)?);
+        let redactor = log.redactor.for_reviewer();
+        let ctx = arguments::parse_object("ctx", &self.request.ctx)?;
+        let heading = PlanHeading {
+            subject: Subject { plan: Some(id.clone()), ..log.subject.clone() },
+            call: PlannedCall {
+                arguments: redactor.json(self.tool.arguments.clone()),
+                ctx: redactor.json(ctx.into()),
+                step,
+            },
             paths: paths.iter().cloned().collect(),
         };
-        self.store.add_plan(&id, &heading, proposal).map_err(CallError::failed)?;
-        self.id.replace(Some(id.clone()));
+        self.context.store.add_plan(&id, &heading, proposal).map_err(CallError::failed)?;
+        self.id = Some(id.clone());
         Ok(id)
     }
 
-    /// A commit or an undo logs paths too, and knows no secret by then.
-    fn keep_secrets(&self, id: &str, changes: &[FileChange]) -> Result<(), CallError> {
-        let names = changes.iter().flat_map(|change| change.path.ancestors());
-        let telling: BTreeSet<_> = (names.map(|path| path.to_string_lossy().into_owned()))
-            .filter(|path| self.subject.secrets.conceal(path) != *path)
-            .collect();
-        self.store.add_telling_paths(id, &telling).map_err(CallError::failed)
+    /// Folders count too, since an undo logs each one that it removes.
+    fn note_paths_containing_secrets(
+        &self,
+        id: &PlanId,
+        changes: &[FileChange],
+        redactor: &Redactor,
+    ) -> Result<(), CallError> {
+        let mut paths = BTreeSet::new();
+        for path in changes.iter().flat_map(|change| change.path.ancestors()) {
+            let path = path.to_string_lossy();
+            if redactor.text(&path) != path {
+                paths.insert(path.into_owned());
+            }
+        }
+        if paths.is_empty() {
+            return Ok(());
+        }
+        self.context.store.add_paths_containing_secrets(id, &paths).map_err(CallError::failed)
     }
 
-    fn paths(&self, changes: &[FileChange]) -> BTreeSet<String> {
-        let shown = changes.iter().map(|change| shown_path(&change.path, &self.tool.root));
-        shown.map(|path| self.subject.secrets.conceal(&path)).collect()
+    fn shown_paths(&self, changes: &[FileChange], redactor: &Redactor) -> BTreeSet<String> {
+        let toolbox = self.context.folder.root();
+        changes.iter().map(|change| redactor.text(&shown_path(&change.path, toolbox))).collect()
     }
 
-    fn describe(&self, step: &Step) -> PlannedStep {
-        let place = |Effect { builtin, scope, file, line, .. }: &Effect| {
-            let scope = scope.as_deref().unwrap_or("whatever its grants allow");
-            format!("{builtin}: {scope} ({file}:{line})")
-        };
+    fn describe(&self, step: &Step, redactor: &Redactor) -> PlannedStep {
         let changing = self.tool.manifest.effects.iter().filter(|effect| effect.changes);
-        let secrets = self.subject.secrets.without_masked();
         PlannedStep {
-            summary: secrets.conceal(&format!("{} {}", step.action(), step.target())),
-            outline: secrets.conceal(&self.outline.take()),
-            possible_changes: changing.map(place).collect(),
+            summary: redactor.text(&format!("{} {}", step.action(), step.target())),
+            outline: redactor.text(&self.outline),
+            possible_changes: changing.map(describe_effect).collect(),
         }
     }
+}
+
+fn describe_effect(effect: &Effect) -> String {
+    let Effect { builtin, scope, file, line, .. } = effect;
+    let scope = scope.as_deref().unwrap_or("whatever its grants allow");
+    format!("{builtin}: {scope} ({file}:{line})")
 }

@@ -5,18 +5,17 @@
 
 use std::time::Duration;
 
-use synsema_runtime::internal::Judge;
-use synsema_runtime::{Event as Heard, FileChange, Host, Protection, Step, Variables};
+use serde::de::IgnoredAny;
+use synsema_runtime::internal::{Judge, Verdict};
+use synsema_runtime::{FileChange, Host, Protection, Spend, Step, Variables};
 
 use super::admission::Admitted;
-use super::answer::Trace;
+use super::log::CallLog;
 use super::planner::{self, Planner};
-use super::process::{self, Interruption, Worker};
-use super::{Call, CallError, Output};
+use super::{Context, reply};
+use crate::model::{Answer, CallError, ChangeAction, Event, Output, Request};
 use crate::policy::Treatment;
-use crate::store::{Event, Store, Subject};
-use crate::worker::Protected;
-use crate::worker::protocol::{self, Job, Message};
+use crate::worker::{Job, Message, Protected, Worker};
 
 /// How long a worker may run. The wait for the lock does not count.
 pub const TIME_BUDGET: Duration = Duration::from_secs(60);
@@ -24,189 +23,235 @@ pub const TIME_BUDGET: Duration = Duration::from_secs(60);
 /// How much a worker may allocate.
 pub const MEMORY_BUDGET_BYTES: usize = 256 << 20;
 
-/// Runs a call that has been logged, and makes its changes.
+/// Runs a call that has been logged, and makes its changes. The answer is not masked yet.
 pub(super) fn run(
-    call: &Call,
+    context: &Context,
+    request: &Request,
     tool: &Admitted,
-    store: &Store,
-    subject: &Subject,
-    trace: &mut Trace,
-) -> Result<Output, CallError> {
-    let job = Job {
-        bytecode: tool.program.to_bytes().map_err(CallError::failed)?,
-        task: call.tool.clone(),
-        arguments: call.arguments.clone(),
-        variables: tool.variables.clone(),
-        caller_grants: tool.caller.written_grants(),
-        protected: Protected { toolbox: tool.root.clone(), store: store.folder() },
-        is_preview: planner::may_pend(tool),
-        timeout: TIME_BUDGET,
-        max_memory: MEMORY_BUDGET_BYTES,
+    log: &mut CallLog,
+) -> Answer {
+    let judge = match judge(context, tool) {
+        Ok(judge) => judge,
+        Err(error) => return Answer::not_started(error),
     };
-    let mut host = Host::new(tool.root.clone());
-    host.variables = Variables::Process;
+    let mut supervisor = Supervisor {
+        tool,
+        judge,
+        protected: context.protected(),
+        planner: Planner::new(context, request, tool, log.subject.plan.clone()),
+        log,
+        printed: String::new(),
+        read_outside_data: false,
+        has_taken_irreversible_step: false,
+    };
+    let result = supervisor.run(context, request);
+    Answer {
+        result,
+        log: supervisor.printed,
+        plan: supervisor.planner.into_receipt(),
+        read_outside_data: supervisor.read_outside_data,
+    }
+}
+
+/// The gate's own rules for this tool and caller, in this process.
+fn judge(context: &Context, tool: &Admitted) -> Result<Judge, CallError> {
+    // It needs the host's variables to find the ledgers and the caps on spending.
+    let variables = context.variables.texts().map(|(name, value)| (name.into(), value.into()));
+    let mut host = Host::new(context.folder.root());
+    host.variables = Variables::Given(variables.collect());
     host.caller_grants = tool.caller.limits();
-    let judge = Judge::new(&tool.program, host).map_err(CallError::failed)?;
-    let planner = Planner::new(call, tool, store, subject);
-    let supervision =
-        Supervision { tool, judge, planner, protected: &job.protected, store, subject };
-
-    let result = process::converse(&call.worker, &job, |it| supervision.attend(it, trace))
-        .and_then(|(ending, changes)| {
-            if let Ending::Gave(output) = &ending {
-                trace.masking.learn(output, subject)?;
-            }
-            supervision.conclude(ending, changes)
-        });
-    trace.plan = supervision.planner.receipt();
-    result
+    Judge::new(&tool.program, host).map_err(CallError::failed)
 }
 
-/// How a worker's run ended, if it did not fail.
+/// How a worker's run ended, if it did not fail. Each has the writes that are still staged.
 enum Ending {
-    Gave(Output),
-    /// It is killed while it waits for leave to take this step, so no `try` can carry on.
-    Stopped(Step),
+    Returned(Output, Vec<FileChange>),
+    /// It asked for a step that it may not take unattended.
+    StoppedAt(Step, Vec<FileChange>),
 }
 
-struct Supervision<'a> {
+struct Supervisor<'a, 'store> {
     tool: &'a Admitted,
     judge: Judge,
+    protected: Protected,
     planner: Planner<'a>,
-    protected: &'a Protected,
-    store: &'a Store,
-    subject: &'a Subject,
+    log: &'a mut CallLog<'store>,
+    printed: String,
+    read_outside_data: bool,
+    has_taken_irreversible_step: bool,
 }
 
-impl Supervision<'_> {
-    /// Gives the ending, and the writes that are still staged.
-    fn attend(
-        &self,
-        worker: &mut Worker,
-        trace: &mut Trace,
-    ) -> Result<(Ending, Vec<FileChange>), Interruption> {
-        loop {
-            match worker.receive()? {
-                Message::Log(text) => trace.print(&text),
-                Message::Event(Heard::Step(step, changes)) if !self.takes_steps() => {
-                    return Ok((Ending::Stopped(step), changes));
-                }
-                Message::Event(event) => {
-                    let awaits_reply = protocol::awaits_reply(&event);
-                    trace.note(&event);
-                    let Some(event) = trace.masking.hold(event) else { continue };
-                    self.hear(event)?;
-                    if awaits_reply {
-                        worker.allow()?;
-                    }
-                }
-                Message::Done { output, is_json: false, changes } => {
-                    return Ok((Ending::Gave(Output::Text(output)), changes));
-                }
-                Message::Done { output, is_json: true, changes } => {
-                    // It will be set into other JSON as it is.
-                    serde_json::from_str::<serde::de::IgnoredAny>(&output)
-                        .map_err(|fault| CallError::Failed(format!("bad result: {fault}")))?;
-                    return Ok((Ending::Gave(Output::Json(output)), changes));
-                }
-                Message::Failed { error, is_over_budget } => {
-                    let kind =
-                        if is_over_budget { CallError::OverBudget } else { CallError::Failed };
-                    return Err(kind(error).into());
-                }
+impl Supervisor<'_, '_> {
+    fn run(&mut self, context: &Context, request: &Request) -> Result<Output, CallError> {
+        let job = Job {
+            bytecode: self.tool.program.to_bytes().map_err(CallError::failed)?,
+            task: request.tool.clone(),
+            arguments: request.arguments.clone(),
+            variables: self.tool.variables.clone(),
+            caller_grants: self.tool.caller.written_grants(),
+            protected: self.protected.clone(),
+            is_preview: planner::may_pend(self.tool),
+            timeout: TIME_BUDGET,
+            max_memory_bytes: MEMORY_BUDGET_BYTES,
+        };
+        // The worker is dead before its ending is acted on, so nothing can follow that ending.
+        match self.listen(context.launcher.launch(&job)?)? {
+            Ending::Returned(output, changes) => self.finish(output, changes),
+            Ending::StoppedAt(step, changes) => {
+                self.judge_step(&step)?;
+                self.hold_back(self.tool.mode.irreversible_steps(), changes, Some(&step))
             }
         }
     }
 
-    fn takes_steps(&self) -> bool {
+    fn listen(&mut self, mut worker: Box<dyn Worker>) -> Result<Ending, CallError> {
+        loop {
+            let message = worker.receive()?;
+            let awaits_leave = message.awaits_leave();
+            if let Some(ending) = self.handle(message)? {
+                return Ok(ending);
+            }
+            if awaits_leave {
+                worker.allow()?;
+            }
+        }
+    }
+
+    /// Acts on one message, and gives the run's ending if this was its last.
+    fn handle(&mut self, message: Message) -> Result<Option<Ending>, CallError> {
+        match message {
+            Message::Printed(text) => reply::print(&mut self.printed, &text),
+            Message::Verdict(verdict) => self.note_verdict(verdict)?,
+            Message::Reveal(line) => self.judge.record_reveal(&line).map_err(CallError::failed)?,
+            Message::Spend(line) => self.note_spend(line)?,
+            Message::Read(read) => self.planner.note_read(read),
+            Message::Outline(outline) => self.planner.note_outline(outline),
+            Message::Step { step, changes } if self.may_take_steps() => {
+                self.take_step(&step, changes)?;
+            }
+            Message::Step { step, changes } => return Ok(Some(Ending::StoppedAt(step, changes))),
+            Message::Changes(changes) if self.has_taken_irreversible_step => self.apply(changes)?,
+            // Before a step, writes wait for the end of the call, so that a failure writes nothing.
+            Message::Changes(_) => {
+                return Err(CallError::failed("the worker sent a write out of turn"));
+            }
+            Message::Done { output, is_json, changes } => {
+                return Ok(Some(Ending::Returned(checked_output(output, is_json)?, changes)));
+            }
+            Message::Failed { error, is_over_budget: true } => {
+                return Err(CallError::OverBudget(error));
+            }
+            Message::Failed { error, is_over_budget: false } => {
+                return Err(CallError::Failed(error));
+            }
+        }
+        Ok(None)
+    }
+
+    fn may_take_steps(&self) -> bool {
         self.tool.mode.irreversible_steps() == Treatment::Apply
     }
 
-    /// The grants are asked before the mode is, so nobody is offered what they do not allow.
-    fn conclude(&self, ending: Ending, changes: Vec<FileChange>) -> Result<Output, CallError> {
-        let (step, treatment) = match ending {
-            Ending::Gave(output)
-                if changes.is_empty() || self.tool.mode.file_writes() == Treatment::Apply =>
-            {
-                return self.apply(changes).map(|()| output);
-            }
-            Ending::Gave(_) => (None, self.tool.mode.file_writes()),
-            Ending::Stopped(step) => (Some(step), self.tool.mode.irreversible_steps()),
-        };
-        step.iter().try_for_each(|step| self.judge_step(step))?;
-        self.judge_writes(&changes)?;
-        match treatment {
-            Treatment::Pend => self.planner.pend(changes, step.as_ref()),
-            _ => Err(CallError::refused("the caller's mode is `strict`, so nothing was changed")),
+    fn note_verdict(&mut self, verdict: Verdict) -> Result<(), CallError> {
+        if verdict.is_granted && verdict.capability.reads_outside_data() {
+            self.read_outside_data = true;
         }
+        self.log.record_verdict(verdict).map_err(CallError::failed)
     }
 
-    fn hear(&self, event: Heard) -> Result<(), CallError> {
-        match event {
-            Heard::Used(used) => self.record(&Event::Use { capability: &self.conceal(&used) }),
-            Heard::Denied(used) => self.record(&Event::Denial { capability: &self.conceal(&used) }),
-            Heard::Reveal(line) => self.judge.record_reveal(&line).map_err(CallError::failed),
-            // Its step comes next and ends the call, so the ledger must not count it.
-            Heard::Spend(line) if line.denied_by.is_none() && !self.takes_steps() => Ok(()),
-            Heard::Spend(line) => self.judge.record_spend(line).map_err(CallError::failed),
-            Heard::Read(read) => {
-                self.planner.note_read(read);
-                Ok(())
-            }
-            Heard::Outline(outline) => {
-                self.planner.note_outline(outline);
-                Ok(())
-            }
-            Heard::Changes(changes) if self.takes_steps() => self.apply(changes),
-            Heard::Changes(_) => Err(CallError::failed("the worker sent a write out of turn")),
-            Heard::Step(step, changes) => self.allow(&step, changes),
+    fn note_spend(&self, line: Spend) -> Result<(), CallError> {
+        // Its step comes next and ends the call, so the ledger must not count it.
+        if line.denied_by.is_none() && !self.may_take_steps() {
+            return Ok(());
         }
+        self.judge.record_spend(line).map_err(CallError::failed)
     }
 
-    /// The writes that were staged before a step are made first.
-    fn allow(&self, step: &Step, changes: Vec<FileChange>) -> Result<(), CallError> {
+    fn take_step(&mut self, step: &Step, staged: Vec<FileChange>) -> Result<(), CallError> {
         self.judge_step(step)?;
-        self.apply(changes)?;
-        let (action, target) = (&self.conceal(&step.action()), &self.conceal(&step.target()));
-        self.record(&Event::Change { action, target })
+        // The step may depend on the writes before it, as a command that reads a file does.
+        self.apply(staged)?;
+        let action = ChangeAction::Step(step.action());
+        let change = Event::Change { action, target: step.target() };
+        self.log.record(change).map_err(CallError::failed)?;
+        self.has_taken_irreversible_step = true;
+        Ok(())
     }
 
-    fn apply(&self, changes: Vec<FileChange>) -> Result<(), CallError> {
+    fn finish(&mut self, output: Output, changes: Vec<FileChange>) -> Result<Output, CallError> {
+        // This comes before the writes, whose paths are logged and may hold a masked value.
+        self.log.redactor.mask.learn_result(&output).map_err(CallError::failed)?;
+        let treatment = self.tool.mode.file_writes();
+        if changes.is_empty() || treatment == Treatment::Apply {
+            self.apply(changes)?;
+            return Ok(output);
+        }
+        self.hold_back(treatment, changes, None)
+    }
+
+    /// Keeps changes for a person, or refuses them.
+    fn hold_back(
+        &mut self,
+        treatment: Treatment,
+        changes: Vec<FileChange>,
+        step: Option<&Step>,
+    ) -> Result<Output, CallError> {
+        // The grants are asked before the mode is, so nobody is offered what they do not allow.
         self.judge_writes(&changes)?;
-        let lock = self.tool.lock.as_ref().filter(|_| !changes.is_empty());
-        lock.map_or(Ok(()), |lock| self.planner.apply(lock, changes))
+        if treatment != Treatment::Pend {
+            return Err(CallError::refused(
+                "the caller's mode is `strict`, so nothing was changed",
+            ));
+        }
+        self.planner.pend(changes, step, self.log)
+    }
+
+    fn apply(&mut self, changes: Vec<FileChange>) -> Result<(), CallError> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        self.judge_writes(&changes)?;
+        // A write with no lock is an error here too, never a silent success.
+        let Some(lock) = &self.tool.lock else {
+            return Err(CallError::failed("the call holds no lock, so it cannot write"));
+        };
+        self.planner.apply(lock, changes, self.log)
     }
 
     fn judge_step(&self, step: &Step) -> Result<(), CallError> {
         if self.judge.allows_step(step) {
             return Ok(());
         }
-        Err(self.deny(&format!("{}({:?})", step.capability().name(), step.target())))
+        Err(self.deny(format!("{}({:?})", step.capability().name(), step.target())))
     }
 
     fn judge_writes(&self, changes: &[FileChange]) -> Result<(), CallError> {
-        let is_allowed = |FileChange { path, .. }: &FileChange| {
-            self.tool.lock.is_some()
-                && self.protected.protection(path) == Protection::Open
-                && self.judge.allows_write(path)
-        };
-        if let Some(change) = changes.iter().find(|change| !is_allowed(change)) {
-            return Err(self.deny(&format!("file_write({:?})", change.path)));
+        for FileChange { path, .. } in changes {
+            let is_protected = self.protected.protection(path) != Protection::Open;
+            if is_protected || !self.judge.allows_write(path) {
+                return Err(self.deny(format!("file_write({path:?})")));
+            }
         }
         Ok(())
     }
 
-    fn deny(&self, capability: &str) -> CallError {
-        let recorded = self.record(&Event::Denial { capability: &self.conceal(capability) });
-        let denial = || CallError::Failed(format!("Capability not granted: {capability}"));
-        recorded.err().unwrap_or_else(denial)
+    /// Logs a denial, and gives the error that ends the call.
+    fn deny(&self, capability: String) -> CallError {
+        let denial = CallError::Failed(format!("Capability not granted: {capability}"));
+        match self.log.record(Event::Denial { capability }) {
+            Ok(()) => denial,
+            Err(fault) => CallError::failed(fault),
+        }
     }
+}
 
-    fn record(&self, event: &Event) -> Result<(), CallError> {
-        self.store.record(self.subject, event).map(drop).map_err(CallError::failed)
+fn checked_output(output: String, is_json: bool) -> Result<Output, CallError> {
+    if !is_json {
+        return Ok(Output::Text(output));
     }
-
-    fn conceal(&self, text: &str) -> String {
-        self.subject.secrets.conceal(text)
+    // It will be set into other JSON as it is, where a stray brace could forge a member.
+    match serde_json::from_str::<IgnoredAny>(&output) {
+        Ok(_) => Ok(Output::Json(output)),
+        Err(fault) => Err(CallError::Failed(format!("bad result: {fault}"))),
     }
 }

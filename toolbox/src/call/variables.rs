@@ -1,58 +1,82 @@
 //! The variables that a worker is sent.
 //!
-//! Invariant: ctx comes from the call alone, never from this process's environment.
+//! Invariant: ctx comes from the request alone, never from the host's variables.
 
 use std::collections::HashMap;
-use std::env;
 
 use synsema_bytecode::capability::{Capability, Grant, Use};
 use synsema_runtime::internal::{SPEND_CEILING_VARIABLE, is_inherited_by_commands};
 
-use super::Call;
-use crate::store::Secrets;
+use crate::model::{Environment, Request};
 
 const CTX: &str = "LAMPSON_CTX";
 
-/// Those that the tool's grants and its caller's both name. `HOME` goes too, to place `~`, and so
-/// do the caps on spending and what the tool's commands inherit; reading those still takes a grant.
-/// The tool's secrets are added to `secrets`, even those that this caller lacks.
-pub(super) fn declared(
-    grants: &[Grant],
-    caller_grants: Option<&[Grant]>,
-    call: &Call,
-    secrets: &mut Secrets,
-) -> HashMap<String, String> {
-    let is_granted = |capability, name: &str| {
-        covers(grants, capability, name)
-            && caller_grants.is_none_or(|grants| covers(grants, capability, name))
-    };
-    let runs_commands = grants.iter().any(|grant| grant.capability() == Capability::Exec);
-    let is_withheld = |name: &str| name == CTX || call.withheld_variable.as_deref() == Some(name);
-    let mut variables = HashMap::new();
-    for (name, value) in env::vars_os() {
-        let Some(name) = name.to_str().filter(|name| !is_withheld(name)) else { continue };
-        let (value, is_secret) = (value.to_string_lossy(), is_granted(Capability::Secret, name));
-        if covers(grants, Capability::Secret, name) {
-            secrets.add(&value);
+/// The host's variables, as one call may have them.
+pub(super) struct Declared<'a> {
+    pub(super) host: &'a Environment,
+    pub(super) request: &'a Request,
+    pub(super) tool_grants: &'a [Grant],
+    pub(super) caller_grants: Option<&'a [Grant]>,
+}
+
+impl Declared<'_> {
+    /// The values of the tool's secrets, even of those that this caller lacks.
+    pub(super) fn secrets(&self) -> Vec<String> {
+        let variables = self.available();
+        let secrets =
+            variables.filter(|(name, _)| covers(self.tool_grants, Capability::Secret, name));
+        secrets.map(|(_, value)| value).collect()
+    }
+
+    /// All that the worker is sent. `planned_caps` are the caps on spending that a plan was made
+    /// under, which hold beside the host's own.
+    pub(super) fn for_worker(&self, planned_caps: Option<&str>) -> HashMap<String, String> {
+        let mut variables = HashMap::new();
+        for (name, value) in self.available() {
+            let is_granted =
+                self.is_granted(Capability::Secret, name) || self.is_granted(Capability::Env, name);
+            if is_granted || self.is_needed_by_runtime(name) {
+                variables.insert(name.to_owned(), value);
+            }
         }
-        let is_needed = ["HOME", SPEND_CEILING_VARIABLE].contains(&name)
-            || (runs_commands && is_inherited_by_commands(name));
-        if is_secret || is_needed || is_granted(Capability::Env, name) {
-            variables.insert(name.to_owned(), value.into_owned());
+        if let Some(planned) = planned_caps {
+            // Of two caps on one unit, the lower holds.
+            let caps = match variables.remove(SPEND_CEILING_VARIABLE) {
+                Some(own) => format!("{own},{planned}"),
+                None => planned.to_owned(),
+            };
+            variables.insert(SPEND_CEILING_VARIABLE.to_owned(), caps);
         }
+        if self.is_granted(Capability::Env, CTX) {
+            variables.insert(CTX.to_owned(), self.request.ctx.clone());
+        }
+        variables
     }
-    if let Some(planned) = &call.spending_caps {
-        // Of two caps on one unit, the lower holds.
-        let caps = variables.entry(SPEND_CEILING_VARIABLE.to_owned());
-        caps.and_modify(|own| own.extend([",", planned])).or_insert_with(|| planned.clone());
+
+    fn available(&self) -> impl Iterator<Item = (&str, String)> {
+        let withheld = self.request.withheld_variable.as_deref();
+        let variables =
+            self.host.texts().filter(move |(name, _)| *name != CTX && Some(*name) != withheld);
+        variables.map(|(name, value)| (name, value.into_owned()))
     }
-    if is_granted(Capability::Env, CTX) {
-        variables.insert(CTX.to_owned(), call.ctx.clone());
+
+    fn is_granted(&self, capability: Capability, name: &str) -> bool {
+        covers(self.tool_grants, capability, name)
+            && self.caller_grants.is_none_or(|grants| covers(grants, capability, name))
     }
-    variables
+
+    /// `HOME` places `~`, the caps bound `spend`, and commands inherit a few more. The tool itself
+    /// still needs a grant to read any of them.
+    fn is_needed_by_runtime(&self, name: &str) -> bool {
+        let runs_commands =
+            self.tool_grants.iter().any(|grant| grant.capability() == Capability::Exec);
+        name == "HOME"
+            || name == SPEND_CEILING_VARIABLE
+            || (runs_commands && is_inherited_by_commands(name))
+    }
 }
 
 fn covers(grants: &[Grant], capability: Capability, name: &str) -> bool {
-    let mut relevant = grants.iter().filter(|grant| grant.capability() == capability);
-    relevant.any(|grant| grant.covers(&Use::name(capability, name)))
+    let mut of_this_kind = grants.iter().filter(|grant| grant.capability() == capability);
+    of_this_kind.any(|grant| grant.covers(&Use::name(capability, name)))
 }

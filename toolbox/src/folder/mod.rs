@@ -1,74 +1,67 @@
-//! A toolbox on disk, and the one reading of it that everything else is made from.
+//! A toolbox's folder, and the one reading of it that everything else is made from.
 //!
 //! Invariant: a covered file is read once, into a [`Snapshot`]. Its hash, its review and its
 //! bytecode all come from those bytes.
 
+mod names;
 mod new_tool;
 mod snapshot;
+mod suite;
 mod tool;
 mod walk;
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
+pub(crate) use names::{COVERED_DOCUMENTS, POLICY_FILE, README_FILE, USUAL_FOLDER, tool_name};
 pub use new_tool::NewToolError;
+pub(crate) use new_tool::write_new_tool;
+pub(crate) use snapshot::INDEX_VERSION;
 pub use snapshot::Snapshot;
+pub use suite::{Suite, UnknownSuite};
 pub use tool::Tool;
 pub use walk::Obstacle;
 
-use crate::policy::POLICY_FILE;
+use crate::model::Environment;
 
-/// The file that a model is given as its instructions.
-pub(crate) const README_FILE: &str = "README.md";
-
-/// The covered files that are not sources.
-pub(crate) const COVERED_DOCUMENTS: [&str; 2] = [README_FILE, POLICY_FILE];
-
-/// A folder of tools.
+/// Where a toolbox is on this machine's disk.
 #[derive(Clone, Debug)]
-pub struct Toolbox {
-    /// As it was named, so that a link put in its place is seen.
+pub(crate) struct Folder {
+    /// The path as it was named, so that a link put in its place is seen.
     named: PathBuf,
     root: PathBuf,
 }
 
-impl Toolbox {
-    /// Where a project keeps its tools.
-    pub const FOLDER: &str = ".lampson/tools";
-
-    /// The toolbox that `folder` is.
-    pub fn open(folder: &Path) -> io::Result<Self> {
-        let root = fs::canonicalize(folder)?;
+impl Folder {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        let root = fs::canonicalize(path)?;
         if !root.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
         }
-        // A final `/` would make the system look through a link.
-        Ok(Self { named: std::path::absolute(folder)?.components().collect(), root })
+        // Collecting the components drops a final `/`, which would make the system look through a link.
+        let named = path::absolute(path)?.components().collect();
+        Ok(Self { named, root })
     }
 
-    /// The nearest [`Self::FOLDER`] at or above the absolute path `start`.
-    pub fn nearest(start: &Path) -> Option<PathBuf> {
+    /// The folder at a path that is known to be real.
+    pub(crate) fn at_root(root: &Path) -> Self {
+        Self { named: root.to_owned(), root: root.to_owned() }
+    }
+
+    /// The nearest [`USUAL_FOLDER`] at or above the absolute path `start`.
+    pub(crate) fn nearest(start: &Path) -> Option<PathBuf> {
+        let mut candidates = start.ancestors().map(|project| project.join(USUAL_FOLDER));
         // A dangling link counts: passing over it would run the tools of another project.
-        start.ancestors().map(|it| it.join(Self::FOLDER)).find(|it| it.symlink_metadata().is_ok())
+        candidates.find(|candidate| candidate.symlink_metadata().is_ok())
     }
 
     /// The folder's real, absolute path.
-    pub fn root(&self) -> &Path {
+    pub(crate) fn root(&self) -> &Path {
         &self.root
     }
 
     /// Reads and hashes the covered files as they are now. Nothing is parsed.
-    pub fn snapshot(&self) -> Snapshot {
-        Snapshot::new(self.root.clone(), walk::read(&self.named))
+    pub(crate) fn snapshot(&self, variables: &Environment) -> Snapshot {
+        Snapshot::new(self.root.clone(), variables.text("HOME"), walk::read(&self.named))
     }
-}
-
-/// Whether the file at this path from a toolbox decides what a tool does or a model reads.
-fn is_covered(path: &str) -> bool {
-    path.ends_with(".syn") || COVERED_DOCUMENTS.contains(&path)
-}
-
-/// The name of the tool at this path from a toolbox. Modules and other files have none.
-pub(crate) fn tool_name(path: &str) -> Option<&str> {
-    path.strip_suffix(".syn").filter(|name| !name.starts_with('_') && !name.contains('/'))
 }

@@ -6,8 +6,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::Snapshot;
 use super::walk::Walk;
-use super::{Snapshot, Toolbox};
 
 const TEMPLATE: &str = include_str!("new_tool.syn");
 
@@ -26,33 +26,37 @@ pub enum NewToolError {
     Unwritable(PathBuf, io::Error),
 }
 
-impl Toolbox {
-    /// Writes a small working tool with its tests, making `folder` if need be, and gives its path.
-    pub fn new_tool(folder: &Path, name: &str) -> Result<PathBuf, NewToolError> {
-        let (file, source) = (format!("{name}.syn"), TEMPLATE.replace("NAME", name));
-        check(folder, name, &file, &source).map_err(NewToolError::Name)?;
+/// Writes a small working tool with its tests, making `folder` if need be, and gives its path.
+pub(crate) fn write_new_tool(folder: &Path, name: &str) -> Result<PathBuf, NewToolError> {
+    let file_name = format!("{name}.syn");
+    let source = TEMPLATE.replace("NAME", name);
+    check_name(folder, name, &file_name, &source).map_err(NewToolError::Name)?;
 
-        let path = folder.join(file);
-        fs::create_dir_all(folder).map_err(|it| NewToolError::Unwritable(folder.into(), it))?;
-        match File::create_new(&path).and_then(|mut file| file.write_all(source.as_bytes())) {
-            Ok(()) => Ok(path),
-            Err(it) if it.kind() == io::ErrorKind::AlreadyExists => Err(NewToolError::Taken(path)),
-            Err(cause) => Err(NewToolError::Unwritable(path, cause)),
+    fs::create_dir_all(folder).map_err(|cause| NewToolError::Unwritable(folder.into(), cause))?;
+    let path = folder.join(file_name);
+    let written = File::create_new(&path).and_then(|mut file| file.write_all(source.as_bytes()));
+    match written {
+        Ok(()) => Ok(path),
+        Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
+            Err(NewToolError::Taken(path))
         }
+        Err(cause) => Err(NewToolError::Unwritable(path, cause)),
     }
 }
 
 /// The template is sound, so whatever the compiler finds is the fault of the name.
-fn check(folder: &Path, name: &str, file: &str, source: &str) -> Result<(), String> {
+fn check_name(folder: &Path, name: &str, file_name: &str, source: &str) -> Result<(), String> {
     let refusal = |reason| format!("a tool cannot be called `{name}`: {reason}");
     let mut draft = Walk::default();
-    draft.files.insert(file.to_owned(), source.into());
-    let tool = Snapshot::new(folder.to_owned(), draft).tool(name);
-    let errors =
-        tool.ok_or_else(|| refusal("a leading `_` or a `/` would make it a module"))?.errors;
-    match errors.iter().find(|error| error.rule.name == "tool-shape") {
-        Some(error) => Err(error.message.clone()),
-        None if errors.is_empty() => Ok(()),
-        None => Err(refusal("the language has a use for that word")),
+    draft.files.insert(file_name.to_owned(), source.into());
+    let Some(tool) = Snapshot::new(folder.to_owned(), None, draft).tool(name) else {
+        return Err(refusal("a leading `_` or a `/` would make it a module"));
+    };
+    if let Some(error) = tool.errors.iter().find(|error| error.rule.name == "tool-shape") {
+        return Err(error.message.clone());
     }
+    if tool.is_broken() {
+        return Err(refusal("the language has a use for that word"));
+    }
+    Ok(())
 }

@@ -7,16 +7,24 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use serde_json::{Value, json};
 use synsema_bytecode::capability::Anchors;
 use synsema_compiler::{Digest, Loader, Project, SourceFile};
 
-use super::walk::Walk;
-use super::{Obstacle, Tool, tool_name};
+use super::names::tool_name;
+use super::tool::Tool;
+use super::walk::{Obstacle, Walk};
+use crate::model::Approval;
+
+/// The version of the format of [`Snapshot::index`].
+pub(crate) const INDEX_VERSION: u64 = 1;
 
 /// The bytes of a toolbox's covered files. A source is parsed when it is first needed.
 #[derive(Debug)]
 pub struct Snapshot {
     root: PathBuf,
+    /// What `~` stands for in a ceiling.
+    home: Option<String>,
     files: BTreeMap<String, CoveredFile>,
     obstacles: Vec<Obstacle>,
 }
@@ -29,12 +37,17 @@ struct CoveredFile {
 }
 
 impl Snapshot {
-    pub(super) fn new(root: PathBuf, walk: Walk) -> Self {
-        let hashed = |(path, bytes): (String, Vec<u8>)| {
-            (path, CoveredFile { sha256: Digest::of(&bytes), bytes, source: OnceLock::new() })
-        };
-        let files = walk.files.into_iter().map(hashed).collect();
-        Self { root, files, obstacles: walk.obstacles }
+    /// The name of the file that holds [`Self::index`], beside the manifests.
+    pub const INDEX_FILE: &str = "toolbox.json";
+
+    pub(super) fn new(root: PathBuf, home: Option<&str>, walk: Walk) -> Self {
+        let files = walk.files.into_iter().map(|(path, bytes)| (path, CoveredFile::new(bytes)));
+        Self {
+            root,
+            home: home.map(str::to_owned),
+            files: files.collect(),
+            obstacles: walk.obstacles,
+        }
     }
 
     /// The toolbox's real, absolute path.
@@ -51,6 +64,19 @@ impl Snapshot {
     pub fn digest(&self) -> Digest {
         let listing: String = self.hashes().map(|(path, hash)| checksum_line(path, hash)).collect();
         Digest::of(listing.as_bytes())
+    }
+
+    /// The digest and the files that it stands for.
+    pub fn index(&self) -> Value {
+        let entry =
+            |(path, hash): (&str, Digest)| json!({"path": path, "sha256": hash.to_string()});
+        let files: Vec<_> = self.hashes().map(entry).collect();
+        json!({"toolbox_version": INDEX_VERSION, "digest": self.digest().to_string(), "files": files})
+    }
+
+    /// Whether these files are exactly those that were approved.
+    pub(crate) fn is_covered_by(&self, approval: &Approval) -> bool {
+        self.obstacles.is_empty() && approval.digest == self.digest().into()
     }
 
     /// Each covered file's path from the toolbox and its bytes, sorted by path.
@@ -71,7 +97,9 @@ impl Snapshot {
     /// Loads and checks one tool. No other is parsed.
     pub fn tool(&self, name: &str) -> Option<Tool> {
         let path = format!("{name}.syn");
-        Some(Tool::check(self.project(&path).filter(|_| tool_name(&path).is_some())?, &self.root))
+        // A module has no name to be called by.
+        tool_name(&path)?;
+        Some(Tool::check(self.project(&path)?, &self.root))
     }
 
     /// Loads and checks every tool.
@@ -81,12 +109,13 @@ impl Snapshot {
 
     /// The covered file at this path from the toolbox, with its modules, unchecked.
     pub fn project(&self, path: &str) -> Option<Project> {
-        Some(Project::load(Path::new(path), self.files.get(path)?.source(), self))
+        let source = self.files.get(path)?.source();
+        Some(Project::load(Path::new(path), source, self))
     }
 
     /// What paths mean in a tool's ceiling.
     pub fn anchors(&self) -> Anchors {
-        Anchors::new(&self.root.to_string_lossy(), std::env::var("HOME").ok().as_deref())
+        Anchors::new(&self.root.to_string_lossy(), self.home.as_deref())
     }
 
     pub(crate) fn file(&self, path: &str) -> Option<&[u8]> {
@@ -95,7 +124,8 @@ impl Snapshot {
 
     /// Whether a covered file is surely gone, rather than there and not read.
     pub(crate) fn lacks(&self, path: &str) -> bool {
-        !self.files.contains_key(path) && !self.obstacles.iter().any(|it| it.may_hide(path))
+        let may_be_hidden = self.obstacles.iter().any(|obstacle| obstacle.may_hide(path));
+        !self.files.contains_key(path) && !may_be_hidden
     }
 
     fn file_at(&self, located: &Path) -> io::Result<&CoveredFile> {
@@ -105,8 +135,13 @@ impl Snapshot {
 }
 
 impl CoveredFile {
+    fn new(bytes: Vec<u8>) -> Self {
+        Self { sha256: Digest::of(&bytes), bytes, source: OnceLock::new() }
+    }
+
     fn source(&self) -> Arc<SourceFile> {
-        Arc::clone(self.source.get_or_init(|| Arc::new(SourceFile::new(self.bytes.clone()))))
+        let source = self.source.get_or_init(|| Arc::new(SourceFile::new(self.bytes.clone())));
+        Arc::clone(source)
     }
 }
 

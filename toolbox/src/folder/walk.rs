@@ -4,13 +4,13 @@
 //! below, which are those of Lampson.
 
 use std::collections::BTreeMap;
-use std::fs::{self, DirEntry, File};
+use std::fs::{self, DirEntry, File, FileType};
 use std::io::{self, Read};
 use std::path::Path;
 
 use rustix::fs::{Mode, OFlags};
 
-use super::is_covered;
+use super::names::{is_covered, is_source};
 
 const MAX_FILE_BYTES: usize = 1_000_000;
 const MAX_TOTAL_BYTES: usize = 5_000_000;
@@ -83,19 +83,22 @@ pub(super) fn read(folder: &Path) -> Walk {
 }
 
 impl Walk {
-    /// Only a limit on the whole ends the walk early.
+    /// Only a limit on the whole ends the walk early. Any other obstacle is noted and passed.
     fn tree(&mut self, root: &Path) -> Result<(), Obstacle> {
+        // Each folder waits with its path from the toolbox, which ends in `/` unless it is empty.
         let mut folders = vec![(root.to_owned(), String::new())];
         while let Some((folder, prefix)) = folders.pop() {
-            let listing = fs::read_dir(folder).and_then(|entries| {
-                let typed = |entry: DirEntry| Ok((entry.file_type()?, entry));
-                entries.take(MAX_ENTRIES + 1).map(|entry| typed(entry?)).collect()
-            });
-            let entries: Vec<_> = listing.unwrap_or_else(|error| {
-                self.unreadable(if prefix.is_empty() { "." } else { &prefix }, &error);
-                Vec::new()
-            });
-            count(&mut self.entries, entries.len(), MAX_ENTRIES, Obstacle::TooManyEntries)?;
+            let entries = match list(&folder) {
+                Ok(entries) => entries,
+                Err(cause) => {
+                    self.unreadable(if prefix.is_empty() { "." } else { &prefix }, &cause);
+                    continue;
+                }
+            };
+            self.entries += entries.len();
+            if self.entries > MAX_ENTRIES {
+                return Err(Obstacle::TooManyEntries);
+            }
             for (kind, entry) in entries {
                 let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
                 if kind.is_symlink() {
@@ -111,8 +114,12 @@ impl Walk {
     }
 
     fn file(&mut self, place: &Path, path: String) -> Result<(), Obstacle> {
-        let sources = usize::from(path.ends_with(".syn"));
-        count(&mut self.sources, sources, MAX_SOURCES, Obstacle::TooManySources)?;
+        if is_source(&path) {
+            self.sources += 1;
+        }
+        if self.sources > MAX_SOURCES {
+            return Err(Obstacle::TooManySources);
+        }
         // Two names that are not UTF-8 could stand under one path, and one would go unseen.
         if !place.ends_with(&path) {
             self.unreadable(&path, &io::Error::other("its name is not UTF-8"));
@@ -120,26 +127,33 @@ impl Walk {
         }
         match read_file(place) {
             Ok(bytes) => {
-                count(&mut self.bytes, bytes.len(), MAX_TOTAL_BYTES, Obstacle::TooManyBytes)?;
+                self.bytes += bytes.len();
+                if self.bytes > MAX_TOTAL_BYTES {
+                    return Err(Obstacle::TooManyBytes);
+                }
                 self.files.insert(path, bytes);
             }
-            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+            Err(cause) if cause.kind() == io::ErrorKind::FileTooLarge => {
                 self.obstacles.push(Obstacle::FileTooBig(path));
             }
-            Err(error) => self.unreadable(&path, &error),
+            Err(cause) => self.unreadable(&path, &cause),
         }
         Ok(())
     }
 
     fn unreadable(&mut self, path: &str, cause: &io::Error) {
-        let (path, cause) = (path.to_owned(), cause.to_string());
-        self.obstacles.push(Obstacle::Unreadable { path, cause });
+        self.obstacles.push(Obstacle::Unreadable { path: path.into(), cause: cause.to_string() });
     }
 }
 
-fn count(total: &mut usize, more: usize, limit: usize, passed: Obstacle) -> Result<(), Obstacle> {
-    *total += more;
-    if *total > limit { Err(passed) } else { Ok(()) }
+/// A folder's entries, up to one more than the limit, which is enough to pass it.
+fn list(folder: &Path) -> io::Result<Vec<(FileType, DirEntry)>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder)?.take(MAX_ENTRIES + 1) {
+        let entry = entry?;
+        entries.push((entry.file_type()?, entry));
+    }
+    Ok(entries)
 }
 
 fn read_file(place: &Path) -> io::Result<Vec<u8>> {

@@ -3,67 +3,72 @@
 //! Invariant: a plan is found fresh and used up under one hold of the toolbox's lock, so of two
 //! commits that race, the second finds it committed.
 
-use std::path::PathBuf;
+use super::{Preview, find};
+use crate::approval::require_approval;
+use crate::call::{self, Commit, Context};
+use crate::files::{Lock, read_set, redactor_for_plan};
+use crate::folder::Snapshot;
+use crate::model::{
+    Answer, Event, PlanError, PlanId, PlanState, Proposal, Request, StoredPlan, shown_path,
+};
 
-use super::{PlanError, Preview, Proposal, find, shown_path};
-use crate::approval::approval_of;
-use crate::store::{Event, Lock, Store, StoredPlan};
-use crate::{Answer, Call, PlanState, Snapshot, Toolbox};
+pub(crate) fn preview_commit(context: &Context, id: &PlanId) -> Result<Preview, PlanError> {
+    let (plan, proposal) = find_fresh(context, &context.snapshot(), id)?;
+    Preview::of_changes(plan, proposal.changes, context.folder.root())
+}
 
-impl Toolbox {
-    /// What [`Self::commit`] would do, or why it would refuse.
-    pub fn preview_commit(&self, id: &str) -> Result<Preview, PlanError> {
-        let store = Store::open(self.root())?;
-        let (plan, proposal) = fresh(&store, &self.snapshot(), id)?;
-        Preview::of_changes(plan, proposal.changes, self.root())
-    }
-
-    /// Makes a plan's writes. If it stopped at an irreversible step, its call runs afresh instead,
-    /// in a `worker` as for [`Call::worker`], and the answer is given.
-    pub fn commit(&self, id: &str, worker: PathBuf) -> Result<Option<Answer>, PlanError> {
-        let store = Store::open(self.root())?;
-        let lock = store.lock()?;
-        let (plan, proposal) = fresh(&store, &self.snapshot(), id)?;
-        let subject = plan.heading.subject;
-        if plan.heading.call.step.is_none() {
-            store.record(&subject, &Event::Commit)?;
-            store.apply(&lock, &subject, proposal.changes)?;
-            return Ok(None);
-        }
+/// Gives the call's answer if the plan has a step, and so its call ran again.
+pub(crate) fn commit(context: &Context, id: &PlanId) -> Result<Option<Answer>, PlanError> {
+    let lock = context.journal.lock()?;
+    let (plan, proposal) = find_fresh(context, &context.snapshot(), id)?;
+    if plan.heading.call.step.is_some() {
         // The call takes the lock itself, and claims the plan under it.
         drop(lock);
-        let Proposal { arguments, ctx, caller, withheld_variable, spending_caps, .. } = proposal;
-        let plain = Call::new(worker, subject.tool.unwrap_or_default());
-        let call = Call { arguments, ctx, caller, withheld_variable, spending_caps, ..plain };
-        Ok(Some(self.answer(&call, Some(id))))
+        return Ok(Some(run_afresh(context, plan, proposal)));
     }
+
+    let subject = &plan.heading.subject;
+    let redactor = redactor_for_plan(&*context.store, id)?;
+    context.store.record(subject, &Event::Commit)?;
+    context.journal.apply(&lock, subject, &redactor, proposal.changes)?;
+    Ok(None)
 }
 
-/// Uses up a plan whose call is about to run from `snapshot`.
-pub(crate) fn claim(
-    store: &Store,
-    lock: &Lock,
-    snapshot: &Snapshot,
-    id: &str,
-) -> Result<(), PlanError> {
-    let (plan, _) = fresh(store, snapshot, id)?;
-    Ok(store.commit_call(lock, &plan.heading.subject)?)
+fn run_afresh(context: &Context, plan: StoredPlan, proposal: Proposal) -> Answer {
+    let request = Request {
+        tool: plan.heading.subject.tool.unwrap_or_default(),
+        arguments: proposal.arguments,
+        ctx: proposal.ctx,
+        caller: proposal.caller,
+        preview: false,
+        withheld_variable: proposal.withheld_variable,
+    };
+    let claim = |_held: &Lock, snapshot: &Snapshot| {
+        let (plan, _) = find_fresh(context, snapshot, &plan.id)?;
+        Ok(context.store.claim_plan(&plan.id, &plan.heading.subject)?)
+    };
+    let commit =
+        Commit { plan: plan.id.clone(), spending_caps: proposal.spending_caps, claim: &claim };
+    call::call(context, &request, Some(&commit))
 }
 
-fn fresh(
-    store: &Store,
+/// A pending plan, if the toolbox and all that its call read are as they were.
+fn find_fresh(
+    context: &Context,
     snapshot: &Snapshot,
-    id: &str,
+    id: &PlanId,
 ) -> Result<(StoredPlan, Proposal), PlanError> {
-    let plan = find(store, id)?;
-    let proposal = store.proposal(id)?.filter(|_| plan.state == PlanState::Pending);
-    let proposal = proposal.ok_or(PlanError::State(plan.state))?;
-    if snapshot.digest().to_string() != proposal.digest {
+    let plan = find(&*context.store, id)?;
+    if plan.state != PlanState::Pending {
+        return Err(PlanError::State(plan.state));
+    }
+    let proposal = context.store.proposal(id)?.ok_or(PlanError::State(plan.state))?;
+    if proposal.digest != snapshot.digest().into() {
         return Err(PlanError::Stale("the toolbox".into()));
     }
-    approval_of(snapshot, store)?;
-    match proposal.basis.first_changed() {
-        Some(path) => Err(PlanError::Stale(format!("`{}`", shown_path(path, snapshot.root())))),
-        None => Ok((plan, proposal)),
+    require_approval(snapshot, &*context.store)?;
+    if let Some(path) = read_set::first_changed(&proposal.read_set) {
+        return Err(PlanError::Stale(format!("`{}`", shown_path(path, snapshot.root()))));
     }
+    Ok((plan, proposal))
 }

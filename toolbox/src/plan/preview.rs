@@ -1,18 +1,21 @@
-//! A plan with its diff, for a person.
+//! A plan with its diff, as facts. [`Preview::report`] puts them in words.
 //!
-//! Invariant: every path that would change is in it. Its texts are as the tool wrote them, so a
-//! renderer must escape them.
+//! Invariant: every path that would change is in it. Its texts are as the tool wrote them, and are
+//! not escaped.
 
 use std::path::Path;
 
 use serde::Serialize;
 use synsema_runtime::FileChange;
 
-use super::{Plan, PlanError, find, shown_path};
-use crate::files::revision::{Content, Difference, Revision};
-use crate::review::hunks;
-use crate::store::{Store, StoredPlan};
-use crate::{DiffLine, Error, PlanState, Toolbox};
+use super::find;
+use crate::approval::{DiffLine, hunks};
+use crate::call::Context;
+use crate::files::revision;
+use crate::model::{
+    Content, Difference, Error, Plan, PlanError, PlanId, PlanState, Revision, StoredPlan,
+    shown_path,
+};
 
 /// What committing or undoing a plan does.
 #[derive(Debug, Serialize)]
@@ -35,30 +38,27 @@ pub struct PlannedFile {
     pub change: &'static str,
     /// The stretches that differ. For an addition to a file's end, lines count from there.
     pub hunks: Vec<Vec<DiffLine>>,
+    #[serde(skip)]
+    pub(super) kind: ChangeKind,
 }
 
-impl Toolbox {
-    /// What a plan did, or else what it would do to the files as they are now.
-    pub fn plan(&self, id: &str) -> Result<Preview, PlanError> {
-        let store = Store::open(self.root())?;
-        let plan = find(&store, id)?;
-        if !matches!(plan.state, PlanState::Pending | PlanState::Expired) {
-            return Ok(Preview::new(plan, &store.revisions(id)?, self.root()));
-        }
-        let changes = store.proposal(id)?.map(|it| it.changes).unwrap_or_default();
-        Preview::of_changes(plan, changes, self.root())
+/// What a plan did, or else what it would do to the files as they are now.
+pub(crate) fn show(context: &Context, id: &PlanId) -> Result<Preview, PlanError> {
+    let toolbox = context.folder.root();
+    let plan = find(&*context.store, id)?;
+    if matches!(plan.state, PlanState::Pending | PlanState::Expired) {
+        let proposal = context.store.proposal(id)?;
+        let changes = proposal.map(|proposal| proposal.changes).unwrap_or_default();
+        return Preview::of_changes(plan, changes, toolbox);
     }
+    Ok(Preview::new(plan, &context.store.revisions(id)?, toolbox))
 }
 
 impl Preview {
     pub(super) fn new(plan: StoredPlan, revisions: &[Revision], toolbox: &Path) -> Self {
-        let file = |Difference { path, old, new, .. }: &Difference| PlannedFile {
-            path: shown_path(path, toolbox),
-            change: word(old, new),
-            hunks: hunks(bytes(old), bytes(new)),
-        };
-        let files = revisions.iter().flat_map(Revision::differences).map(file).collect();
-        Self { plan: plan.into(), files }
+        let differences = revisions.iter().flat_map(|revision| &revision.differences);
+        let files = differences.map(|difference| PlannedFile::new(difference, toolbox));
+        Self { plan: plan.into(), files: files.collect() }
     }
 
     pub(super) fn of_changes(
@@ -67,30 +67,68 @@ impl Preview {
         toolbox: &Path,
     ) -> Result<Self, PlanError> {
         let revision =
-            Revision::prepare(changes).map_err(|it| Error::NotWritten(it.to_string()))?;
+            revision::prepare(changes).map_err(|cause| Error::NotWritten(cause.to_string()))?;
         Ok(Self::new(plan, &[revision], toolbox))
     }
 }
 
-fn bytes(content: &Content) -> &[u8] {
-    match content {
-        Content::File(bytes, _) | Content::Tail(_, bytes) => bytes,
-        Content::Absent | Content::Folder(_) | Content::Link(_) => &[],
+impl PlannedFile {
+    fn new(Difference { path, old, new }: &Difference, toolbox: &Path) -> Self {
+        let kind = ChangeKind::between(old, new);
+        Self {
+            path: shown_path(path, toolbox),
+            change: kind.name(),
+            hunks: hunks(old.bytes(), new.bytes()),
+            kind,
+        }
     }
 }
 
-fn word(old: &Content, new: &Content) -> &'static str {
-    match (old, new) {
-        (_, Content::Folder(_)) => "new folder",
-        (Content::Folder(_), _) => "removed folder",
-        (_, Content::Link(_)) => "restored link",
-        (Content::Link(_), Content::Absent) => "removed link",
-        (Content::Link(_), _) => "replaced link",
-        (_, Content::Absent) => "removed",
-        (Content::Absent, _) => "new",
-        _ if bytes(old) == bytes(new) => "unchanged",
-        (_, Content::Tail(_, added)) if added.is_empty() => "shortened",
-        (_, Content::Tail(..)) => "appended",
-        _ => "changed",
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ChangeKind {
+    NewFolder,
+    RemovedFolder,
+    RestoredLink,
+    RemovedLink,
+    ReplacedLink,
+    Removed,
+    New,
+    Unchanged,
+    Shortened,
+    Appended,
+    Changed,
+}
+
+impl ChangeKind {
+    fn between(old: &Content, new: &Content) -> Self {
+        match (old, new) {
+            (_, Content::Folder(_)) => Self::NewFolder,
+            (Content::Folder(_), _) => Self::RemovedFolder,
+            (_, Content::Link(_)) => Self::RestoredLink,
+            (Content::Link(_), Content::Absent) => Self::RemovedLink,
+            (Content::Link(_), _) => Self::ReplacedLink,
+            (_, Content::Absent) => Self::Removed,
+            (Content::Absent, _) => Self::New,
+            _ if old.bytes() == new.bytes() => Self::Unchanged,
+            (_, Content::Tail(_, added)) if added.is_empty() => Self::Shortened,
+            (_, Content::Tail(..)) => Self::Appended,
+            _ => Self::Changed,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::NewFolder => "new folder",
+            Self::RemovedFolder => "removed folder",
+            Self::RestoredLink => "restored link",
+            Self::RemovedLink => "removed link",
+            Self::ReplacedLink => "replaced link",
+            Self::Removed => "removed",
+            Self::New => "new",
+            Self::Unchanged => "unchanged",
+            Self::Shortened => "shortened",
+            Self::Appended => "appended",
+            Self::Changed => "changed",
+        }
     }
 }

@@ -2,29 +2,29 @@
 //!
 //! Invariant: all of them are restored or none is. No tool runs, so no approval is needed.
 
-use super::{PlanError, Preview, find};
-use crate::files::revision::Revision;
-use crate::store::{Event, Store, StoredPlan};
-use crate::{PlanState, Toolbox};
+use super::{Preview, find};
+use crate::call::Context;
+use crate::files::{redactor_for_plan, revision};
+use crate::model::{Event, PlanError, PlanId, PlanState, Revision, StoredPlan};
+use crate::store::Store;
 
-impl Toolbox {
-    /// What [`Self::undo`] would do, or why it would refuse.
-    pub fn preview_undo(&self, id: &str) -> Result<Preview, PlanError> {
-        let (plan, reversal) = reversal(&Store::open(self.root())?, id)?;
-        Ok(Preview::new(plan, &[reversal], self.root()))
-    }
-
-    /// Puts back the bytes that a plan replaced, unless its files have been edited since.
-    pub fn undo(&self, id: &str) -> Result<(), PlanError> {
-        let store = Store::open(self.root())?;
-        let lock = store.lock()?;
-        let (plan, reversal) = reversal(&store, id)?;
-        store.record(&plan.heading.subject, &Event::Undo)?;
-        Ok(store.restore(&lock, &plan.heading.subject, &reversal)?)
-    }
+pub(crate) fn preview_undo(context: &Context, id: &PlanId) -> Result<Preview, PlanError> {
+    let (plan, reversal) = find_reversal(&*context.store, id)?;
+    Ok(Preview::new(plan, &[reversal], context.folder.root()))
 }
 
-fn reversal(store: &Store, id: &str) -> Result<(StoredPlan, Revision), PlanError> {
+pub(crate) fn undo(context: &Context, id: &PlanId) -> Result<(), PlanError> {
+    let lock = context.journal.lock()?;
+    let (plan, reversal) = find_reversal(&*context.store, id)?;
+    let subject = &plan.heading.subject;
+    let redactor = redactor_for_plan(&*context.store, id)?;
+    context.store.record(subject, &Event::Undo)?;
+    context.journal.restore(&lock, subject, &redactor, &reversal)?;
+    Ok(())
+}
+
+/// A plan, and the revision that would undo it.
+fn find_reversal(store: &dyn Store, id: &PlanId) -> Result<(StoredPlan, Revision), PlanError> {
     let plan = find(store, id)?;
     if !matches!(plan.state, PlanState::Applied | PlanState::Committed) {
         return Err(PlanError::State(plan.state));
@@ -34,6 +34,6 @@ fn reversal(store: &Store, id: &str) -> Result<(StoredPlan, Revision), PlanError
         return Err(PlanError::NothingWritten);
     }
     let reversal =
-        Revision::reversing(revisions).map_err(|it| PlanError::Edited(it.to_string()))?;
+        revision::reverse(revisions).map_err(|cause| PlanError::Edited(cause.to_string()))?;
     Ok((plan, reversal))
 }

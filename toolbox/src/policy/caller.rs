@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use synsema_bytecode::capability::Grant;
 
 use super::Mode;
-use crate::store::Subject;
+use crate::model::Actor;
 
 /// One `[callers.NAME]` table, or the system user of a toolbox with no policy.
 #[derive(Clone, Debug)]
@@ -37,15 +37,13 @@ pub struct CallerGrant {
 }
 
 impl Caller {
-    /// What the system user's name starts with, and no other may.
-    pub(crate) const SYSTEM_PREFIX: &str = "uid:";
-
-    pub(super) fn system_user<'a>(tools: impl Iterator<Item = &'a str>) -> Self {
+    /// The caller of a toolbox with no policy, who has every tool and needs no other person.
+    pub(super) fn system_user<'a>(user: &Actor, tools: impl Iterator<Item = &'a str>) -> Self {
         Self {
             tools: tools.map(str::to_owned).collect(),
             grants: None,
             mode: Mode::Unattended,
-            ..Self::without_rights(Subject::system_user().caller)
+            ..Self::without_rights(user.to_string())
         }
     }
 
@@ -67,17 +65,20 @@ impl Caller {
 
     /// Its grants as a host takes them.
     pub(crate) fn limits(&self) -> Option<Vec<Grant>> {
-        Some(self.grants.as_ref()?.iter().map(|it| it.grant.clone()).collect())
+        Some(self.grants.as_ref()?.iter().map(|item| item.grant.clone()).collect())
     }
 
     /// Its grants as a worker is sent them.
     pub(crate) fn written_grants(&self) -> Option<Vec<String>> {
-        Some(self.grants.as_ref()?.iter().map(|it| it.written.clone()).collect())
+        Some(self.grants.as_ref()?.iter().map(|item| item.written.clone()).collect())
     }
 
     /// Whether its grants stop no use that `wanted` allows.
     pub(crate) fn holds(&self, wanted: &Grant) -> bool {
-        wanted.capability().is_process_local()
-            || self.limits().is_none_or(|own| wanted.is_within(&own))
+        // The clock, randomness and printing pass as the tool declares them.
+        if wanted.capability().is_process_local() {
+            return true;
+        }
+        self.limits().is_none_or(|limits| wanted.is_within(&limits))
     }
 }

@@ -9,7 +9,9 @@ use serde::Deserialize;
 use synsema_bytecode::capability::{Anchors, parse_cap_item};
 use toml::Spanned;
 
-use super::{Caller, CallerGrant, Mode, POLICY_FILE};
+use super::{Caller, CallerGrant, Mode};
+use crate::folder::POLICY_FILE;
+use crate::model::Actor;
 
 /// Why a policy is not valid.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,12 +25,12 @@ pub struct PolicyError {
 #[serde(deny_unknown_fields)]
 struct Document {
     #[serde(default)]
-    callers: BTreeMap<Spanned<String>, Table>,
+    callers: BTreeMap<Spanned<String>, CallerTable>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table such as `[callers.support]`")]
-struct Table {
+struct CallerTable {
     users: BTreeSet<String>,
     tools: Vec<Spanned<String>>,
     grants: Option<Vec<Spanned<String>>>,
@@ -37,45 +39,78 @@ struct Table {
     unattended: Vec<Spanned<String>>,
 }
 
-/// The callers, by name.
+/// The callers, sorted by name.
 pub(super) fn read(
     bytes: &[u8],
     anchors: &Anchors,
-    is_tool: impl Fn(&str) -> bool,
+    is_tool: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<Caller>, PolicyError> {
-    let fault_at = |offset: usize, cause: String| {
-        let line = 1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count();
-        PolicyError { line, cause }
-    };
-    let text = str::from_utf8(bytes)
-        .map_err(|fault| fault_at(fault.valid_up_to(), "this is not UTF-8 text".to_owned()))?;
-    let document: Document = toml::from_str(text).map_err(|fault| {
-        fault_at(fault.span().map_or(0, |span| span.start), fault.message().to_owned())
-    })?;
+    let reader = Reader { bytes, anchors, is_tool };
+    let callers = reader.document()?.callers;
+    callers.into_iter().map(|(name, table)| reader.caller(name, table)).collect()
+}
 
-    let tool = |name: Spanned<String>| {
-        if !is_tool(name.get_ref()) {
-            return Err(fault_at(name.span().start, format!("there is no tool named `{name}`")));
-        }
-        Ok(name.into_inner())
-    };
-    let grant = |item: Spanned<String>| match parse_cap_item(item.get_ref().trim(), anchors) {
-        Ok(grant) => Ok(CallerGrant { written: item.get_ref().trim().to_owned(), grant }),
-        Err(fault) => Err(fault_at(item.span().start, fault.to_string())),
-    };
-    let caller = |(name, table): (Spanned<String>, Table)| {
-        let reserved = Caller::SYSTEM_PREFIX;
+/// What it takes to check a policy's values, and to say on which line one is wrong.
+struct Reader<'a> {
+    bytes: &'a [u8],
+    anchors: &'a Anchors,
+    is_tool: &'a dyn Fn(&str) -> bool,
+}
+
+impl Reader<'_> {
+    fn document(&self) -> Result<Document, PolicyError> {
+        let text = str::from_utf8(self.bytes)
+            .map_err(|fault| self.fault_at(fault.valid_up_to(), "this is not UTF-8 text"))?;
+        toml::from_str(text).map_err(|fault| {
+            let offset = fault.span().map_or(0, |span| span.start);
+            self.fault_at(offset, fault.message())
+        })
+    }
+
+    fn caller(&self, name: Spanned<String>, table: CallerTable) -> Result<Caller, PolicyError> {
+        // In the audit log, such a caller would pass for a user of the machine.
+        let reserved = Actor::SYSTEM_PREFIX;
         if name.get_ref().is_empty() || name.get_ref().starts_with(reserved) {
             let cause = format!("a caller's name cannot be empty or start with `{reserved}`");
-            return Err(fault_at(name.span().start, cause));
+            return Err(self.fault_at(name.span().start, cause));
         }
-        let tools = table.tools.into_iter().map(tool).collect::<Result<_, _>>()?;
-        let grants = table.grants.map(|it| it.into_iter().map(grant).collect()).transpose()?;
-        let unattended: BTreeSet<_> =
-            table.unattended.into_iter().map(tool).collect::<Result<_, _>>()?;
-        let Table { users, mask, mode, .. } = table;
-        let unattended = &unattended & &tools;
-        Ok(Caller { name: name.into_inner(), users, tools, grants, mask, mode, unattended })
-    };
-    document.callers.into_iter().map(caller).collect()
+        let tools = self.tools(table.tools)?;
+        let grants = table.grants.map(|items| self.grants(&items)).transpose()?;
+        // Naming a tool as unattended does not give it to the caller.
+        let mut unattended = self.tools(table.unattended)?;
+        unattended.retain(|tool| tools.contains(tool));
+        Ok(Caller {
+            name: name.into_inner(),
+            users: table.users,
+            tools,
+            grants,
+            mask: table.mask,
+            mode: table.mode,
+            unattended,
+        })
+    }
+
+    fn tools(&self, names: Vec<Spanned<String>>) -> Result<BTreeSet<String>, PolicyError> {
+        if let Some(unknown) = names.iter().find(|name| !(self.is_tool)(name.get_ref())) {
+            let cause = format!("there is no tool named `{unknown}`");
+            return Err(self.fault_at(unknown.span().start, cause));
+        }
+        Ok(names.into_iter().map(Spanned::into_inner).collect())
+    }
+
+    fn grants(&self, items: &[Spanned<String>]) -> Result<Vec<CallerGrant>, PolicyError> {
+        let mut grants = Vec::new();
+        for item in items {
+            let written = item.get_ref().trim();
+            let grant = parse_cap_item(written, self.anchors)
+                .map_err(|fault| self.fault_at(item.span().start, fault.to_string()))?;
+            grants.push(CallerGrant { written: written.to_owned(), grant });
+        }
+        Ok(grants)
+    }
+
+    fn fault_at(&self, offset: usize, cause: impl Into<String>) -> PolicyError {
+        let line_ends = self.bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count();
+        PolicyError { line: line_ends + 1, cause: cause.into() }
+    }
 }

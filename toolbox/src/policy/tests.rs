@@ -9,7 +9,7 @@ fn anchors() -> Anchors {
 
 fn read(text: impl AsRef<[u8]>) -> Result<Vec<Caller>, String> {
     let is_tool = |name: &str| ["find", "pay"].contains(&name);
-    file::read(text.as_ref(), &anchors(), is_tool).map_err(|fault| fault.to_string())
+    file::read(text.as_ref(), &anchors(), &is_tool).map_err(|fault| fault.to_string())
 }
 
 #[test]
@@ -47,7 +47,8 @@ fn what_is_left_out_asks_a_person_and_offers_no_tool() {
 #[test]
 fn a_user_must_match_exactly_one_caller() {
     let callers = read("callers.a.users = ['c-*', '7']\ncallers.b.users = ['*-boss']").unwrap();
-    let find = |id| caller_of_user(callers.clone(), Some(&json!({"id": id}))).map(|it| it.name);
+    let find =
+        |id| caller_of_user(callers.clone(), Some(&json!({"id": id}))).map(|caller| caller.name);
     assert_eq!([json!("c-ana"), json!(7)].map(find), [Ok("a".into()), Ok("a".into())]);
     assert_eq!(find(json!("s-boss")).unwrap(), "b");
     assert!(find(json!("c-boss")).unwrap_err().starts_with("several callers"));
@@ -62,7 +63,8 @@ fn a_user_must_match_exactly_one_caller() {
 #[test]
 fn each_way_to_allow_more_is_a_widening_and_its_reverse_is_none() {
     let compare = |old: &str, new: &str| {
-        let [old, new] = [old, new].map(|it| format!("[callers.a]\n{it}"));
+        let old = format!("[callers.a]\n{old}");
+        let new = format!("[callers.a]\n{new}");
         widenings(old.as_bytes(), Some(&read(new).unwrap()), &anchors())
     };
     let pay = "tools = ['pay']";

@@ -2,8 +2,6 @@
 //!
 //! Invariant: when in doubt, a change is a widening.
 
-use std::collections::BTreeSet;
-
 use synsema_bytecode::capability::Anchors;
 
 use super::{Caller, Mode, file};
@@ -43,30 +41,34 @@ pub(crate) fn widenings(
     anchors: &Anchors,
 ) -> Vec<PolicyWidening> {
     let Some(callers) = callers else { return vec![PolicyWidening::Removed] };
-    // Its tools may be gone by now. If it does not read, it allowed nothing.
-    let approved = file::read(approved, anchors, |_| true).unwrap_or_default();
-    let of_caller = |new: &Caller| {
+    // The approved policy's tools may be gone by now. If it does not read, it allowed nothing.
+    let approved = file::read(approved, anchors, &|_| true).unwrap_or_default();
+    let mut widenings = Vec::new();
+    for new in callers {
         let nobody = Caller::without_rights(new.name.clone());
         let position = approved.binary_search_by(|old| old.name.cmp(&new.name)).ok();
-        let gains = gains(position.and_then(|it| approved.get(it)).unwrap_or(&nobody), new);
-        gains.into_iter().map(move |gain| PolicyWidening::Caller(nobody.name.clone(), gain))
-    };
-    callers.iter().flat_map(of_caller).collect()
+        let old = position.and_then(|position| approved.get(position)).unwrap_or(&nobody);
+        for gain in gains(old, new) {
+            widenings.push(PolicyWidening::Caller(new.name.clone(), gain));
+        }
+    }
+    widenings
 }
 
 fn gains(old: &Caller, new: &Caller) -> Vec<Gain> {
-    let beyond = |these: &BTreeSet<String>, those: &BTreeSet<String>| (these - those).into_iter();
-    let mut gains = Vec::from_iter(beyond(&new.users, &old.users).map(Gain::Users));
-    gains.extend(beyond(&new.tools, &old.tools).map(Gain::Tool));
-    match &new.grants {
-        Some(grants) => {
-            let wider = grants.iter().filter(|it| !old.holds(&it.grant));
-            gains.extend(wider.map(|it| Gain::Grant(it.written.clone())));
-        }
-        None => gains.extend(old.grants.as_ref().map(|_| Gain::WholeCeilings)),
+    let mut gains = Vec::new();
+    gains.extend(new.users.difference(&old.users).cloned().map(Gain::Users));
+    gains.extend(new.tools.difference(&old.tools).cloned().map(Gain::Tool));
+    if let Some(grants) = &new.grants {
+        let wider = grants.iter().filter(|item| !old.holds(&item.grant));
+        gains.extend(wider.map(|item| Gain::Grant(item.written.clone())));
+    } else if old.grants.is_some() {
+        gains.push(Gain::WholeCeilings);
     }
-    gains.extend(beyond(&old.mask, &new.mask).map(Gain::Field));
-    gains.extend((new.mode > old.mode).then_some(Gain::Mode(new.mode)));
-    gains.extend(beyond(&new.unattended, &old.unattended).map(Gain::Unattended));
+    gains.extend(old.mask.difference(&new.mask).cloned().map(Gain::Field));
+    if new.mode > old.mode {
+        gains.push(Gain::Mode(new.mode));
+    }
+    gains.extend(new.unattended.difference(&old.unattended).cloned().map(Gain::Unattended));
     gains
 }

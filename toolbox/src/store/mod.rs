@@ -1,174 +1,111 @@
 //! What is remembered about one toolbox: its approval, its audit log, its plans and its unfinished
 //! writes.
 //!
-//! Invariant: all of it is in one SQLite file outside the toolbox, and each change to that file is
-//! one transaction. What does not read back as it was written is an error, never an empty answer.
+//! Invariant: each method of [`Store`] is one whole operation, which happens entirely or not at
+//! all. What does not read back as it was written is an error, never an empty answer.
 
-mod approval;
-mod audit;
-mod call_ids;
-mod event;
-mod journal;
+mod chain;
 #[cfg(test)]
-mod journal_tests;
-mod location;
-mod lock;
-mod plans;
-mod schema;
-mod secrets;
+mod contract;
+mod log;
+mod records;
+mod sqlite;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+pub(crate) use chain::StoredEntry;
+pub use log::AuditLog;
 #[cfg(test)]
-mod tests;
+pub(crate) use sqlite::TestStore;
+pub(crate) use sqlite::{OpenStore, StoreFile};
 
-use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use crate::model::{
+    Actor, Approval, AuditFilter, EntryNumber, Event, PlanHeading, PlanId, Proposal, Result,
+    Revision, Sources, StoredPlan, Subject,
+};
 
-use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
-use synsema_compiler::Digest;
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
-pub use approval::ApprovedTool;
-pub(crate) use approval::{Approval, Sources};
-pub use audit::{AuditFilter, AuditLog, LogEntry, Verdict};
-pub(crate) use event::{Event, Subject};
-pub(crate) use location::state_folder;
-pub(crate) use lock::Lock;
-pub use plans::PlanState;
-pub(crate) use plans::{Heading, StoredPlan};
-pub(crate) use secrets::Secrets;
+/// How long a plan waits for its commit.
+const TIME_TO_COMMIT: Duration = DAY;
 
-use crate::error::{Error, Result};
+/// How long a plan is kept at all, since it holds copies of files.
+const TIME_TO_FORGET: Duration = DAY.saturating_mul(30);
 
-/// One thread's connection to a store. Any number may be open at once, in any processes.
-pub(crate) struct Store {
-    path: PathBuf,
-    connection: Connection,
-}
+/// A toolbox's store. Any number of threads may share one, and any number of processes may have
+/// the same one open. A store dates what it keeps by its own clock, and redacts nothing.
+pub(crate) trait Store: Send + Sync {
+    fn approval(&self) -> Result<Option<Approval>>;
 
-impl Store {
-    /// Opens the store of the toolbox at this real path, or makes an empty one. Writes that a killed
-    /// call began are finished first.
-    pub(crate) fn open(toolbox: &Path) -> Result<Self> {
-        Self::open_in(&state_folder()?, toolbox)
-    }
+    /// The bytes that were approved, to compare a change with. Empty if nothing is approved.
+    fn approved_sources(&self) -> Result<Sources>;
 
-    /// As [`Self::open`], for a reader: where there is no store, nothing is made.
-    pub(crate) fn open_existing(toolbox: &Path) -> Result<Option<Self>> {
-        let store = Self::open_as_it_is(toolbox)?;
-        store.iter().try_for_each(Self::recover_if_abandoned)?;
-        Ok(store)
-    }
+    /// Replaces the approval, and logs that.
+    fn approve(&self, approval: &Approval, sources: &[(&str, &[u8])], actor: &Actor) -> Result<()>;
 
-    /// As [`Self::open_existing`], and the writes of a killed call are left for another to finish.
-    pub(crate) fn open_as_it_is(toolbox: &Path) -> Result<Option<Self>> {
-        let state = state_folder()?;
-        let file = state.join(location::store_name(toolbox));
-        let exists = file.try_exists().map_err(Error::cannot("use the store", &file))?;
-        exists.then(|| Self::connect(&state, toolbox)).transpose()
-    }
+    /// Withdraws the approval, and logs that. Tells whether there was one.
+    fn revoke(&self, actor: &Actor) -> Result<bool>;
 
-    /// As [`Self::open`], with the state folder given.
-    pub(crate) fn open_in(state: &Path, toolbox: &Path) -> Result<Self> {
-        let store = Self::connect(state, toolbox)?;
-        store.recover_if_abandoned()?;
-        Ok(store)
-    }
+    /// Appends to the audit log. If this fails, the event must not happen.
+    fn record(&self, subject: &Subject, event: &Event) -> Result<EntryNumber>;
 
-    fn connect(state: &Path, toolbox: &Path) -> Result<Self> {
-        let path = location::store_file(state, toolbox)?;
-        let connection = schema::connect(&path).map_err(|fault| fault.at(&path))?;
-        Ok(Self { path, connection })
-    }
+    /// The next few entries above a number that meet a filter's conditions, oldest first. The list
+    /// is empty only at the end of the log. The filter's `last` is not looked at.
+    fn entries(&self, filter: &AuditFilter, above: EntryNumber) -> Result<Vec<StoredEntry>>;
 
-    /// The real path of the folder that holds this store and all others.
-    pub(crate) fn folder(&self) -> PathBuf {
-        self.path.with_file_name("")
-    }
+    /// The number of the entry that meets a filter's conditions and has `later` such after it.
+    fn number_from_end(&self, filter: &AuditFilter, later: u32) -> Result<Option<EntryNumber>>;
 
-    fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T> {
-        query(&self.connection).map_err(|fault| fault.at(&self.path))
-    }
+    /// Records a remote call's id, and tells whether it is new. Of all who claim one id within
+    /// `lifetime`, exactly one is told so.
+    fn claim_call_id(&self, id: &str, lifetime: Duration) -> Result<bool>;
 
-    /// The write lock is taken first: SQLite does not wait for it once a transaction has read.
-    fn write<T>(&self, change: impl FnOnce(&Transaction) -> Result<T, Fault>) -> Result<T> {
-        // SQLite makes a writer sleep and try again, and under load some would lose for seconds.
-        // So this process's threads queue here, where the next is woken at once.
-        static WRITER: Mutex<()> = Mutex::new(());
-        let _turn = WRITER.lock().unwrap_or_else(PoisonError::into_inner);
-        self.read(|connection| {
-            let transaction =
-                Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
-            let result = change(&transaction)?;
-            transaction.commit()?;
-            Ok(result)
-        })
-    }
-}
+    /// Keeps a plan, and forgets those that are too old. With no proposal it is a draft, which is
+    /// hidden until its first writes are made.
+    fn add_plan(
+        &self,
+        id: &PlanId,
+        heading: &PlanHeading,
+        proposal: Option<&Proposal>,
+    ) -> Result<()>;
 
-/// What went wrong inside a store, before it is said which store.
-#[derive(Debug)]
-enum Fault {
-    Damaged(String),
-    Newer(u32),
-    System(io::Error),
-}
+    /// Every plan, oldest first.
+    fn plans(&self) -> Result<Vec<StoredPlan>>;
 
-impl Fault {
-    fn at(self, path: &Path) -> Error {
-        let path = path.to_owned();
-        match self {
-            Self::Damaged(cause) => Error::DamagedStore { path, cause },
-            Self::Newer(found) => Error::NewerStore { path, found, known: schema::VERSION },
-            Self::System(cause) => Error::System { action: "use the store", path, cause },
-        }
-    }
-}
+    fn plan(&self, id: &PlanId) -> Result<Option<StoredPlan>>;
 
-impl From<io::Error> for Fault {
-    fn from(cause: io::Error) -> Self {
-        Self::System(cause)
-    }
-}
+    /// What a plan asked for, unless it needed no person.
+    fn proposal(&self, id: &PlanId) -> Result<Option<Proposal>>;
 
-impl From<serde_json::Error> for Fault {
-    fn from(cause: serde_json::Error) -> Self {
-        Self::Damaged(cause.to_string())
-    }
-}
+    /// The writes that were made under a plan, in order.
+    fn revisions(&self, id: &PlanId) -> Result<Vec<Revision>>;
 
-impl From<rusqlite::Error> for Fault {
-    fn from(cause: rusqlite::Error) -> Self {
-        match cause.sqlite_error_code() {
-            // The statements are fixed, so a missing table or a value of another type is damage.
-            None
-            | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
-                Self::Damaged(cause.to_string())
-            }
-            Some(_) => Self::System(io::Error::other(cause)),
-        }
-    }
-}
+    /// Notes paths of a plan that hold a secret's value. A commit or an undo logs paths too, and
+    /// knows no secret by then.
+    fn add_paths_containing_secrets(&self, id: &PlanId, paths: &BTreeSet<String>) -> Result<()>;
 
-fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    Digest::of(bytes.as_ref()).to_string()
-}
+    fn paths_containing_secrets(&self, id: &PlanId) -> Result<Vec<String>>;
 
-/// The value in a row's first column, if it still has the hash in the second.
-fn intact(row: &rusqlite::Row, what: &str) -> Result<Vec<u8>, Fault> {
-    let bytes: Vec<u8> = row.get(0)?;
-    if sha256(&bytes) != row.get::<_, String>(1)? {
-        return Err(Fault::Damaged(format!("{what} does not match its hash")));
-    }
-    Ok(bytes)
-}
+    /// Marks a plan as committed before its call runs, and logs that, so that not even a kill lets
+    /// the call run twice.
+    fn claim_plan(&self, id: &PlanId, subject: &Subject) -> Result<()>;
 
-/// A value as it is stored, and the hash that goes beside it.
-fn packed(value: &impl serde::Serialize) -> Result<(Vec<u8>, String), Fault> {
-    let record = rmp_serde::to_vec_named(value).map_err(io::Error::other)?;
-    let hash = sha256(&record);
-    Ok((record, hash))
-}
+    /// Puts writes in the journal, and logs `changes`, before any of them is made.
+    fn begin_writes(&self, subject: &Subject, revision: &Revision, changes: &[Event])
+    -> Result<()>;
 
-/// The reverse of [`packed`], from a row's first two columns.
-fn unpacked<T: serde::de::DeserializeOwned>(row: &rusqlite::Row, what: &str) -> Result<T, Fault> {
-    rmp_serde::from_slice(&intact(row, what)?).map_err(|cause| Fault::Damaged(cause.to_string()))
+    /// Whether the journal holds writes. Unlike [`Self::unfinished_writes`], this reads no content.
+    fn has_unfinished_writes(&self) -> Result<bool>;
+
+    fn unfinished_writes(&self) -> Result<Option<(Subject, Revision)>>;
+
+    /// Empties the journal, and logs `recovery` if there is one. A revision that was `made` is added
+    /// to the subject's plan, which becomes applied, committed or undone.
+    fn end_writes(
+        &self,
+        subject: &Subject,
+        made: Option<&Revision>,
+        recovery: Option<&Event>,
+    ) -> Result<()>;
 }

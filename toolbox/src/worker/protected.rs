@@ -15,38 +15,48 @@ use crate::folder::COVERED_DOCUMENTS;
 pub(crate) struct Protected {
     pub(crate) toolbox: PathBuf,
     /// The folder that holds the stores of all toolboxes.
-    pub(crate) store: PathBuf,
+    pub(crate) state_folder: PathBuf,
 }
 
 impl Protected {
     /// How far an absolute path is out of reach.
     pub(crate) fn protection(&self, path: &Path) -> Protection {
-        let inside = path.strip_prefix(&self.toolbox).ok();
         // A toolbox's data stays its own, whatever the folders above the toolbox are called.
-        let names: Vec<_> = inside.unwrap_or(path).iter().map(folded).collect();
-        let is_stored = starts_with(path, &self.store)
-            && (inside.is_none() || self.store.starts_with(&self.toolbox));
-        let is_covered =
-            COVERED_DOCUMENTS.iter().any(|name| starts_with(path, &self.toolbox.join(name)));
-        let is_kept =
-            |name: &String| name.ends_with(".syn") || name == ".git" || name == ".lampson";
-        if is_stored || names.iter().any(|name| name.starts_with(".env")) {
-            Protection::Private
-        } else if is_covered || names.iter().any(is_kept) {
-            Protection::ReadOnly
-        } else {
-            Protection::Open
+        let from_toolbox = path.strip_prefix(&self.toolbox).unwrap_or(path);
+        let names: Vec<_> = from_toolbox.iter().map(fold_case).collect();
+        if self.is_in_state_folder(path) || names.iter().any(|name| name.starts_with(".env")) {
+            return Protection::Private;
         }
+        if self.is_covered_document(path) || names.iter().any(|name| is_code(name)) {
+            return Protection::ReadOnly;
+        }
+        Protection::Open
     }
+
+    fn is_in_state_folder(&self, path: &Path) -> bool {
+        // A toolbox may itself lie below the state folder, and its data is not the store's.
+        let is_own_data =
+            path.starts_with(&self.toolbox) && !self.state_folder.starts_with(&self.toolbox);
+        starts_with(path, &self.state_folder) && !is_own_data
+    }
+
+    fn is_covered_document(&self, path: &Path) -> bool {
+        COVERED_DOCUMENTS.iter().any(|name| starts_with(path, &self.toolbox.join(name)))
+    }
+}
+
+/// Whether a file or folder of this name holds something that will be run.
+fn is_code(name: &str) -> bool {
+    name.ends_with(".syn") || name == ".git" || name == ".lampson"
 }
 
 fn starts_with(path: &Path, start: &Path) -> bool {
     let mut names = path.iter();
-    start.iter().all(|wanted| names.next().is_some_and(|name| folded(name) == folded(wanted)))
+    start.iter().all(|wanted| names.next().is_some_and(|name| fold_case(name) == fold_case(wanted)))
 }
 
 /// By way of capitals, since a disk that ignores case also takes `ſ` for `s`.
-fn folded(name: &OsStr) -> String {
+fn fold_case(name: &OsStr) -> String {
     name.to_string_lossy().to_uppercase().to_lowercase()
 }
 
@@ -58,7 +68,8 @@ mod tests {
     fn each_protected_path_has_an_open_neighbour() {
         use Protection::{Open, Private, ReadOnly};
         let toolbox = PathBuf::from("/shop/.lampson/tools");
-        let protected = Protected { toolbox: toolbox.clone(), store: "/state/synsema".into() };
+        let protected =
+            Protected { toolbox: toolbox.clone(), state_folder: "/state/synsema".into() };
         for (path, protection, open) in [
             ("refund.syn", ReadOnly, "refund.syn.txt"),
             ("data/NEW.SYN", ReadOnly, "data/syn"),

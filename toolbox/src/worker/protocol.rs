@@ -1,11 +1,12 @@
 //! What a parent and its worker say to each other.
 //!
-//! The parent writes one [`Job`] to the worker's standard input, and reads [`Message`]s from its
-//! standard output until `Done` or `Failed`. It answers with a [`Reply`] each event for which
-//! [`awaits_reply`] holds. If the stream ends sooner, the worker's standard error says why, and its
-//! status is 3 if it passed its budget of time or memory.
+//! 1. The parent writes a [`Hello`] and one [`Job`] to the worker's standard input.
+//! 2. The worker writes its own `Hello` to standard output, and then [`Message`]s, up to `Done` or
+//!    `Failed`. After each one that [awaits leave](Message::awaits_leave), it reads a [`Leave`].
+//! 3. If the stream ends sooner, the worker's standard error says why, and its status is 3 if it
+//!    passed its budget of time or memory.
 //!
-//! Invariant: a message is its length and then its MessagePack, so half of one is never acted on.
+//! Invariant: a frame is its length and then its MessagePack, so half of one is never acted on.
 
 use std::collections::HashMap;
 use std::io::{self, ErrorKind, Read, Write};
@@ -13,12 +14,43 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use synsema_runtime::{Event, FileChange};
+use synsema_runtime::internal::Verdict;
+use synsema_runtime::{FileChange, Reveal, Spend, Step};
 
 use super::Protected;
 
-/// One call.
+/// Raise this with any change to the types here, or to the runtime's types that they hold.
+const VERSION: u32 = 1;
+
+/// The first frame each way. Its form never changes, so any two versions can tell each other apart.
 #[derive(Serialize, Deserialize)]
+pub(super) struct Hello {
+    version: u32,
+}
+
+impl Hello {
+    pub(super) fn send(pipe: impl Write) -> io::Result<()> {
+        send(pipe, &Self { version: VERSION })
+    }
+
+    /// Fails unless the other side speaks this version.
+    pub(super) fn receive(pipe: impl Read) -> io::Result<()> {
+        let Self { version } = receive(pipe)?;
+        if version == VERSION {
+            return Ok(());
+        }
+        let cause = format!(
+            "the worker and its parent speak versions {} and {} of their protocol; use one release \
+             for both",
+            version.min(VERSION),
+            version.max(VERSION),
+        );
+        Err(io::Error::new(ErrorKind::InvalidData, cause))
+    }
+}
+
+/// One call.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Job {
     /// From `Program::to_bytes`.
     #[serde(with = "serde_bytes")]
@@ -36,39 +68,55 @@ pub(crate) struct Job {
     /// Whether the call may end as a pending plan.
     pub(crate) is_preview: bool,
     pub(crate) timeout: Duration,
-    /// In bytes.
-    pub(crate) max_memory: usize,
+    pub(crate) max_memory_bytes: usize,
 }
 
 /// From the worker.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Message {
     /// What the tool printed, line ends included. The worker sets no limit on the total.
-    Log(String),
-    Event(Event),
+    Printed(String),
+    /// The first use or denial of something.
+    Verdict(Verdict),
+    /// An attempt to reveal a secret, for the ledger.
+    Reveal(Reveal),
+    /// An attempt to spend, for the ledger. One that is granted is followed by its step.
+    Spend(Spend),
+    /// In a preview, the first look at something on the disk, before it is taken.
+    Read(synsema_runtime::Read),
+    /// In a preview, the call of a builtin that leads to the next step.
+    Outline(String),
+    /// An irreversible step, with the writes staged so far, which must be made first.
+    Step { step: Step, changes: Vec<FileChange> },
+    /// Writes that follow an irreversible step, and must be made now.
+    Changes(Vec<FileChange>),
     /// The task gave a result, and these writes are still to be made.
-    Done {
-        output: String,
-        is_json: bool,
-        changes: Vec<FileChange>,
-    },
+    Done { output: String, is_json: bool, changes: Vec<FileChange> },
     /// What was still staged is dropped.
-    Failed {
-        error: String,
-        is_over_budget: bool,
-    },
+    Failed { error: String, is_over_budget: bool },
 }
 
-/// From the parent: leave to go on, or the refusal that ends the call.
-pub(crate) type Reply = Result<(), String>;
-
-/// Whether the worker waits for a [`Reply`] to this.
-pub(crate) fn awaits_reply(event: &Event) -> bool {
-    !matches!(event, Event::Used(_) | Event::Denied(_))
+impl Message {
+    /// Whether the worker waits for a [`Leave`] after this.
+    pub(crate) fn awaits_leave(&self) -> bool {
+        match self {
+            Self::Reveal(_)
+            | Self::Spend(_)
+            | Self::Read(_)
+            | Self::Outline(_)
+            | Self::Step { .. }
+            | Self::Changes(_) => true,
+            Self::Printed(_) | Self::Verdict(_) | Self::Done { .. } | Self::Failed { .. } => false,
+        }
+    }
 }
 
-pub(crate) fn send(mut pipe: impl Write, message: &impl Serialize) -> io::Result<()> {
-    let body = rmp_serde::to_vec(message).map_err(io::Error::other)?;
+/// From the parent: the worker may go on.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Leave;
+
+pub(super) fn send(mut pipe: impl Write, frame: &impl Serialize) -> io::Result<()> {
+    let body = rmp_serde::to_vec(frame).map_err(io::Error::other)?;
     let length = u32::try_from(body.len()).map_err(io::Error::other)?;
     pipe.write_all(&length.to_le_bytes())?;
     pipe.write_all(&body)?;
@@ -76,13 +124,15 @@ pub(crate) fn send(mut pipe: impl Write, message: &impl Serialize) -> io::Result
 }
 
 /// Fails with [`ErrorKind::UnexpectedEof`] if the other side is gone.
-pub(crate) fn receive<T: DeserializeOwned>(mut pipe: impl Read) -> io::Result<T> {
+pub(super) fn receive<T: DeserializeOwned>(mut pipe: impl Read) -> io::Result<T> {
     let mut length = [0; 4];
     pipe.read_exact(&mut length)?;
     let length = u32::from_le_bytes(length);
+
     // The length is the other side's word, so memory is taken only as the bytes arrive.
     let mut body = Vec::new();
-    if pipe.take(length.into()).read_to_end(&mut body)? < length as usize {
+    pipe.take(length.into()).read_to_end(&mut body)?;
+    if body.len() < length as usize {
         return Err(ErrorKind::UnexpectedEof.into());
     }
     rmp_serde::from_slice(&body).map_err(|fault| io::Error::new(ErrorKind::InvalidData, fault))
@@ -92,14 +142,27 @@ pub(crate) fn receive<T: DeserializeOwned>(mut pipe: impl Read) -> io::Result<T>
 mod tests {
     use super::*;
 
+    fn frame(value: &impl Serialize) -> Vec<u8> {
+        let mut sent = Vec::new();
+        send(&mut sent, value).unwrap();
+        sent
+    }
+
     #[test]
     fn a_message_arrives_whole_or_not_at_all() {
-        let (message, mut sent) = (Message::Log("one\n".into()), Vec::new());
-        send(&mut sent, &message).unwrap();
+        let message = Message::Printed("one\n".into());
+        let sent = frame(&message);
         assert_eq!(receive::<Message>(&*sent).unwrap(), message);
         for length in 0..sent.len() {
             let fault = receive::<Message>(&sent[..length]).unwrap_err();
             assert_eq!(fault.kind(), ErrorKind::UnexpectedEof);
         }
+    }
+
+    #[test]
+    fn another_version_is_refused_by_its_number() {
+        assert!(Hello::receive(&*frame(&Hello { version: VERSION })).is_ok());
+        let fault = Hello::receive(&*frame(&Hello { version: 99 })).unwrap_err();
+        assert!(fault.to_string().contains(&format!("versions {VERSION} and 99")), "{fault}");
     }
 }

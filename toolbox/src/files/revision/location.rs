@@ -13,7 +13,7 @@ use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
 use rustix::io::Errno;
 use synsema_runtime::internal::disk;
 
-use super::content::Content;
+use crate::model::Content;
 
 /// A name in an open folder, or in one that does not exist.
 pub(super) struct Location<'a> {

@@ -8,10 +8,9 @@ use std::path::{Path, PathBuf};
 
 use synsema_runtime::{FileAction, FileChange};
 
-use super::Difference;
-use super::content::Content;
 use super::error::RevisionError;
 use super::location::Location;
+use crate::model::{Content, Difference};
 
 /// The most that the old and new content of one revision may come to.
 const MAX_MEBIBYTES: u64 = 768;

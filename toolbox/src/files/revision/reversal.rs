@@ -6,10 +6,9 @@ use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 
-use super::Difference;
-use super::content::Content;
 use super::error::RevisionError;
 use super::location::Location;
+use crate::model::{Content, Difference};
 
 /// The steps that undo these, which were made in this order.
 pub(super) fn steps_undoing(

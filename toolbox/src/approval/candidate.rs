@@ -1,0 +1,124 @@
+//! A toolbox between its review and its approval.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::lampson::{Draft, Lampson};
+use super::{Refusal, Review, Status, compiled};
+use crate::folder::{Snapshot, Tool};
+use crate::model::{Actor, Approval, ApprovedTool, Error, HexDigest};
+use crate::policy::{self, Caller};
+use crate::store::Store;
+
+/// A toolbox as it was read for approval.
+pub struct Candidate {
+    snapshot: Snapshot,
+    tools: Vec<Tool>,
+    /// Those of its policy, if it has one.
+    callers: Option<Vec<Caller>>,
+    previous: Option<Approval>,
+    store: Arc<dyn Store>,
+    /// Who is asked.
+    actor: Actor,
+    lampson: Lampson,
+    /// Set if Lampson's record is to be written too.
+    lampson_workspace: Option<PathBuf>,
+}
+
+impl Candidate {
+    /// Checks all that an approval would cover. No store is opened for a folder that cannot be
+    /// approved.
+    pub(crate) fn new(
+        snapshot: Snapshot,
+        open_store: impl FnOnce() -> Result<Arc<dyn Store>, Error>,
+        actor: Actor,
+        lampson: Lampson,
+    ) -> Result<Self, Refusal> {
+        if !snapshot.obstacles().is_empty() {
+            return Err(Refusal::Obstacles(snapshot.obstacles().to_vec()));
+        }
+        let callers = policy::callers(&snapshot)?;
+        let store = open_store()?;
+        Ok(Self {
+            tools: snapshot.tools(),
+            snapshot,
+            callers,
+            previous: store.approval()?,
+            store,
+            actor,
+            lampson,
+            lampson_workspace: None,
+        })
+    }
+
+    /// What approving it would change.
+    pub fn review(&self) -> Result<Review<'_>, Error> {
+        let approved_sources = self.store.approved_sources()?;
+        Ok(Review::new(
+            &self.snapshot,
+            &self.tools,
+            self.callers.as_deref(),
+            self.previous.as_ref(),
+            &approved_sources,
+        ))
+    }
+
+    /// Refuses any digest but the one that the files have. Letter case does not count.
+    pub fn expect(&self, digest: &str) -> Result<(), Refusal> {
+        let found = HexDigest::from(self.snapshot.digest());
+        if found.matches_typed(digest) {
+            return Ok(());
+        }
+        Err(Refusal::OtherDigest { expected: digest.to_owned(), found: found.to_string() })
+    }
+
+    /// Refuses a folder of manifests that compiling these files would not have written.
+    pub fn expect_manifests(&self, folder: &Path) -> Result<(), Refusal> {
+        compiled::verify(folder, &self.snapshot, &self.tools)
+    }
+
+    /// Makes the approval write stock Lampson's record too. That record cannot mark a tool as
+    /// broken, and Lampson would run some that are, so none may be.
+    pub fn include_lampson(&mut self) -> Result<(), Refusal> {
+        if let Some(tool) = self.tools.iter().find(|tool| tool.is_broken()) {
+            return Err(Refusal::BrokenForLampson(tool.name().to_owned()));
+        }
+        self.lampson_workspace = Some(self.lampson.workspace(self.snapshot.root())?);
+        Ok(())
+    }
+
+    /// Records the approval, and gives the status of the files that were read.
+    pub fn approve(self) -> Result<Status, Refusal> {
+        // Lampson's record is written first and published last, so that a fault in writing either
+        // record approves nothing.
+        let lampson_draft = match &self.lampson_workspace {
+            Some(workspace) => Some(Draft::new(workspace, self.snapshot.hashes())?),
+            None => None,
+        };
+        let approval = self.approval();
+        let sources: Vec<_> = self.snapshot.files().collect();
+        self.store.approve(&approval, &sources, &self.actor)?;
+        if let Some(draft) = lampson_draft {
+            draft.publish()?;
+        }
+        Ok(Status::of(&self.snapshot, &self.tools, Some(&approval)))
+    }
+
+    fn approval(&self) -> Approval {
+        let files = self.snapshot.hashes().map(|(path, hash)| (path.to_owned(), hash.into()));
+        let tools = self.tools.iter().map(|tool| (tool.name().to_owned(), approved_tool(tool)));
+        Approval {
+            digest: self.snapshot.digest().into(),
+            files: files.collect(),
+            tools: tools.collect(),
+        }
+    }
+}
+
+fn approved_tool(tool: &Tool) -> ApprovedTool {
+    ApprovedTool {
+        hash: tool.hash().map(HexDigest::from_hex),
+        ceiling: tool.ceiling().to_vec(),
+        broken: tool.is_broken(),
+    }
+}

@@ -1,0 +1,90 @@
+//! One call's entries in the audit log.
+//!
+//! Invariant: every entry passes through the call's redactor. Most masked values are known only
+//! once there is a result. So under a mask, the entries that may hold one and need not be logged
+//! beforehand, which are the arguments and the uses, are logged at the end.
+
+use serde_json::Value;
+use synsema_runtime::internal::Verdict;
+
+use crate::model::{Answer, CallError, Event, PlanId, Request, Result, Subject};
+use crate::redact::Redactor;
+use crate::store::Store;
+
+pub(super) struct CallLog<'a> {
+    store: &'a dyn Store,
+    /// Admission fills it in as it learns who is calling what.
+    pub(super) subject: Subject,
+    pub(super) redactor: Redactor,
+    /// The uses and denials that wait for the end of the call.
+    deferred: Vec<Event>,
+}
+
+impl<'a> CallLog<'a> {
+    pub(super) fn new(store: &'a dyn Store, subject: Subject) -> Self {
+        Self { store, subject, redactor: Redactor::default(), deferred: Vec::new() }
+    }
+
+    /// Redacts `ctx.from`, which is in every entry, by all that the redactor knows so far.
+    pub(super) fn redact_subject(&mut self) {
+        self.subject.from = self.subject.from.take().map(|from| self.redactor.json(from));
+    }
+
+    /// If this fails, the event must not happen.
+    pub(super) fn record(&self, event: Event) -> Result<()> {
+        self.store.record(&self.subject, &self.redactor.event(event))?;
+        Ok(())
+    }
+
+    pub(super) fn record_refusal(&self, refusal: &CallError) -> Result<(), CallError> {
+        self.record(Event::Refusal { reason: refusal.to_string() }).map_err(CallError::refused)
+    }
+
+    pub(super) fn record_start(&mut self, arguments: &Value) -> Result<(), CallError> {
+        let arguments = if self.redactor.mask.is_active() { &Value::Null } else { arguments };
+        let event = self.redactor.event(Event::Call { arguments: arguments.clone() });
+        let number = self.store.record(&self.subject, &event).map_err(CallError::refused)?;
+        self.subject.call = Some(number);
+        Ok(())
+    }
+
+    pub(super) fn record_verdict(&mut self, verdict: Verdict) -> Result<()> {
+        let event = if verdict.is_granted {
+            Event::Use { capability: verdict.text }
+        } else {
+            Event::Denial { capability: verdict.text }
+        };
+        if self.redactor.mask.is_active() {
+            self.deferred.push(event);
+            return Ok(());
+        }
+        self.record(event)
+    }
+
+    /// Logs what was deferred, unless `is_safe_to_log` is false, and then the outcome.
+    pub(super) fn record_end(
+        &mut self,
+        request: &Request,
+        answer: &Answer,
+        is_safe_to_log: bool,
+    ) -> Result<()> {
+        let mut deferred = Ok(());
+        if self.redactor.mask.is_active() && is_safe_to_log {
+            deferred = self.record_deferred(request);
+        }
+        self.subject.plan = answer.plan.as_ref().map(|plan| PlanId::from(&*plan.id));
+        // The outcome is worth trying even if the entries before it failed.
+        let outcome = self.record(Event::Outcome { status: answer.call_status() });
+        deferred.and(outcome)
+    }
+
+    fn record_deferred(&mut self, request: &Request) -> Result<()> {
+        let arguments = self.redactor.mask.hide(&request.arguments);
+        let arguments = serde_json::from_str(&arguments).unwrap_or_default();
+        self.record(Event::Arguments { arguments })?;
+        for event in std::mem::take(&mut self.deferred) {
+            self.record(event)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! The parent, against a worker that judges nothing and says whatever a test scripts.
+#![expect(clippy::disallowed_methods, reason = "the tests lay out a toolbox and look at its files")]
+
+mod lies;
+
+use std::collections::VecDeque;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::Value;
+use synsema_runtime::{FileAction, FileChange, Step};
+use tempfile::TempDir;
+
+use super::Context;
+use crate::approval::{Candidate, Lampson};
+use crate::files::Journal;
+use crate::folder::Folder;
+use crate::model::{Actor, Answer, AuditFilter, CallError, Environment, Error, Identity, Request};
+use crate::store::TestStore;
+use crate::worker::{Job, Launcher, Message, Worker};
+
+const SECRET: &str = "hunter2";
+
+const TOOL: &str = r#"intent: "Does a little of everything."
+require file("data/**")
+require net("bank.example")
+require secret("KEY")
+require reveal("KEY")
+require spend("EUR")
+export task tool()
+    spend(1, "EUR", "flour")
+    give reveal(secret("KEY"))
+"#;
+
+const POLICY: &str = "
+[callers.trusted]
+tools = ['tool']
+unattended = ['tool']
+
+[callers.reader]
+tools = ['tool']
+unattended = ['tool']
+grants = ['file.read']
+
+[callers.asked]
+tools = ['tool']
+mask = ['card']
+
+[callers.strict]
+tools = ['tool']
+mode = 'strict'
+";
+
+/// An approved toolbox.
+struct Shop {
+    top: TempDir,
+    folder: Folder,
+    store: TestStore,
+    variables: Environment,
+    /// How often the last worker was given leave to go on.
+    leaves: Arc<AtomicUsize>,
+}
+
+impl Shop {
+    fn new() -> Self {
+        let top = TempDir::new().unwrap();
+        let root = top.path().join("tools");
+        fs::create_dir_all(root.join("data")).unwrap();
+        fs::write(root.join("tool.syn"), TOOL).unwrap();
+        fs::write(root.join("policy.toml"), POLICY).unwrap();
+        let variables = Environment::from_iter([
+            ("KEY", SECRET),
+            ("SYNSEMA_AUDIT_DIR", top.path().to_str().unwrap()),
+            ("SYNSEMA_SPEND_CEILING", "EUR:10"),
+        ]);
+        let folder = Folder::open(&root).unwrap();
+        let store = TestStore::new();
+
+        let lampson = Lampson::new(&variables, top.path());
+        let snapshot = folder.snapshot(&variables);
+        let candidate =
+            Candidate::new(snapshot, || Ok(store.open()), Actor::SystemUser(1), lampson);
+        candidate.unwrap().approve().unwrap();
+        Self { top, folder, store, variables, leaves: Arc::default() }
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.root().join(name)
+    }
+
+    fn write(&self, name: &str) -> Vec<FileChange> {
+        vec![FileChange { path: self.path(name), action: FileAction::Write("rye".into()) }]
+    }
+
+    /// Calls the tool, whose worker sends these messages and then dies.
+    fn call(&self, caller: &str, script: Vec<Message>) -> Answer {
+        self.leaves.store(0, Ordering::Relaxed);
+        let store = self.store.open();
+        let context = Context {
+            folder: &self.folder,
+            journal: Journal::new(Arc::clone(&store), &self.store.path()),
+            store,
+            state_folder: self.store.path().parent().unwrap().canonicalize().unwrap(),
+            variables: &self.variables,
+            user: Actor::SystemUser(1),
+            launcher: Box::new(Scripted {
+                script: script.into(),
+                leaves: Arc::clone(&self.leaves),
+            }),
+        };
+        let request = Request { caller: Identity::Named(caller.into()), ..Request::new("tool") };
+        super::call(&context, &request, None)
+    }
+
+    fn error(&self, caller: &str, script: Vec<Message>) -> String {
+        self.call(caller, script).result.unwrap_err().to_string()
+    }
+
+    fn leaves(&self) -> usize {
+        self.leaves.load(Ordering::Relaxed)
+    }
+
+    fn audit_log(&self) -> String {
+        let mut text = String::new();
+        let listed = self.store.log().list(&AuditFilter::default(), |entry| {
+            text.push_str(&Value::from(entry).to_string());
+            Ok::<_, Error>(())
+        });
+        listed.unwrap();
+        text
+    }
+}
+
+#[derive(Clone)]
+struct Scripted {
+    script: VecDeque<Message>,
+    leaves: Arc<AtomicUsize>,
+}
+
+impl Launcher for Scripted {
+    fn launch(&self, _: &Job) -> Result<Box<dyn Worker>, CallError> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+impl Worker for Scripted {
+    fn receive(&mut self) -> Result<Message, CallError> {
+        self.script.pop_front().ok_or(CallError::failed("the worker died"))
+    }
+
+    fn allow(&mut self) -> Result<(), CallError> {
+        self.leaves.fetch_add(1, Ordering::Relaxed);
+        Ok(())
+    }
+}
+
+fn done(changes: Vec<FileChange>) -> Message {
+    Message::Done { output: "1".into(), is_json: true, changes }
+}
+
+fn post(host: &str, changes: Vec<FileChange>) -> Message {
+    let step = Step::Request { method: "POST".into(), host: host.into(), port: None };
+    Message::Step { step, changes }
+}

@@ -1,0 +1,33 @@
+//! The values that every other layer speaks in.
+//!
+//! Invariant: nothing here does I/O, and nothing here is a stored format. The store converts these
+//! types to records of its own, so they are free to change.
+
+mod actor;
+mod answer;
+mod approval;
+mod audit;
+mod clock;
+mod environment;
+mod error;
+mod ids;
+mod plan;
+mod request;
+mod revision;
+
+pub use actor::{Actor, Identity};
+pub use answer::{Answer, CallError, CallStatus, Output, PlanReceipt};
+pub(crate) use approval::{Approval, Sources};
+pub use approval::{ApprovedTool, State};
+pub use audit::{AuditFilter, LogEntry, Verdict};
+pub(crate) use audit::{ChangeAction, EntryNumber, Event, EventKind, Subject};
+pub use clock::Clock;
+pub use environment::Environment;
+pub use error::Error;
+pub(crate) use error::Result;
+pub(crate) use ids::HexDigest;
+pub use ids::PlanId;
+pub use plan::{Plan, PlanError, PlanState, PlannedCall, PlannedStep};
+pub(crate) use plan::{PlanHeading, Proposal, ReadSet, StoredPlan, shown_path};
+pub use request::Request;
+pub(crate) use revision::{Content, Difference, Revision};

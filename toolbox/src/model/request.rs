@@ -1,0 +1,35 @@
+//! What a caller asks for.
+
+use super::Identity;
+
+/// One request to run a tool. JSON is kept as text, so that no number loses a digit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Request {
+    /// The tool's name.
+    pub tool: String,
+    /// A JSON object, from the model.
+    pub arguments: String,
+    /// A JSON object, from the application.
+    pub ctx: String,
+    /// Whom the call is made for.
+    pub caller: Identity,
+    /// Whether its changes wait for a person, whatever the caller's mode.
+    pub preview: bool,
+    /// A variable that is the host's own, which the tool is not given even if it declares it.
+    pub withheld_variable: Option<String>,
+}
+
+impl Request {
+    /// A request with no arguments, an empty ctx and no caller.
+    pub fn new(tool: impl Into<String>) -> Self {
+        Self {
+            tool: tool.into(),
+            arguments: "{}".to_owned(),
+            ctx: "{}".to_owned(),
+            caller: Identity::Unnamed,
+            preview: false,
+            withheld_variable: None,
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Hiding the fields that a caller may not see, and their values wherever else they occur.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::finder::{Finder, ShortValues};
+use super::{MAX_MASKED_BYTES, PLACEHOLDER, TooMuchToMask, json};
+use crate::model::Output;
+
+/// A caller's masked fields, and the values that one call has been seen to have in them.
+#[derive(Clone, Default)]
+pub(crate) struct Mask {
+    fields: BTreeSet<String>,
+    values: BTreeSet<String>,
+    total_bytes: usize,
+    finder: Finder,
+}
+
+impl Mask {
+    pub(crate) fn new(fields: BTreeSet<String>) -> Self {
+        Self { fields, ..Self::default() }
+    }
+
+    pub(crate) fn is_active(&self) -> bool {
+        !self.fields.is_empty()
+    }
+
+    /// Notes the masked values of the JSON objects and printed maps in a text. Once it has failed,
+    /// it always fails.
+    pub(crate) fn learn(&mut self, text: &str) -> Result<(), TooMuchToMask> {
+        if !self.is_active() {
+            return Ok(());
+        }
+        // Before the first brace there is no field, and a stray quote there would hide one.
+        let text = text.find('{').and_then(|start| text.get(start..)).unwrap_or_default();
+        let known = self.values.len();
+        for field in json::field_values(text, &self.fields) {
+            for value in json::scalars(text.get(field).unwrap_or_default()) {
+                self.add(&value)?;
+            }
+        }
+        self.check_size()?;
+        if self.values.len() > known {
+            self.finder = Finder::new(&self.values, ShortValues::StandingAlone)?;
+        }
+        Ok(())
+    }
+
+    /// As [`Self::learn`], for a result. A text that is not JSON has no fields.
+    pub(crate) fn learn_result(&mut self, output: &Output) -> Result<(), TooMuchToMask> {
+        if self.is_active() && json::is_json(output.text()) {
+            self.learn(output.text())?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, value: &str) -> Result<(), TooMuchToMask> {
+        if !value.trim().is_empty() && self.values.insert(value.to_owned()) {
+            self.total_bytes += value.len();
+        }
+        self.check_size()
+    }
+
+    fn check_size(&self) -> Result<(), TooMuchToMask> {
+        if self.total_bytes > MAX_MASKED_BYTES { Err(TooMuchToMask) } else { Ok(()) }
+    }
+
+    /// Removes the values that have been learnt.
+    pub(crate) fn remove_from(&self, text: &str) -> String {
+        self.finder.remove_from(text)
+    }
+
+    /// Masks the fields of a result, and removes their values from the rest. JSON stays valid.
+    pub(crate) fn hide(&self, text: &str) -> String {
+        if !json::is_json(text) {
+            return self.remove_from(text);
+        }
+        let mut shown = String::new();
+        let mut copied_up_to = 0;
+        for field in json::field_values(text, &self.fields) {
+            self.copy_tokens(text.get(copied_up_to..field.start).unwrap_or_default(), &mut shown);
+            shown.push_str(&Value::from(PLACEHOLDER).to_string());
+            copied_up_to = field.end;
+        }
+        self.copy_tokens(text.get(copied_up_to..).unwrap_or_default(), &mut shown);
+        shown
+    }
+
+    /// A string or a number in which a value recurs becomes a string without that value. Every
+    /// other token keeps its bytes.
+    fn copy_tokens(&self, json: &str, shown: &mut String) {
+        for (_, token) in json::tokens(json) {
+            let content = json::content(token).unwrap_or_default();
+            let redacted = self.remove_from(&content);
+            if redacted == content {
+                shown.push_str(token);
+            } else {
+                shown.push_str(&Value::from(redacted).to_string());
+            }
+        }
+    }
+}

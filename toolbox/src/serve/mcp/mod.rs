@@ -1,0 +1,69 @@
+//! Serving one caller's tools by the Model Context Protocol, on standard input and output.
+
+mod handler;
+mod listing;
+mod reply;
+mod stdio;
+mod watch;
+
+use std::io;
+
+use rmcp::service::ServerInitializeError;
+use rmcp::{Peer, RoleServer, ServiceExt};
+
+use crate::model::Identity;
+use crate::toolbox::Calls;
+use handler::Handler;
+use stdio::Stdio;
+use watch::Watch;
+
+/// An MCP server for one client. What it is started with, no request can change.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StdioServer {
+    /// The tools to serve.
+    pub calls: Calls,
+    /// Whose rights the client has.
+    pub caller: Identity,
+    /// The ctx of every call, as a JSON object.
+    pub ctx: String,
+}
+
+impl StdioServer {
+    /// A server with an empty ctx and no caller.
+    pub fn new(calls: Calls) -> Self {
+        Self { calls, caller: Identity::Unnamed, ctx: "{}".into() }
+    }
+
+    /// Serves until the input has ended and every call is answered. What tools print goes to
+    /// standard error.
+    pub fn serve(self) -> io::Result<()> {
+        let (stdio, input_end) = Stdio::open()?;
+        let watch = Watch::start(self.calls.clone(), input_end)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+        runtime.block_on(self.serve_session(stdio, watch))
+    }
+
+    async fn serve_session(self, stdio: Stdio, watch: Watch) -> io::Result<()> {
+        let session = match Handler::new(self, watch.clone()).serve(stdio).await {
+            Ok(session) => session,
+            Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+            Err(fault) => return Err(io::Error::other(fault)),
+        };
+        // A client that began with `initialize` is told of changes unasked. Later ones subscribe.
+        let client = session.peer().clone();
+        if client.peer_info().is_some() {
+            tokio::spawn(announce_changes(client, watch));
+        }
+        session.waiting().await.map_err(io::Error::other)?;
+        Ok(())
+    }
+}
+
+async fn announce_changes(client: Peer<RoleServer>, mut watch: Watch) {
+    while watch.changed().await {
+        if client.notify_tool_list_changed().await.is_err() {
+            return;
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! An entry of the audit log, as JSON.
+
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::approval::tool_records;
+use crate::model::{ChangeAction, EntryNumber, Event, HexDigest, PlanId, Subject};
+
+#[derive(Serialize)]
+struct EntryRecord {
+    seq: EntryNumber,
+    time: String,
+    event: &'static str,
+    #[serde(flatten)]
+    details: Value,
+    #[serde(flatten)]
+    subject: SubjectRecord,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SubjectRecord {
+    caller: String,
+    from: Option<Value>,
+    tool: Option<String>,
+    tool_hash: Option<HexDigest>,
+    call: Option<EntryNumber>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    plan: Option<String>,
+}
+
+impl From<&Subject> for SubjectRecord {
+    fn from(subject: &Subject) -> Self {
+        let Subject { caller, from, tool, tool_hash, call, plan } = subject.clone();
+        Self { caller, from, tool, tool_hash, call, plan: plan.map(|id| id.to_string()) }
+    }
+}
+
+impl From<SubjectRecord> for Subject {
+    fn from(record: SubjectRecord) -> Self {
+        let SubjectRecord { caller, from, tool, tool_hash, call, plan } = record;
+        Self { caller, from, tool, tool_hash, call, plan: plan.as_deref().map(PlanId::from) }
+    }
+}
+
+pub(in crate::store) fn entry_json(
+    number: EntryNumber,
+    time: SystemTime,
+    subject: &Subject,
+    event: &Event,
+) -> serde_json::Result<String> {
+    serde_json::to_string(&EntryRecord {
+        seq: number,
+        time: humantime::format_rfc3339_millis(time).to_string(),
+        event: event.kind().name(),
+        details: details(event),
+        subject: subject.into(),
+    })
+}
+
+/// The members that are particular to one kind of event.
+fn details(event: &Event) -> Value {
+    match event {
+        Event::Approval { digest, tools } => {
+            json!({"digest": digest, "tools": tool_records(tools)})
+        }
+        Event::Refusal { reason } => json!({"reason": reason}),
+        Event::Call { arguments } | Event::Arguments { arguments } => {
+            json!({"arguments": arguments})
+        }
+        Event::Use { capability } | Event::Denial { capability } => {
+            json!({"capability": capability})
+        }
+        Event::Change { action, target } => {
+            json!({"action": action_name(action), "target": target})
+        }
+        Event::Outcome { status } => json!({"status": status.name()}),
+        Event::Recovery { skipped, error } => json!({"skipped": skipped, "error": error}),
+        Event::Revocation | Event::Commit | Event::Undo => json!({}),
+    }
+}
+
+fn action_name(action: &ChangeAction) -> &str {
+    match action {
+        ChangeAction::Write => "write",
+        ChangeAction::Append => "append",
+        ChangeAction::MakeFolder => "make_folder",
+        ChangeAction::RemoveFile => "remove_file",
+        ChangeAction::RemoveFolder => "remove_folder",
+        ChangeAction::Restore => "restore",
+        ChangeAction::Remove => "remove",
+        ChangeAction::Step(step) => step,
+    }
+}

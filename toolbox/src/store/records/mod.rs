@@ -1,0 +1,40 @@
+//! The stored forms of the model's types, which every kind of store shares.
+//!
+//! Invariant: these types are the format. A field may be added with a default; none is renamed or
+//! removed, and `tests/stored` has a store of each version to prove it.
+
+mod approval;
+mod entry;
+mod plan;
+mod revision;
+
+pub(super) use approval::{decode_approval, encode_approval};
+pub(super) use entry::entry_json;
+pub(super) use plan::{
+    PartKind, StateRecord, decode_heading, decode_path, decode_proposal, encode_heading,
+    encode_path, encode_proposal,
+};
+pub(super) use revision::{decode_journal, decode_revision, encode_journal, encode_revision};
+use serde::{Deserialize, Serialize};
+
+/// A value that cannot be turned into its record, or the reverse.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum RecordError {
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error(transparent)]
+    Decode(#[from] rmp_serde::decode::Error),
+    #[error(transparent)]
+    Encode(#[from] rmp_serde::encode::Error),
+}
+
+type Result<T> = std::result::Result<T, RecordError>;
+
+/// MessagePack, because records hold whole files. Fields go by name, so that more can be added.
+fn pack(record: &impl Serialize) -> Result<Vec<u8>> {
+    Ok(rmp_serde::to_vec_named(record)?)
+}
+
+fn unpack<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    Ok(rmp_serde::from_slice(bytes)?)
+}

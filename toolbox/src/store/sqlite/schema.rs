@@ -1,0 +1,105 @@
+//! Making, opening and upgrading the file.
+//!
+//! Invariant: a store gets its name only once it is whole, so a file of that name with no version
+//! is damaged, not new.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+use super::Fault;
+
+/// Step N turns version N into version N + 1. A step that was released never changes.
+const MIGRATIONS: &[&str] = &["
+    CREATE TABLE approval (record BLOB NOT NULL, hash TEXT NOT NULL);
+    CREATE TABLE sources (source BLOB NOT NULL, hash TEXT NOT NULL, path TEXT NOT NULL);
+    CREATE TABLE audit (seq INTEGER PRIMARY KEY, entry TEXT NOT NULL, hash TEXT NOT NULL);
+    CREATE TABLE call_ids (hash TEXT PRIMARY KEY, seen INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE INDEX call_ids_by_age ON call_ids (seen);
+    CREATE TABLE journal (record BLOB NOT NULL, hash TEXT NOT NULL);
+    CREATE TABLE plans (
+        record BLOB NOT NULL, hash TEXT NOT NULL,
+        id TEXT NOT NULL UNIQUE, made INTEGER NOT NULL, state TEXT NOT NULL
+    );
+    CREATE INDEX plans_by_age ON plans (made);
+    CREATE TABLE plan_parts (
+        record BLOB NOT NULL, hash TEXT NOT NULL, plan TEXT NOT NULL, kind TEXT NOT NULL
+    );
+    CREATE INDEX parts_by_plan ON plan_parts (plan);
+"];
+
+const VERSION: u32 = MIGRATIONS.len() as u32;
+
+/// How long to wait for other writers, each of which needs the store for a moment only.
+const MAX_WAIT: Duration = Duration::from_secs(60);
+
+pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
+    if !path.try_exists()? {
+        create(path)?;
+    }
+    let mut connection = open(path)?;
+    match version(&connection)? {
+        0 => return Err(Fault::Damaged("it has no version".into())),
+        VERSION => {}
+        _ => migrate(&mut connection)?,
+    }
+    // With a write-ahead log, a commit then survives a kill without waiting for the disk.
+    connection.pragma_update(None, "synchronous", "NORMAL")?;
+    Ok(connection)
+}
+
+/// Whether the file still has the version that it was opened with.
+pub(super) fn is_current(connection: &Connection) -> Result<bool, Fault> {
+    Ok(version(connection)? == VERSION)
+}
+
+fn open(path: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(MAX_WAIT)?;
+    Ok(connection)
+}
+
+fn create(path: &Path) -> Result<(), Fault> {
+    // Of several processes that start together, the first makes the store and the rest find it.
+    let folder = path.with_file_name("");
+    let lock = File::open(&folder)?;
+    lock.lock()?;
+    if path.try_exists()? {
+        return Ok(());
+    }
+    // The log of a store that was moved away would be replayed into the new one, and a server
+    // may still have that log's index open.
+    for side_file in ["sqlite-wal", "sqlite-shm"] {
+        match fs::remove_file(path.with_extension(side_file)) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause.into()),
+            _ => {}
+        }
+    }
+    // Only its owner can read a temporary file, and SQLite gives its side files the same mode.
+    let draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+    let mut connection = open(&draft)?;
+    migrate(&mut connection)?;
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    connection.close().map_err(|(_, cause)| cause)?;
+    Ok(draft.persist(path).map_err(io::Error::from)?)
+}
+
+fn migrate(connection: &mut Connection) -> Result<(), Fault> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Read under the write lock, since another process may have just upgraded it.
+    let found = version(&transaction)?;
+    let steps = MIGRATIONS.get(found as usize..).ok_or(Fault::Newer { found, known: VERSION })?;
+    for step in steps {
+        transaction.execute_batch(step)?;
+    }
+    transaction.pragma_update(None, "user_version", VERSION)?;
+    Ok(transaction.commit()?)
+}
+
+fn version(connection: &Connection) -> rusqlite::Result<u32> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
+}

@@ -1,0 +1,202 @@
+//! What is particular to a store in a file. The contract has the rest.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, SystemTime};
+
+use rusqlite::Connection;
+use tempfile::TempDir;
+
+use super::{OpenStore, StoreFile};
+use crate::model::{Actor, Approval, Clock, Error, HexDigest, Result, Verdict};
+use crate::store::contract::{fill, last_hash, sample_approval};
+use crate::store::{AuditLog, Store};
+
+const USER: Actor = Actor::SystemUser(1000);
+
+/// A store in a temporary folder, with a clock that stands still until it is moved.
+pub(crate) struct TestStore {
+    state: TempDir,
+    seconds: Arc<AtomicU64>,
+}
+
+impl TestStore {
+    pub(crate) fn new() -> Self {
+        Self { state: TempDir::new().unwrap(), seconds: Arc::new(AtomicU64::new(1_800_000_000)) }
+    }
+
+    fn place(&self) -> StoreFile {
+        StoreFile::new(self.state.path(), Path::new("/srv/bakery/.lampson/tools"))
+    }
+
+    pub(crate) fn path(&self) -> PathBuf {
+        self.place().path()
+    }
+
+    fn clock(&self) -> Clock {
+        let seconds = Arc::clone(&self.seconds);
+        Clock::new(move || {
+            SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.load(Ordering::Relaxed))
+        })
+    }
+
+    pub(crate) fn advance_clock(&self, by: Duration) {
+        self.seconds.fetch_add(by.as_secs(), Ordering::Relaxed);
+    }
+
+    fn try_open(&self) -> Result<OpenStore> {
+        self.place().open(&self.clock())
+    }
+
+    /// Opens it again, as another process would.
+    pub(crate) fn open(&self) -> Arc<dyn Store> {
+        self.try_open().unwrap().store()
+    }
+
+    pub(crate) fn log(&self) -> AuditLog {
+        AuditLog::new(self.open(), self.path())
+    }
+
+    /// Changes the tables behind the store's back.
+    pub(crate) fn tamper(&self, sql: &str) {
+        Connection::open(self.path()).unwrap().execute_batch(sql).unwrap();
+    }
+}
+
+/// A closed store with an approval and two calls.
+fn used() -> TestStore {
+    let place = TestStore::new();
+    fill(&*place.open());
+    place
+}
+
+#[test]
+fn another_toolbox_shares_nothing() {
+    let place = used();
+    let other = StoreFile::new(place.state.path(), Path::new("/srv/other"));
+    assert_eq!(other.open(&place.clock()).unwrap().store().approval().unwrap(), None);
+}
+
+#[test]
+fn a_store_inside_its_toolbox_is_refused() {
+    let place = TestStore::new();
+    let top = place.state.path().canonicalize().unwrap();
+    let open = |state| StoreFile::new(&top.join(state), &top.join("tools")).open(&place.clock());
+    assert!(matches!(open("tools/state"), Err(Error::StateInsideToolbox(_))));
+    assert!(open("tools-state").is_ok());
+}
+
+#[test]
+fn only_the_user_can_read_the_files() {
+    let place = used();
+    let _with_side_files = place.open();
+    let files = fs::read_dir(place.state.path()).unwrap();
+    let modes = files.map(|file| file.unwrap().metadata().unwrap().permissions().mode() & 0o777);
+    assert_eq!(modes.collect::<Vec<_>>(), [0o600; 3]);
+}
+
+#[test]
+fn a_damaged_store_approves_nothing_and_says_so() {
+    let place = used();
+    let is_damaged = || {
+        let approval = place.try_open().and_then(|open| open.store().approval());
+        matches!(approval, Err(Error::DamagedStore { .. }))
+    };
+    let whole = fs::read(place.path()).unwrap();
+    let mut edited = whole.clone();
+    let files = whole.windows(12).rposition(|bytes| bytes == b"\"files\":{\"st").unwrap();
+    edited[files + 10] = b'S';
+    for content in [&b""[..], b"not a database", &whole[..whole.len() / 2], &edited] {
+        fs::write(place.path(), content).unwrap();
+        assert!(is_damaged(), "{} bytes", content.len());
+    }
+    fs::write(place.path(), whole).unwrap();
+    assert!(!is_damaged());
+    place.tamper("DROP TABLE approval");
+    assert!(is_damaged());
+}
+
+#[test]
+fn a_store_that_was_removed_leaves_no_approval_in_its_side_files() {
+    let place = used();
+    let side_file = place.path().with_extension("sqlite-wal");
+    let store = place.open();
+    let approval = Approval { digest: HexDigest::from_hex("d2"), ..sample_approval() };
+    store.approve(&approval, &[], &USER).unwrap();
+    let left_by_a_kill = fs::read(&side_file).unwrap();
+    drop(store);
+    fs::write(side_file, left_by_a_kill).unwrap();
+    fs::remove_file(place.path()).unwrap();
+    assert_eq!(place.open().approval().unwrap(), None);
+}
+
+#[test]
+fn an_open_store_knows_when_its_file_is_replaced() {
+    let place = used();
+    let old = place.try_open().unwrap();
+    assert!(old.is_still_at(&place.place()));
+    fs::remove_file(place.path()).unwrap();
+    let new = place.open();
+    new.approve(&sample_approval(), &[], &USER).unwrap();
+    assert!(!old.is_still_at(&place.place()));
+
+    // Closing the old one must not take the new one's write-ahead log with it.
+    drop(old);
+    assert!(place.path().with_extension("sqlite-wal").exists());
+    assert_eq!(place.open().approval().unwrap(), Some(sample_approval()));
+}
+
+#[test]
+fn a_newer_store_is_refused_by_its_version() {
+    let place = used();
+    let open = place.try_open().unwrap();
+    place.tamper("PRAGMA user_version = 99");
+    assert!(!open.is_still_at(&place.place()));
+    assert!(matches!(place.try_open(), Err(Error::NewerStore { found: 99, .. })));
+}
+
+#[test]
+fn the_stored_sample_of_version_1_opens() {
+    let place = used();
+    fs::write(place.path(), include_bytes!("version_1.sqlite")).unwrap();
+    let store = place.open();
+    assert_eq!(store.approval().unwrap(), Some(sample_approval()));
+    assert_eq!(store.approved_sources().unwrap()["stock.syn"], b"give 1");
+    assert!(!store.claim_call_id("c-0001", Duration::from_secs(600)).unwrap());
+    assert_eq!(store.plans().unwrap()[0].heading.paths, ["data/a"]);
+    assert_eq!(store.proposal(&"259e21f1db5b".into()).unwrap().unwrap().changes.len(), 1);
+    assert!(store.unfinished_writes().unwrap().is_some());
+    assert!(matches!(place.log().verify(None).unwrap(), Verdict::Intact { entries: 4, .. }));
+}
+
+#[test]
+fn an_edited_or_missing_entry_is_found() {
+    for (sql, verdict) in [
+        ("UPDATE audit SET entry = replace(entry, 'c-1', 'c-9')", Verdict::Edited(2)),
+        ("UPDATE audit SET hash = 'ab' WHERE seq = 3", Verdict::Edited(3)),
+        ("DELETE FROM audit WHERE seq = 1", Verdict::Missing(1)),
+        ("DELETE FROM audit WHERE seq = 2", Verdict::Missing(2)),
+        ("INSERT INTO audit VALUES (0, '{}', '')", Verdict::Missing(1)),
+        (
+            "DELETE FROM audit WHERE seq = 2; UPDATE audit SET seq = 2 WHERE seq = 3",
+            Verdict::Edited(2),
+        ),
+    ] {
+        let place = used();
+        place.tamper(sql);
+        assert_eq!(place.log().verify(None).unwrap(), verdict, "{sql}");
+    }
+}
+
+#[test]
+fn an_earlier_hash_tells_a_longer_log_from_a_cut_one() {
+    let place = used();
+    let earlier = last_hash(&place.log());
+    place.open().revoke(&USER).unwrap();
+    assert!(matches!(place.log().verify(Some(&earlier)).unwrap(), Verdict::Intact { .. }));
+    place.tamper("DELETE FROM audit WHERE seq > 2");
+    assert_eq!(place.log().verify(Some(&earlier)).unwrap(), Verdict::CutOrRewritten);
+}

@@ -1,0 +1,108 @@
+//! The side of a toolbox that only a person reaches.
+
+use std::fmt;
+
+use synsema_runtime::Host;
+
+use super::shared::Shared;
+use crate::approval::{Candidate, Lampson, Refusal, Status};
+use crate::folder::Snapshot;
+use crate::model::{Actor, Answer, ApprovedTool, Error, Plan, PlanError, PlanId};
+use crate::plan::{self, Preview};
+use crate::store::AuditLog;
+use crate::worker::{Protected, rehearsal_host};
+
+/// Approves and revokes a toolbox, commits and undoes its plans, and reads its log. Whoever holds
+/// one has the say of a person, so no server for agents is given one.
+#[derive(Clone)]
+pub struct Admin(pub(super) Shared);
+
+impl Admin {
+    /// Checks every tool of a snapshot, and compares its files with the approval in force. It makes
+    /// no store.
+    pub fn status(&self, snapshot: &Snapshot) -> Result<Status, Error> {
+        let approval = match self.0.existing_context()? {
+            Some(context) => context.store.approval()?,
+            None => None,
+        };
+        Ok(Status::of(snapshot, &snapshot.tools(), approval.as_ref()))
+    }
+
+    /// What was approved under this name. No source is read, and no file of the toolbox is written.
+    pub fn approved_tool(&self, name: &str) -> Result<Option<ApprovedTool>, Error> {
+        let Some(mut approval) = self.0.approval()? else { return Ok(None) };
+        Ok(approval.tools.remove(name))
+    }
+
+    /// Reads and checks all that an approval by `actor` would cover.
+    pub fn candidate(&self, actor: &Actor) -> Result<Candidate, Refusal> {
+        let open_store = || Ok(self.0.context()?.store);
+        Candidate::new(self.0.snapshot(), open_store, actor.clone(), self.lampson())
+    }
+
+    /// Withdraws the approval, and tells whether there was one.
+    pub fn revoke(&self, actor: &Actor) -> Result<bool, Error> {
+        self.0.context()?.store.revoke(actor)
+    }
+
+    /// Empties stock Lampson's record, so that it runs none of these tools.
+    pub fn revoke_in_lampson(&self) -> Result<(), Refusal> {
+        self.lampson().revoke(self.0.folder.root())
+    }
+
+    /// The plans of the last 30 days, oldest first.
+    pub fn plans(&self) -> Result<Vec<Plan>, Error> {
+        let Some(context) = self.0.existing_context()? else { return Ok(Vec::new()) };
+        Ok(context.store.plans()?.into_iter().map(Plan::from).collect())
+    }
+
+    /// What a plan did, or else what it would do to the files as they are now.
+    pub fn plan(&self, id: &PlanId) -> Result<Preview, PlanError> {
+        plan::show(&self.0.context()?, id)
+    }
+
+    /// What [`Self::commit`] would do, or why it would refuse.
+    pub fn preview_commit(&self, id: &PlanId) -> Result<Preview, PlanError> {
+        plan::preview_commit(&self.0.context()?, id)
+    }
+
+    /// Makes a plan's writes. If it stopped at an irreversible step, its call runs afresh instead,
+    /// and the answer is given.
+    pub fn commit(&self, id: &PlanId) -> Result<Option<Answer>, PlanError> {
+        plan::commit(&self.0.context()?, id)
+    }
+
+    /// What [`Self::undo`] would do, or why it would refuse.
+    pub fn preview_undo(&self, id: &PlanId) -> Result<Preview, PlanError> {
+        plan::preview_undo(&self.0.context()?, id)
+    }
+
+    /// Puts back the bytes that a plan replaced, unless its files have been edited since.
+    pub fn undo(&self, id: &PlanId) -> Result<(), PlanError> {
+        plan::undo(&self.0.context()?, id)
+    }
+
+    /// Opens the log of what was approved and called here.
+    pub fn audit_log(&self) -> Result<AuditLog, Error> {
+        Ok(AuditLog::new(self.0.context()?.store, self.0.store_file()?.path()))
+    }
+
+    /// The surroundings in which a [suite](Snapshot::suites) runs. It fails if the store, which no
+    /// test may read, cannot be placed.
+    pub fn test_host(&self) -> Result<Host, Error> {
+        Ok(rehearsal_host(Protected {
+            toolbox: self.0.folder.root().to_owned(),
+            state_folder: self.0.settings.absolute_state_folder()?,
+        }))
+    }
+
+    fn lampson(&self) -> Lampson {
+        Lampson::new(&self.0.settings.variables, &self.0.settings.home)
+    }
+}
+
+impl fmt::Debug for Admin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Admin").field(&self.0.folder).finish()
+    }
+}

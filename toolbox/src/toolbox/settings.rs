@@ -1,0 +1,63 @@
+//! All that a toolbox takes from its host.
+//!
+//! Invariant: this is the only place in the crate that reads the process's environment or the time
+//! of day.
+#![expect(clippy::disallowed_methods, reason = "it reads the environment, once")]
+
+use std::env;
+use std::path::{self, PathBuf};
+use std::time::SystemTime;
+
+use etcetera::BaseStrategy;
+
+use crate::model::{Actor, Clock, Environment, Error, Result};
+use crate::worker::this_executable;
+
+/// The host's say in a toolbox. Nothing in the toolbox's folder can change it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The folder that holds the store. With none, only what needs no store works.
+    pub state_folder: Option<PathBuf>,
+    /// The variables from which tools are given those that they declare.
+    pub variables: Environment,
+    /// The user's home folder, in which Lampson is usually installed.
+    pub home: PathBuf,
+    /// The user that this process runs as, who is the caller where there is no policy.
+    pub user: Actor,
+    /// What tells the time of day.
+    pub clock: Clock,
+    /// A program that answers [`WORKER_COMMAND`](crate::worker::WORKER_COMMAND), such as `synsema`.
+    pub worker: PathBuf,
+}
+
+impl Settings {
+    /// The settings that this process's environment gives now. The worker is this very program,
+    /// even after an upgrade has replaced its file.
+    pub fn from_process() -> Self {
+        let variables: Environment = env::vars_os().collect();
+        let state_folder = match variables.get("SYNSEMA_STATE_DIR") {
+            Some(named) if !named.is_empty() => Some(named.into()),
+            _ => usual_state_folder(),
+        };
+        Self {
+            state_folder,
+            variables,
+            home: env::home_dir().unwrap_or_default(),
+            user: Actor::SystemUser(rustix::process::getuid().as_raw()),
+            clock: Clock::new(SystemTime::now),
+            worker: this_executable(),
+        }
+    }
+
+    /// The state folder's absolute path. The folder need not exist yet.
+    pub(super) fn absolute_state_folder(&self) -> Result<PathBuf> {
+        let folder = self.state_folder.as_ref().ok_or(Error::NoStateFolder)?;
+        path::absolute(folder).map_err(Error::cannot("find", folder))
+    }
+}
+
+fn usual_state_folder() -> Option<PathBuf> {
+    let user_folders = etcetera::choose_base_strategy().ok()?;
+    Some(user_folders.state_dir()?.join("synsema"))
+}

@@ -1,0 +1,110 @@
+//! What the two sides of an open toolbox share: its folder, its settings and its store.
+//!
+//! Invariant: the store is opened when it is first needed, and again only if its file is replaced.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::Settings;
+use crate::call::Context;
+use crate::files::Journal;
+use crate::folder::{Folder, Snapshot};
+use crate::model::{Approval, Result};
+use crate::store::{OpenStore, StoreFile};
+use crate::worker::ProcessLauncher;
+
+/// Where a toolbox keeps its store once that is open. Clones share it.
+#[derive(Clone, Default)]
+pub(super) struct StoreSlot(Arc<Mutex<Option<OpenStore>>>);
+
+#[derive(Clone)]
+pub(super) struct Shared {
+    pub(super) folder: Folder,
+    pub(super) settings: Arc<Settings>,
+    pub(super) slot: StoreSlot,
+}
+
+impl Shared {
+    pub(super) fn snapshot(&self) -> Snapshot {
+        self.folder.snapshot(&self.settings.variables)
+    }
+
+    /// The parts for one operation. An empty store is made if there is none, and the writes that a
+    /// killed call began are finished first.
+    pub(super) fn context(&self) -> Result<Context<'_>> {
+        let open = self.open_store()?;
+        let journal = Journal::new(open.store(), open.path());
+        journal.recover_if_abandoned()?;
+        let Settings { variables, user, worker, .. } = &*self.settings;
+        Ok(Context {
+            folder: &self.folder,
+            store: open.store(),
+            journal,
+            state_folder: open.path().with_file_name(""),
+            variables,
+            user: user.clone(),
+            launcher: Box::new(ProcessLauncher::new(worker, variables)),
+        })
+    }
+
+    /// As [`Self::context`], for a reader: where there is no store, none is made.
+    pub(super) fn existing_context(&self) -> Result<Option<Context<'_>>> {
+        if !self.store_file()?.exists()? {
+            return Ok(None);
+        }
+        self.context().map(Some)
+    }
+
+    /// The approval in force. This makes no store and finishes no write, so an editor may ask.
+    pub(super) fn approval(&self) -> Result<Option<Approval>> {
+        if !self.store_file()?.exists()? {
+            return Ok(None);
+        }
+        self.open_store()?.store().approval()
+    }
+
+    pub(super) fn store_file(&self) -> Result<StoreFile> {
+        Ok(StoreFile::new(&self.settings.absolute_state_folder()?, self.folder.root()))
+    }
+
+    fn open_store(&self) -> Result<OpenStore> {
+        let place = self.store_file()?;
+        let mut slot = self.slot.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(open) = &*slot
+            && open.is_still_at(&place)
+        {
+            return Ok(open.clone());
+        }
+        let open = place.open(&self.settings.clock)?;
+        *slot = Some(open.clone());
+        Ok(open)
+    }
+}
+
+#[cfg(test)]
+#[expect(clippy::disallowed_methods, reason = "the test removes the store")]
+mod tests {
+    use std::fs;
+
+    use tempfile::TempDir;
+
+    use super::*;
+
+    #[test]
+    fn the_store_is_opened_again_only_when_its_file_is_replaced() {
+        let tools = TempDir::new().unwrap();
+        let state = TempDir::new().unwrap();
+        let settings =
+            Settings { state_folder: Some(state.path().into()), ..Settings::from_process() };
+        let shared = Shared {
+            folder: Folder::open(tools.path()).unwrap(),
+            settings: Arc::new(settings),
+            slot: StoreSlot::default(),
+        };
+        assert!(shared.existing_context().unwrap().is_none());
+
+        let first = shared.context().unwrap().store;
+        assert!(Arc::ptr_eq(&first, &shared.clone().context().unwrap().store));
+        fs::remove_file(shared.store_file().unwrap().path()).unwrap();
+        assert!(!Arc::ptr_eq(&first, &shared.context().unwrap().store));
+    }
+}
