@@ -22,4 +22,5 @@ mod secrets;
 mod shop;
 mod signed_calls;
 mod sqlite;
+mod stored_store;
 mod tutorial;

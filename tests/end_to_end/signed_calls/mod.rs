@@ -4,6 +4,7 @@
 mod bounds;
 mod callers;
 mod server;
+mod stored;
 
 use std::fs;
 
