@@ -18,7 +18,7 @@ pub fn is_inherited_by_commands(name: &str) -> bool {
 }
 
 /// Whether it can make any program load other code, and so turn one command into any other.
-fn steers_the_loader(name: &str) -> bool {
+fn is_loader_variable(name: &str) -> bool {
     name.starts_with("LD_") || name.starts_with("DYLD_") || name == "GCONV_PATH"
 }
 
@@ -30,23 +30,29 @@ impl Gate {
                 given.iter().map(|(name, value)| (name.into(), value.into())).collect()
             }
         };
-        let is_secret = |name: &str| self.ceiling.covers(&Use::name(Capability::Secret, name));
-        let is_inherited = |name: &str| {
-            (is_inherited_by_commands(name) && !is_secret(name))
-                || self.allows(&Use::name(Capability::Env, name))
-        };
-        variables.retain(|(name, _)| name.to_str().is_some_and(is_inherited));
+        // No grant can name a variable whose name is not text.
+        variables.retain(|(name, _)| name.to_str().is_some_and(|name| self.is_inherited(name)));
         variables
+    }
+
+    fn is_inherited(&self, name: &str) -> bool {
+        // A command could print a secret's value, and the program would read that as plain text.
+        let is_secret = self.ceiling.covers(&Use::name(Capability::Secret, name));
+        if is_inherited_by_commands(name) && !is_secret {
+            return true;
+        }
+        self.allows(&Use::name(Capability::Env, name))
     }
 
     /// Judges the variables that the program sets.
     pub(super) fn check_variables(&self, variables: &[(String, String)]) -> Result<()> {
         for (name, _) in variables {
             let shown = visible(name);
+            // The system ends a name at its first `=`, so such a name would set another variable.
             if name.is_empty() || name.contains('=') {
                 fail!("run: a variable's name cannot be empty or hold `=`, got '{shown}'");
             }
-            if steers_the_loader(name) && !self.allows_any_command() {
+            if is_loader_variable(name) && !self.allows_any_command() {
                 fail!("run: '{shown}' can load other code, so it needs a grant of every command");
             }
         }
@@ -54,9 +60,10 @@ impl Gate {
     }
 
     fn allows_any_command(&self) -> bool {
-        let is_open = |grant: &Grant| {
-            grant.capability() == Capability::Exec && grant.scope().is_none_or(|it| it == "*")
+        let covers_any_command = |grant: &Grant| {
+            let is_unbounded = matches!(grant.scope(), None | Some("*"));
+            grant.capability() == Capability::Exec && is_unbounded
         };
-        self.every_layer(Capability::Exec).all(|grants| grants.iter().any(is_open))
+        self.every_layer(Capability::Exec).all(|grants| grants.iter().any(covers_any_command))
     }
 }

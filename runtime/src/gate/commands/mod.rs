@@ -53,8 +53,11 @@ pub(crate) struct Ending {
 impl Gate {
     /// Judges a command, starts it and waits for it.
     pub(crate) fn run_command(&self, invocation: &Invocation) -> Result<Ending> {
+        // A relative path is judged together with the folder that it starts from.
         let name = command_in(invocation.cwd, invocation.command);
-        refuse_unclear_text(&name, invocation)?;
+        refuse_ambiguous_text(&name, invocation)?;
+
+        // The use is recorded as granted only once the variables have passed too.
         let wanted = Use::name(Capability::Exec, &name);
         self.check(BUILTIN, &wanted)?;
         self.check_variables(&invocation.variables)?;
@@ -63,18 +66,16 @@ impl Gate {
         self.ask_to_take(Step::Command { command: name.clone() })?;
 
         let shown = visible(&name);
-        let mut group = (self.prepare(&name, invocation).and_then(Group::start))
-            .map_err(|fault| Error::new(format!("run: cannot start \"{shown}\": {fault}")))?;
-        let ending = streams::exchange(&mut group, invocation)
-            .and_then(|[stdout, stderr]| Ok(Ending { status: group.end()?, stdout, stderr }));
-        ending.map_err(|fault| {
-            Error::new(match fault.kind() {
-                ErrorKind::TimedOut => {
-                    format!("run: \"{shown}\" timed out after {:?}", invocation.timeout)
-                }
-                _ => format!("run: lost touch with \"{shown}\": {fault}"),
-            })
-        })
+        let cannot_start = |fault| Error::new(format!("run: cannot start \"{shown}\": {fault}"));
+        let command = self.prepare(&name, invocation).map_err(cannot_start)?;
+        let group = Group::start(command).map_err(cannot_start)?;
+        match run_to_end(group, invocation) {
+            Ok(ending) => Ok(ending),
+            Err(fault) if fault.kind() == ErrorKind::TimedOut => {
+                fail!("run: \"{shown}\" timed out after {:?}", invocation.timeout)
+            }
+            Err(fault) => fail!("run: lost touch with \"{shown}\": {fault}"),
+        }
     }
 
     fn prepare(&self, name: &str, invocation: &Invocation) -> io::Result<Command> {
@@ -83,7 +84,10 @@ impl Gate {
             return Err(io::Error::other(format!("\"{}\" is no folder", visible(invocation.cwd))));
         }
         let mut command = Command::new(self.find_program(name)?);
-        command.args(&invocation.arguments).current_dir(folder).env_clear();
+        command.args(&invocation.arguments);
+        command.current_dir(folder);
+        // This process's variables may hold secrets, so the command starts from none.
+        command.env_clear();
         if invocation.inherits_variables {
             command.envs(self.inherited_variables());
         }
@@ -96,22 +100,38 @@ impl Gate {
             return Ok(self.host.working_directory.join(name));
         }
         let path = self.host.variables.get("PATH");
-        // A relative entry would let a file in the working directory pose as the command.
-        (path.as_deref().unwrap_or(DEFAULT_PATH).split(':').map(Path::new))
-            .filter(|folder| folder.is_absolute())
-            .map(|folder| folder.join(name))
-            .find(|file| file.is_file() && rustix::fs::access(file, Access::EXEC_OK).is_ok())
-            .ok_or_else(|| io::Error::other("there is no such program in PATH"))
+        let path = path.as_deref().unwrap_or(DEFAULT_PATH);
+        for folder in path.split(':').map(Path::new) {
+            // A relative entry would let a file in the working directory pose as the command.
+            if !folder.is_absolute() {
+                continue;
+            }
+            let file = folder.join(name);
+            if file.is_file() && rustix::fs::access(&file, Access::EXEC_OK).is_ok() {
+                return Ok(file);
+            }
+        }
+        Err(io::Error::other("there is no such program in PATH"))
     }
 }
 
+/// If this fails, as at a timeout, dropping the group kills all that is in it.
+fn run_to_end(mut group: Group, invocation: &Invocation) -> io::Result<Ending> {
+    let [stdout, stderr] = streams::communicate(&mut group, invocation)?;
+    let status = group.end()?;
+    Ok(Ending { status, stdout, stderr })
+}
+
 /// Refuses what the system would read otherwise than a grant does.
-fn refuse_unclear_text(name: &str, invocation: &Invocation) -> Result<()> {
+fn refuse_ambiguous_text(name: &str, invocation: &Invocation) -> Result<()> {
     for path in [invocation.cwd, name] {
-        if path.split('/').skip_while(|&part| part == "..").any(|part| part == "..") {
+        // If `a` is a link, `a/..` is not the folder that holds `a`. A leading `..` has no such trap.
+        let mut after_leading_dots = path.split('/').skip_while(|&part| part == "..");
+        if after_leading_dots.any(|part| part == "..") {
             fail!("run: `..` may not follow a folder's name, as in \"{}\"", visible(path));
         }
     }
+    // The system takes a NUL for the end of a text.
     let variables = invocation.variables.iter().flat_map(|(name, value)| [name, value]);
     let words = invocation.arguments.iter().chain(variables).map(String::as_str);
     if words.chain([name, invocation.cwd]).any(|word| word.contains('\0')) {

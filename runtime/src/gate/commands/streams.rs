@@ -1,13 +1,15 @@
-//! Feeding a command and reading what it prints.
+//! InputPipeing a command and reading what it prints.
 //!
 //! Invariant: all three pipes are served at once, so a full one never stalls the others. They are
 //! served on the program's own thread, where what is kept counts against its memory budget.
-#![expect(unsafe_code, reason = "the standard library cannot wait on several pipes")]
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::AsRawFd;
+use std::os::fd::AsFd;
 use std::process::ChildStdin;
 use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::io::Errno;
 
 use super::Invocation;
 use super::group::Group;
@@ -18,6 +20,9 @@ const CHUNK_BYTES: usize = 64 << 10;
 /// An exit wakes no pipe, so a command that has closed its output is looked at this often.
 const EXIT_CHECK_INTERVAL: Duration = Duration::from_millis(1);
 
+/// Where there is no `ppoll`, as on macOS, a wait must fit a C `int` of milliseconds.
+const MAX_WAIT: Duration = Duration::from_millis(i32::MAX as u64);
+
 /// The start of a stream.
 #[derive(Default)]
 pub(crate) struct Captured {
@@ -26,28 +31,34 @@ pub(crate) struct Captured {
 }
 
 /// Gives standard output and standard error, once both have ended and the command has exited.
-pub(super) fn exchange(group: &mut Group, invocation: &Invocation) -> io::Result<[Captured; 2]> {
+pub(super) fn communicate(group: &mut Group, invocation: &Invocation) -> io::Result<[Captured; 2]> {
     let started = Instant::now();
     let leader = &mut group.leader;
-    let mut input = Feed { pipe: leader.stdin.take(), rest: invocation.input };
-    let mut output = Drain { pipe: leader.stdout.take(), captured: Captured::default() };
-    let mut errors = Drain { pipe: leader.stderr.take(), captured: Captured::default() };
-    input.pipe.iter().try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?;
+    let mut input = InputPipe { pipe: leader.stdin.take(), rest: invocation.input };
+    let mut output = OutputPipe { pipe: leader.stdout.take(), captured: Captured::default() };
+    let mut errors = OutputPipe { pipe: leader.stderr.take(), captured: Captured::default() };
+    if let Some(pipe) = &input.pipe {
+        // `poll` promises room for some bytes only, and a blocking write would wait to send all.
+        rustix::io::ioctl_fionbio(pipe, true)?;
+    }
 
     let mut chunk = vec![0; CHUNK_BYTES];
     loop {
-        let is_silent = output.pipe.is_none() && errors.pipe.is_none();
-        if is_silent && group.has_leader_exited()? {
+        // An exit is not enough: a process that the command started may still be printing.
+        let has_output_ended = output.pipe.is_none() && errors.pipe.is_none();
+        if has_output_ended && group.has_leader_exited()? {
             return Ok([output.captured, errors.captured]);
         }
-        let left = invocation.timeout.checked_sub(started.elapsed()).ok_or(ErrorKind::TimedOut)?;
+        let Some(time_left) = invocation.timeout.checked_sub(started.elapsed()) else {
+            return Err(ErrorKind::TimedOut.into());
+        };
+        let timeout = if has_output_ended { EXIT_CHECK_INTERVAL } else { time_left };
         let pipes = [
-            interest(input.pipe.as_ref(), libc::POLLOUT),
-            interest(output.pipe.as_ref(), libc::POLLIN),
-            interest(errors.pipe.as_ref(), libc::POLLIN),
+            interest(input.pipe.as_ref(), PollFlags::OUT),
+            interest(output.pipe.as_ref(), PollFlags::IN),
+            interest(errors.pipe.as_ref(), PollFlags::IN),
         ];
-        let [takes_input, has_output, has_errors] =
-            wait_for(pipes, if is_silent { EXIT_CHECK_INTERVAL } else { left })?;
+        let [takes_input, has_output, has_errors] = wait_for(&pipes, timeout)?;
         if takes_input {
             input.write_some()?;
         }
@@ -61,12 +72,12 @@ pub(super) fn exchange(group: &mut Group, invocation: &Invocation) -> io::Result
 }
 
 /// A pipe to the command, until all is written.
-struct Feed<'a> {
+struct InputPipe<'a> {
     pipe: Option<ChildStdin>,
     rest: &'a [u8],
 }
 
-impl Feed<'_> {
+impl InputPipe<'_> {
     fn write_some(&mut self) -> io::Result<()> {
         let Some(pipe) = &mut self.pipe else { return Ok(()) };
         let written = match pipe.write(self.rest) {
@@ -77,6 +88,7 @@ impl Feed<'_> {
         };
         self.rest = self.rest.get(written..).unwrap_or_default();
         if self.rest.is_empty() {
+            // Closing the pipe tells the command that its input has ended.
             self.pipe = None;
         }
         Ok(())
@@ -84,15 +96,16 @@ impl Feed<'_> {
 }
 
 /// A pipe from the command, until it ends.
-struct Drain<Pipe> {
+struct OutputPipe<Pipe> {
     pipe: Option<Pipe>,
     captured: Captured,
 }
 
-impl<Pipe: Read> Drain<Pipe> {
+impl<Pipe: Read> OutputPipe<Pipe> {
     fn read_some(&mut self, chunk: &mut [u8], max_bytes: usize) -> io::Result<()> {
         let Some(pipe) = &mut self.pipe else { return Ok(()) };
         let count = pipe.read(chunk)?;
+        // What does not fit is read and dropped, so that the command is never left blocked.
         let room = max_bytes - self.captured.bytes.len();
         self.captured.bytes.extend(chunk.iter().take(count.min(room)));
         self.captured.is_truncated |= count > room;
@@ -103,20 +116,28 @@ impl<Pipe: Read> Drain<Pipe> {
     }
 }
 
-/// `poll` skips a negative descriptor.
-fn interest(pipe: Option<&impl AsRawFd>, events: libc::c_short) -> libc::pollfd {
-    libc::pollfd { fd: pipe.map_or(-1, AsRawFd::as_raw_fd), events, revents: 0 }
+/// What to wait for on a pipe, if it is still open.
+fn interest(pipe: Option<&impl AsFd>, events: PollFlags) -> Option<PollFd<'_>> {
+    Some(PollFd::new(pipe?, events))
 }
 
 /// Tells which pipes are ready. None is if the time passes or a signal comes.
-fn wait_for(mut pipes: [libc::pollfd; 3], time: Duration) -> io::Result<[bool; 3]> {
-    let milliseconds = time.as_micros().div_ceil(1000).try_into().unwrap_or(libc::c_int::MAX);
-    // SAFETY: the pointer and the count are those of a live array.
-    if unsafe { libc::poll(pipes.as_mut_ptr(), pipes.len() as libc::nfds_t, milliseconds) } < 0 {
-        let fault = io::Error::last_os_error();
-        if fault.kind() != ErrorKind::Interrupted {
-            return Err(fault);
+fn wait_for(pipes: &[Option<PollFd>; 3], timeout: Duration) -> io::Result<[bool; 3]> {
+    let mut open: Vec<PollFd> = pipes.iter().flatten().cloned().collect();
+    let timeout = Timespec::try_from(timeout.min(MAX_WAIT)).map_err(io::Error::other)?;
+    match rustix::event::poll(&mut open, Some(&timeout)) {
+        // After a signal, the caller works out the time that is left and waits again.
+        Ok(_) | Err(Errno::INTR) => {}
+        Err(fault) => return Err(fault.into()),
+    }
+
+    // A hang-up or an error counts as ready too, so that the next read or write meets it.
+    let mut results = open.iter().map(|pipe| !pipe.revents().is_empty());
+    let mut ready = [false; 3];
+    for (is_ready, pipe) in ready.iter_mut().zip(pipes) {
+        if pipe.is_some() {
+            *is_ready = results.next() == Some(true);
         }
     }
-    Ok(pipes.map(|pipe| pipe.revents != 0))
+    Ok(ready)
 }

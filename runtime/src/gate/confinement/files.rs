@@ -29,11 +29,17 @@ type Rules = BTreeMap<PathBuf, Rights>;
 
 impl Gate {
     pub(super) fn file_rules(&self, deletes_folders: bool) -> Rules {
-        let system = self.is_granted(Capability::Net).then(system_files::for_network);
-        let mut rules: Rules = system.into_iter().flatten().map(|path| (path, READ)).collect();
+        let mut rules = Rules::new();
+        if self.is_granted(Capability::Net) {
+            // Looking up a name and verifying a certificate read files that no grant names.
+            for path in system_files::for_network() {
+                rules.insert(path, READ);
+            }
+        }
         // The pure profile has no file system.
         let Ok(files) = Files::new(self, "confinement") else { return rules };
         for grant in self.ceiling.grants() {
+            // The part before the first wildcard. A grant that is not about paths has none.
             let Some(fixed) = grant.fixed_path() else { continue };
             let rights = self.rights(grant.capability());
             for folder in files.lasting_folders(Path::new(fixed.as_str()), deletes_folders) {
@@ -52,6 +58,7 @@ impl Gate {
         match capability {
             Capability::FileWrite => write,
             Capability::File => READ | write,
+            // SQLite writes for itself, even in a process that has another write its files.
             Capability::Db => READ | WRITE,
             _ => READ,
         }
@@ -68,6 +75,7 @@ pub(super) fn restrict(rules: Rules) -> Wall {
 }
 
 fn enforce(rules: Rules) -> Result<RulesetStatus, RulesetError> {
+    // Landlock denies only the rights that a ruleset handles, so this one handles them all.
     let mut ruleset = Ruleset::default()
         .handle_access(AccessFs::from_all(VERSION))?
         .scope(Scope::Signal)?
@@ -76,9 +84,11 @@ fn enforce(rules: Rules) -> Result<RulesetStatus, RulesetError> {
         // What cannot be reached needs no rule.
         let Ok(handle) = PathFd::new(&path) else { continue };
         if !path.is_dir() {
+            // The kernel refuses a rule that gives a file the rights of a folder.
             rights &= AccessFs::from_file(VERSION);
         }
         ruleset = ruleset.add_rule(PathBeneath::new(handle, rights))?;
     }
-    Ok(ruleset.restrict_self()?.ruleset)
+    let status = ruleset.restrict_self()?;
+    Ok(status.ruleset)
 }

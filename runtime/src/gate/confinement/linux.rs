@@ -10,6 +10,7 @@ impl Gate {
         stacker::remaining_stack();
         let files = files::restrict(self.file_rules(deletes_folders));
         let calls = system_calls::restrict(self.is_granted(Capability::Net));
+        // The wall is whole, or absent, only if both of its halves are.
         if files == calls { files } else { Wall::Partial }
     }
 }

@@ -52,18 +52,20 @@ impl Gate {
         if self.host.confinement == Confinement::Off {
             return Ok(());
         }
-        // The wall has no door for the env file, so it is read first.
+        // No rule lets the env file be read later, so it is read now.
         if self.is_granted(Capability::Env) || self.is_granted(Capability::Secret) {
             self.env_file();
         }
         let runs_commands =
             self.host.profile == Profile::Native && self.is_granted(Capability::Exec);
+        // A command would inherit the wall, and what it needs to work cannot be known.
         let wall = if runs_commands { Wall::Absent } else { self.raise_wall(deletes_folders) };
         let extent = match wall {
             Wall::Full => "full",
             Wall::Partial => "partial",
             Wall::Absent => "absent",
         };
+        // The entry is the runtime's own, so it names no line of the program.
         self.site = None;
         self.record(Origin::Runtime, "kernel", &"confinement", Ok(&extent))
     }

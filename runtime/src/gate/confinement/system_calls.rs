@@ -12,7 +12,7 @@ use seccompiler::{SeccompAction, sock_filter};
 
 use super::Wall;
 
-const NEVER: &[c_long] = &[
+const ALWAYS_REFUSED: &[c_long] = &[
     libc::SYS_execve,
     libc::SYS_execveat,
     // A ring opens sockets without the call for it.
@@ -36,24 +36,37 @@ pub(super) fn restrict(has_network: bool) -> Wall {
     let Some(&(_, architecture)) = ARCHITECTURES.iter().find(|(name, _)| *name == ARCH) else {
         return Wall::Absent;
     };
-    let calls = [NEVER, if has_network { &[] } else { NETWORK }].concat();
-    seccompiler::apply_filter(&filter(architecture, &calls)).map_or(Wall::Absent, |()| Wall::Full)
+    let mut refused = ALWAYS_REFUSED.to_vec();
+    if !has_network {
+        refused.extend(NETWORK);
+    }
+    match seccompiler::apply_filter(&filter(architecture, &refused)) {
+        Ok(()) => Wall::Full,
+        Err(_) => Wall::Absent,
+    }
 }
 
+/// A BPF program, which the kernel runs at every system call.
 fn filter(architecture: u32, refused: &[c_long]) -> Vec<sock_filter> {
-    let mut tests = vec![(BPF_JGE, FIRST_X32_CALL)];
-    tests.extend(refused.iter().map(|&number| (BPF_JEQ, number as u32)));
+    // Under another architecture the numbers below would mean other calls, so that is fatal.
     let mut program = vec![
         load(offset_of!(seccomp_data, arch)),
         skip_if(BPF_JEQ, architecture, 1),
-        answer(SeccompAction::KillProcess),
+        return_action(SeccompAction::KillProcess),
         load(offset_of!(seccomp_data, nr)),
     ];
-    // A match skips the tests after it, and the answer that allows.
-    let skips = (1..=tests.len() as u8).rev();
-    program.extend(tests.iter().zip(skips).map(|(&(test, with), skip)| skip_if(test, with, skip)));
-    program.push(answer(SeccompAction::Allow));
-    program.push(answer(SeccompAction::Errno(libc::EACCES.cast_unsigned())));
+
+    let mut tests = vec![(BPF_JGE, FIRST_X32_CALL)];
+    for &number in refused {
+        tests.push((BPF_JEQ, number as u32));
+    }
+    // A match skips the tests after it and the return that allows, to land on the one that refuses.
+    for (position, &(comparison, operand)) in tests.iter().enumerate() {
+        let skipped = tests.len() - position;
+        program.push(skip_if(comparison, operand, skipped as u8));
+    }
+    program.push(return_action(SeccompAction::Allow));
+    program.push(return_action(SeccompAction::Errno(libc::EACCES.cast_unsigned())));
     program
 }
 
@@ -61,11 +74,11 @@ fn load(offset: usize) -> sock_filter {
     sock_filter { code: (BPF_LD | BPF_W | BPF_ABS) as u16, jt: 0, jf: 0, k: offset as u32 }
 }
 
-fn skip_if(test: u32, with: u32, skip: u8) -> sock_filter {
-    sock_filter { code: (BPF_JMP | test) as u16, jt: skip, jf: 0, k: with }
+fn skip_if(comparison: u32, operand: u32, skipped: u8) -> sock_filter {
+    sock_filter { code: (BPF_JMP | comparison) as u16, jt: skipped, jf: 0, k: operand }
 }
 
-fn answer(action: SeccompAction) -> sock_filter {
+fn return_action(action: SeccompAction) -> sock_filter {
     sock_filter { code: BPF_RET as u16, jt: 0, jf: 0, k: action.into() }
 }
 
@@ -92,7 +105,7 @@ mod tests {
     fn the_listed_calls_and_every_x32_call_are_refused() {
         let x32_getpid = c_long::from(FIRST_X32_CALL) | libc::SYS_getpid;
         for has_network in [false, true] {
-            assert!(NEVER.iter().all(|&call| is_refused(call, has_network)));
+            assert!(ALWAYS_REFUSED.iter().all(|&call| is_refused(call, has_network)));
             assert!(NETWORK.iter().all(|&call| is_refused(call, has_network) != has_network));
             assert!(is_refused(x32_getpid, has_network));
             assert!(!is_refused(libc::SYS_getpid, has_network));

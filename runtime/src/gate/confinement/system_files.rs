@@ -1,6 +1,6 @@
 //! What the libraries under the runtime read for themselves. The gate opens none of it to a program.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 const NAME_LOOK_UP: &[&str] = &[
@@ -40,12 +40,23 @@ const CERTIFICATES: &[&str] = &[
 /// some of them.
 pub(super) fn for_network() -> Vec<PathBuf> {
     let mut paths: Vec<_> = NAME_LOOK_UP.iter().chain(CERTIFICATES).map(PathBuf::from).collect();
-    paths.extend(env::var_os("SSL_CERT_FILE").map(PathBuf::from));
-    for folder in env::var_os("SSL_CERT_DIR").iter().flat_map(env::split_paths) {
-        // Such a folder is usually made of links, which may lead anywhere.
-        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-        paths.extend(entries.map(|entry| entry.path()).filter(|path| path.is_file()));
-        paths.push(folder);
+    // These two variables send TLS to other certificates.
+    if let Some(file) = env::var_os("SSL_CERT_FILE") {
+        paths.push(file.into());
+    }
+    if let Some(folders) = env::var_os("SSL_CERT_DIR") {
+        for folder in env::split_paths(&folders) {
+            // Such a folder is usually made of links, which may lead anywhere.
+            paths.extend(files_in(&folder));
+            paths.push(folder);
+        }
     }
     paths
+}
+
+/// What cannot be listed is left out, since TLS cannot read it either.
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir(folder) else { return Vec::new() };
+    let paths = entries.flatten().map(|entry| entry.path());
+    paths.filter(|path| path.is_file()).collect()
 }

@@ -50,32 +50,32 @@ impl Authorizer {
         if self.phase == Phase::Trusted {
             return Authorization::Allow;
         }
+        // SQLite asks many times for one statement, and the first question tells its kind.
         self.kind.get_or_insert_with(|| kind(action));
         if let Some(refusal) = self.refusal_of(action) {
             self.refusal = Some(refusal);
             return Authorization::Deny;
         }
-        match action {
-            AuthAction::Pragma { pragma_name, pragma_value: Some(_) }
-                if self.phase == Phase::Counting || is_among(pragma_name, &FIXED_PRAGMAS) =>
-            {
-                Authorization::Ignore
-            }
-            _ => Authorization::Allow,
+        // `Ignore` makes a pragma that sets something do nothing, and gives no error.
+        if let AuthAction::Pragma { pragma_name, pragma_value: Some(_) } = action
+            && (self.phase == Phase::Counting || is_among(pragma_name, &FIXED_PRAGMAS))
+        {
+            return Authorization::Ignore;
         }
+        Authorization::Allow
     }
 
     fn refusal_of(&self, action: AuthAction) -> Option<&'static str> {
         use AuthAction::{Attach, Function, Pragma, Savepoint, Transaction, Unknown};
         let is_running = self.phase == Phase::Running;
         match action {
+            // The gate counts the levels of a transaction, so a program's SQL must not change them.
             Transaction { .. } | Savepoint { .. } if !is_running => {
                 Some("a transaction cannot be started or ended in SQL; use sql_transaction")
             }
             // A plain `VACUUM` attaches a temporary database, which has no name.
-            Attach { filename } if is_running => {
-                (!filename.is_empty()).then_some("VACUUM INTO is not allowed")
-            }
+            Attach { filename: "" } if is_running => None,
+            Attach { .. } if is_running => Some("VACUUM INTO is not allowed"),
             Attach { filename: MEMORY } => None,
             // A name that is computed or bound arrives as `Unknown`.
             Attach { .. } | Unknown { .. } => Some("ATTACH is not allowed, except of ':memory:'"),

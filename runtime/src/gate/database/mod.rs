@@ -17,6 +17,7 @@ use std::time::Instant;
 use synsema_bytecode::capability::{NormalPath, Use};
 
 use self::authorizer::MEMORY;
+use self::rehearsal::Snapshot;
 use self::session::{Fault, Session};
 use self::transaction::Level;
 use super::files::{DatabaseFile, Files, Presence};
@@ -40,7 +41,7 @@ pub(super) struct Connections {
     /// The earliest comes first, and is the one that statements go to.
     open: RefCell<Vec<Database>>,
     /// What each test of a rehearsal starts with.
-    set_up: Option<Vec<(Origin, Vec<u8>)>>,
+    snapshots: Option<Vec<Snapshot>>,
     deadline: Option<Instant>,
 }
 
@@ -48,7 +49,7 @@ struct Database {
     origin: Origin,
     session: Session,
     /// The file is still to be made, and an empty database in memory answers queries until then.
-    is_stand_in: bool,
+    is_placeholder: bool,
     /// The supervisor has heard that the transaction under way, or the next statement, writes.
     is_announced: Cell<bool>,
     /// The transactions under way, outermost first.
@@ -57,8 +58,13 @@ struct Database {
 
 impl Database {
     fn new(origin: Origin, session: Session) -> Self {
-        let is_announced = Cell::new(false);
-        Self { origin, session, is_stand_in: false, is_announced, levels: Vec::new() }
+        Self {
+            origin,
+            session,
+            is_placeholder: false,
+            is_announced: Cell::new(false),
+            levels: Vec::new(),
+        }
     }
 }
 
@@ -85,40 +91,50 @@ impl<'a> Databases<'a> {
     }
 
     pub(crate) fn open(&self, path: &str, mode: Mode) -> Result<()> {
-        if path.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:")) {
-            fail!("db_open: a file: URI is not supported; give the path");
-        }
-        if path.contains("://") {
-            let wanted = Use::database(path, self.gate.anchors());
-            if wanted.to_grant().fixed_path().is_none() {
-                self.gate.check(self.builtin, &wanted)?;
-            }
-            fail!("db_open: a URL is not supported; give the path of an SQLite file");
-        }
+        self.refuse_uri(path)?;
         let judged = if mode == Mode::Memory || path == MEMORY {
             self.permit_memory()?;
             None
         } else {
             Some(self.files.permit_database(path, mode == Mode::ReadWrite)?)
         };
-        let presence = judged.as_ref().map(|(_, presence)| *presence);
-        let origin = Origin { name: self.name_of(path), file: judged.map(|(file, _)| file) };
+        let (file, presence) = judged.unzip();
+        let origin = Origin { name: self.name_of(path), file };
 
+        // Opening a database again does nothing, but it was still judged above.
         let mut open = self.gate.connections.open.borrow_mut();
-        if open.iter().any(|it| it.origin.name == origin.name) {
+        if open.iter().any(|database| database.origin.name == origin.name) {
             return Ok(());
         }
         if open.len() >= MAX_CONNECTIONS {
             fail!("db_open: at most {MAX_CONNECTIONS} databases can be open at once");
         }
-        let is_stand_in = presence == Some(Presence::Missing)
+
+        // Making the file is a write, which a supervised call that only queries must not do.
+        let is_placeholder = presence == Some(Presence::Missing)
             && self.gate.mode.is_supervised()
             && !self.gate.mode.is_rehearsal();
-        let session = match origin.file.as_ref().zip(presence).filter(|_| !is_stand_in) {
-            Some((file, presence)) => self.connect(file, presence)?,
-            None => self.in_memory(Vec::new(), true)?,
+        let session = match (&origin.file, presence) {
+            (Some(file), Some(presence)) if !is_placeholder => self.connect(file, presence)?,
+            _ => self.in_memory(Vec::new(), true)?,
         };
-        open.push(Database { is_stand_in, ..Database::new(origin, session) });
+        open.push(Database { is_placeholder, ..Database::new(origin, session) });
+        Ok(())
+    }
+
+    /// Refuses a `file:` URI or a server's URL, which would otherwise be taken for a file's name.
+    fn refuse_uri(&self, path: &str) -> Result<()> {
+        if path.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:")) {
+            fail!("db_open: a file: URI is not supported; give the path");
+        }
+        if path.contains("://") {
+            // A server that is not granted is a denial first, and is recorded as one.
+            let wanted = Use::database(path, self.gate.anchors());
+            if wanted.to_grant().fixed_path().is_none() {
+                self.gate.check(self.builtin, &wanted)?;
+            }
+            fail!("db_open: a URL is not supported; give the path of an SQLite file");
+        }
         Ok(())
     }
 
@@ -126,14 +142,15 @@ impl<'a> Databases<'a> {
     pub(crate) fn close(&self, path: Option<&str>) -> Result<()> {
         let name = path.map(|path| self.name_of(path));
         let mut open = self.gate.connections.open.borrow_mut();
-        let is_meant = |it: &Database| name.as_ref().is_none_or(|name| *name == it.origin.name);
-        match open.iter().enumerate().find(|(_, it)| is_meant(it)) {
-            None => Ok(()),
-            Some((_, it)) if !it.levels.is_empty() => {
-                fail!("db_close: the database cannot be closed inside sql_transaction")
-            }
-            Some((position, _)) => self.keep_if_rehearsed(open.remove(position)),
+        let is_meant = |database: &Database| match &name {
+            Some(name) => database.origin.name == *name,
+            None => true,
+        };
+        let Some(position) = open.iter().position(is_meant) else { return Ok(()) };
+        if open.get(position).is_some_and(Database::is_in_transaction) {
+            fail!("db_close: the database cannot be closed inside sql_transaction");
         }
+        self.keep_if_rehearsed(open.remove(position))
     }
 
     /// The earliest connection, if its scope is granted here and now.
@@ -147,7 +164,8 @@ impl<'a> Databases<'a> {
     }
 
     fn earliest(&self) -> Result<RefMut<'a, Database>> {
-        RefMut::filter_map(self.gate.connections.open.borrow_mut(), |open| open.first_mut())
+        let open = self.gate.connections.open.borrow_mut();
+        RefMut::filter_map(open, |open| open.first_mut())
             .map_err(|_| Error::new("No database connection; call db_open first"))
     }
 
@@ -164,6 +182,7 @@ impl<'a> Databases<'a> {
         NormalPath::real(&absolute.to_string_lossy()).as_str().into()
     }
 
+    /// Opens the file itself, or a copy in memory where the disk must stay as it is.
     fn connect(&self, file: &DatabaseFile, presence: Presence) -> Result<Session> {
         let is_copied = self.gate.mode.is_rehearsal() || !file.is_writable();
         match presence {
@@ -175,7 +194,9 @@ impl<'a> Databases<'a> {
             Presence::Staged => self.announce_write(file)?,
             Presence::OnDisk => {}
         }
-        let session = Session::on_disk(file, self.deadline()).map_err(|it| self.failed(it))?;
+        let session =
+            Session::on_disk(file, self.deadline()).map_err(|fault| self.failed(fault))?;
+        // Until the supervisor has heard of a write, nothing that SQLite does may be committed.
         session.hold_back(file.is_writable() && self.gate.mode.is_supervised());
         Ok(session)
     }
@@ -185,18 +206,21 @@ impl<'a> Databases<'a> {
     }
 
     fn in_memory(&self, image: Vec<u8>, is_writable: bool) -> Result<Session> {
-        Session::in_memory(image, is_writable, self.deadline()).map_err(|it| self.failed(it))
+        Session::in_memory(image, is_writable, self.deadline()).map_err(|fault| self.failed(fault))
     }
 
-    /// Makes the file that a stand-in stands for, and connects to it.
+    /// Makes the file that a placeholder stands for, and connects to it.
     fn materialise(&self, database: &mut Database) -> Result<()> {
-        if let Some(file) = database.origin.file.as_ref().filter(|_| database.is_stand_in) {
-            self.announce_write(file)?;
-            database.session = self.connect(file, Presence::Missing)?;
-            database.session.hold_back(false);
-            database.is_stand_in = false;
-            database.is_announced.set(true);
+        if !database.is_placeholder {
+            return Ok(());
         }
+        let Some(file) = &database.origin.file else { return Ok(()) };
+        self.announce_write(file)?;
+        database.session = self.connect(file, Presence::Missing)?;
+        database.is_placeholder = false;
+        // That announcement also covers the statement or transaction that needed the file.
+        database.session.hold_back(false);
+        database.is_announced.set(true);
         Ok(())
     }
 
@@ -209,7 +233,7 @@ impl<'a> Databases<'a> {
     }
 
     fn failed(&self, fault: impl Into<Fault>) -> Error {
-        fault.into().of(self.builtin)
+        fault.into().into_error(self.builtin)
     }
 }
 

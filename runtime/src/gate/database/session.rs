@@ -18,7 +18,7 @@ use crate::gate::files::DatabaseFile;
 use crate::watch::count_sqlite_memory;
 
 /// The clock is read once in this many of SQLite's instructions.
-const STEPS_PER_LOOK: i32 = 10_000;
+const STEPS_PER_DEADLINE_CHECK: i32 = 10_000;
 /// Where a database's header says whether it has a write-ahead log, and what it says if not.
 const LOG_VERSIONS: std::ops::Range<usize> = 18..20;
 const NO_LOG: u8 = 1;
@@ -45,6 +45,7 @@ impl Session {
     /// Opens a file that exists. The flags leave out URIs.
     pub(super) fn on_disk(file: &DatabaseFile, deadline: Option<Instant>) -> Result<Self, Fault> {
         count_sqlite_memory();
+        // The judged path has no link in it, so a link that is there now was put there since.
         let flags = flags(file.is_writable()) | OpenFlags::SQLITE_OPEN_NOFOLLOW;
         // The message would quote where a link leads.
         let connection = Connection::open_with_flags(file.real(), flags)
@@ -61,6 +62,7 @@ impl Session {
         count_sqlite_memory();
         let mut connection = Connection::open_in_memory_with_flags(flags(is_writable))?;
         if !image.is_empty() {
+            // A database in memory can have no write-ahead log, so its header must not ask for one.
             image.get_mut(LOG_VERSIONS).unwrap_or_default().fill(NO_LOG);
             connection.deserialize_read_exact(MAIN_DB, &*image, image.len(), !is_writable)?;
         }
@@ -68,6 +70,7 @@ impl Session {
     }
 
     fn guard(mut connection: Connection, deadline: Option<Instant>) -> Result<Self, Fault> {
+        // Defensive mode refuses the SQL that can corrupt a file, such as a write to the schema.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
         // Sorting must not spill into a folder that no grant names, out of the budget's sight.
@@ -75,16 +78,21 @@ impl Session {
         require_readable_schema(&connection)?;
 
         let shared = Arc::new(Mutex::new(Shared::default()));
-        let [judge, commit, clock] = [(); 3].map(|()| Arc::clone(&shared));
-        connection
-            .authorizer(Some(move |it: AuthContext| lock(&judge).authorizer.judge(it.action)))?;
-        connection.commit_hook(Some(move || lock(&commit).is_held_back))?;
+        let state = Arc::clone(&shared);
+        let authorize = move |context: AuthContext| lock(&state).authorizer.judge(context.action);
+        connection.authorizer(Some(authorize))?;
+
+        // When this hook says true, SQLite turns the commit into a rollback.
+        let state = Arc::clone(&shared);
+        connection.commit_hook(Some(move || lock(&state).is_held_back))?;
+
         if let Some(deadline) = deadline {
+            let state = Arc::clone(&shared);
             // The rollback that follows must not be cut short too.
             let is_late = move || {
-                lock(&clock).authorizer.phase != Phase::Trusted && Instant::now() >= deadline
+                lock(&state).authorizer.phase != Phase::Trusted && Instant::now() >= deadline
             };
-            connection.progress_handler(STEPS_PER_LOOK, Some(is_late))?;
+            connection.progress_handler(STEPS_PER_DEADLINE_CHECK, Some(is_late))?;
         }
         Ok(Self { connection, shared })
     }
@@ -101,6 +109,7 @@ impl Session {
 
     /// Compiles a program's text, which must be exactly one statement.
     pub(super) fn compile(&self, text: &str) -> Result<(Statement<'_>, Kind), Fault> {
+        // SQLite would stop reading there, and drop the rest in silence.
         if text.contains('\0') {
             return Err(Fault::Refused("the SQL text holds a NUL character"));
         }
@@ -108,12 +117,16 @@ impl Session {
         let first = self.during(Phase::Counting, || statements.next())?;
         let first = first.ok_or(Fault::Refused("expected one SQL statement, got none"))?;
         let kind = lock(&self.shared).authorizer.kind.unwrap_or(Kind::Other);
-        if !matches!(self.during(Phase::Counting, || statements.next()), Ok(None)) {
+        // Text that follows and does not even compile counts as a second statement too.
+        let second = self.during(Phase::Counting, || statements.next());
+        if !matches!(second, Ok(None)) {
             return Err(Fault::Refused("only one SQL statement can be run in a call"));
         }
         match kind {
+            // Counting skipped what a pragma sets, so it is compiled again, now that it is alone.
             Kind::Pragma | Kind::Optimize => {
-                Ok((self.during(Phase::Compiling, || self.connection.prepare(text))?, kind))
+                let pragma = self.during(Phase::Compiling, || self.connection.prepare(text))?;
+                Ok((pragma, kind))
             }
             Kind::Attach | Kind::Alter | Kind::Other => Ok((first, kind)),
         }
@@ -129,7 +142,10 @@ impl Session {
         let result = work();
         let authorizer = &mut lock(&self.shared).authorizer;
         authorizer.phase = Phase::Trusted;
-        result.map_err(|cause| authorizer.refusal.map_or(Fault::Sqlite(cause), Fault::Refused))
+        result.map_err(|cause| match authorizer.refusal {
+            Some(refusal) => Fault::Refused(refusal),
+            None => Fault::Sqlite(cause),
+        })
     }
 
     /// For the runtime's own statements, which are not judged.
@@ -140,7 +156,10 @@ impl Session {
     /// The bytes that the database would have as a file.
     pub(super) fn image(&mut self) -> Result<Vec<u8>, Fault> {
         let pages: i64 = self.connection.query_row("PRAGMA page_count", [], |row| row.get(0))?;
-        Ok(if pages == 0 { Vec::new() } else { self.connection.serialize(MAIN_DB)?.to_vec() })
+        if pages == 0 {
+            return Ok(Vec::new());
+        }
+        Ok(self.connection.serialize(MAIN_DB)?.to_vec())
     }
 }
 
@@ -158,7 +177,9 @@ fn require_readable_schema(connection: &Connection) -> Result<(), Fault> {
     let mut definitions = connection.prepare("SELECT sql FROM sqlite_schema")?;
     let mut rows = definitions.raw_query();
     while let Some(row) = rows.next()? {
-        if row.get_ref(0)?.as_bytes().is_ok_and(|bytes| str::from_utf8(bytes).is_err()) {
+        // An index that SQLite made by itself has no definition.
+        let Ok(definition) = row.get_ref(0)?.as_bytes() else { continue };
+        if str::from_utf8(definition).is_err() {
             return Err(Fault::Refused("the database's schema is not valid UTF-8"));
         }
     }
@@ -177,17 +198,17 @@ impl From<rusqlite::Error> for Fault {
 
 impl Fault {
     /// The error that a builtin gives for it.
-    pub(super) fn of(self, builtin: &str) -> Error {
+    pub(super) fn into_error(self, builtin: &str) -> Error {
         let message = match self {
             Self::Refused(refusal) => refusal.to_owned(),
             // Its display would repeat the whole text.
             Self::Sqlite(rusqlite::Error::SqlInputError { msg, .. }) => msg,
             Self::Sqlite(cause) => match cause.sqlite_error() {
-                Some(it) if it.code == ErrorCode::OperationInterrupted => {
+                Some(error) if error.code == ErrorCode::OperationInterrupted => {
                     return Limit::Time.into();
                 }
-                Some(it) if it.code == ErrorCode::OutOfMemory => return Limit::Memory.into(),
-                Some(it) if it.extended_code.get() == ffi::SQLITE_CONSTRAINT_COMMITHOOK => {
+                Some(error) if error.code == ErrorCode::OutOfMemory => return Limit::Memory.into(),
+                Some(error) if error.extended_code.get() == ffi::SQLITE_CONSTRAINT_COMMITHOOK => {
                     "a query tried to write, and was rolled back".to_owned()
                 }
                 _ => cause.to_string(),

@@ -1,6 +1,6 @@
 //! Running a program's statements.
 
-use rusqlite::Statement;
+use rusqlite::{Connection, Statement};
 
 use super::authorizer::{Kind, Phase};
 use super::transaction::ROLLED_BACK;
@@ -29,7 +29,9 @@ impl Databases<'_> {
     pub(crate) fn query(&self, text: &str, parameters: &[Value]) -> Result<Vec<Value>> {
         self.with_statement(text, Rows::Wanted, |database, statement, writes| {
             self.bind(statement, parameters)?;
-            self.announce(database, writes)?;
+            if writes {
+                self.announce(database)?;
+            }
             self.run(database, statement, parameters)
         })
     }
@@ -37,10 +39,14 @@ impl Databases<'_> {
     /// Runs a statement once for each list of parameters, up to the first failure.
     pub(crate) fn execute(&self, text: &str, batch: &[&[Value]]) -> Result<Executed> {
         self.with_statement(text, Rows::Refused, |database, statement, writes| {
-            let (connection, mut rows_affected) = (database.session.trusted(), 0);
+            let connection = database.session.trusted();
+            let mut rows_affected = 0;
             for (position, parameters) in batch.iter().enumerate() {
                 self.bind(statement, parameters)?;
-                self.announce(database, writes && position == 0)?;
+                // A batch is one step, however many rows it has.
+                if writes && position == 0 {
+                    self.announce(database)?;
+                }
                 let before = connection.total_changes();
                 self.run(database, statement, parameters)?;
                 // After a statement of another kind, the count is still that of the one before.
@@ -54,10 +60,7 @@ impl Databases<'_> {
 
     pub(crate) fn table_names(&self) -> Result<Vec<Value>> {
         let database = self.permitted()?;
-        let names = database.session.trusted().prepare(TABLE_NAMES).and_then(|mut it| {
-            it.query_map([], |row| row.get_ref(0).map(values::from_sql))?.collect()
-        });
-        names.map_err(|it| self.failed(it))
+        read_table_names(database.session.trusted()).map_err(|fault| self.failed(fault))
     }
 
     /// Compiles a statement for `work`, which is also told whether it writes. Any failure counts
@@ -70,10 +73,12 @@ impl Databases<'_> {
     ) -> Result<T> {
         let mut database = self.permitted()?;
         let attempt = || {
+            // With the transaction gone, this statement would be committed on its own.
             if database.has_lost_transaction() {
                 fail!("{}: {ROLLED_BACK}", self.builtin);
             }
-            if database.is_stand_in && !self.leaves_no_trace(&database, text, rows)? {
+            // A placeholder can answer a query. Any other statement needs the real file.
+            if database.is_placeholder && !self.leaves_no_trace(&database, text, rows)? {
                 self.materialise(&mut database)?;
             }
             let (mut statement, kind) = self.compile(&database, text, rows)?;
@@ -81,7 +86,10 @@ impl Databases<'_> {
             work(&database, &mut statement, writes)
         };
         let result = attempt();
-        result.inspect_err(|_| database.note_failure())
+        if result.is_err() {
+            database.note_failure();
+        }
+        result
     }
 
     /// Whether a statement changes neither the database nor its connection.
@@ -96,7 +104,8 @@ impl Databases<'_> {
         text: &str,
         rows: Rows,
     ) -> Result<(Statement<'d>, Kind)> {
-        let (statement, kind) = database.session.compile(text).map_err(|it| self.failed(it))?;
+        let (statement, kind) =
+            database.session.compile(text).map_err(|fault| self.failed(fault))?;
         // A pragma may echo its setting, and `ALTER` checks the table by a query of its own.
         if rows == Rows::Refused && kind == Kind::Other && statement.column_count() > 0 {
             fail!("{}: the statement gives rows; use sql for SELECT and RETURNING", self.builtin);
@@ -105,8 +114,9 @@ impl Databases<'_> {
     }
 
     fn bind(&self, statement: &mut Statement, parameters: &[Value]) -> Result<()> {
-        let (builtin, wanted, given) =
-            (self.builtin, statement.parameter_count(), parameters.len());
+        let builtin = self.builtin;
+        let wanted = statement.parameter_count();
+        let given = parameters.len();
         if given != wanted {
             fail!("{builtin}: wrong number of parameters: the statement has {wanted}, got {given}");
         }
@@ -114,23 +124,24 @@ impl Databases<'_> {
             let Some(bound) = values::to_sql(parameter) else {
                 fail!("{builtin}: parameter {number} cannot be a {}", parameter.type_name())
             };
-            statement.raw_bind_parameter(number, bound).map_err(|it| self.failed(it))?;
+            statement.raw_bind_parameter(number, bound).map_err(|fault| self.failed(fault))?;
         }
         Ok(())
     }
 
     /// Asks a supervisor's leave for a write to a file. A transaction asks once for all of its own.
-    fn announce(&self, database: &Database, writes: bool) -> Result<()> {
-        let Some(file) = database.origin.file.as_ref().filter(|it| it.is_writable()) else {
+    fn announce(&self, database: &Database) -> Result<()> {
+        // A database in memory leaves no trace, and SQLite itself refuses to write a read-only one.
+        let Some(file) = &database.origin.file else { return Ok(()) };
+        if !file.is_writable() {
             return Ok(());
-        };
-        if writes && !self.gate.mode.is_rehearsal() && !database.is_announced.get() {
+        }
+        if !self.gate.mode.is_rehearsal() && !database.is_announced.get() {
             self.announce_write(file)?;
             database.session.hold_back(false);
         }
-        if writes {
-            database.is_announced.set(!database.levels.is_empty());
-        }
+        // Outside a transaction the leave is used up, and the next statement asks again.
+        database.is_announced.set(database.is_in_transaction());
         Ok(())
     }
 
@@ -143,4 +154,10 @@ impl Databases<'_> {
         let rows = database.session.during(Phase::Running, || values::rows(statement));
         rows.map_err(|fault| self.failed(values::conceal(fault, parameters)))
     }
+}
+
+fn read_table_names(connection: &Connection) -> rusqlite::Result<Vec<Value>> {
+    let mut statement = connection.prepare(TABLE_NAMES)?;
+    let names = statement.query_map([], |row| row.get_ref(0).map(values::from_sql))?;
+    names.collect()
 }

@@ -23,8 +23,10 @@ impl Databases<'_> {
             fail!("{}: {ROLLED_BACK}", self.builtin);
         }
         self.materialise(&mut database)?;
-        let start = if database.levels.is_empty() { "BEGIN IMMEDIATE" } else { "SAVEPOINT level" };
-        database.session.trusted().execute_batch(start).map_err(|it| self.failed(it))?;
+        // The lock is taken at once, since SQLite does not wait for it after a transaction has read.
+        let start =
+            if database.is_in_transaction() { "SAVEPOINT level" } else { "BEGIN IMMEDIATE" };
+        database.session.trusted().execute_batch(start).map_err(|fault| self.failed(fault))?;
         database.levels.push(Level::default());
         Ok(())
     }
@@ -35,24 +37,36 @@ impl Databases<'_> {
         let mut database = self.earliest()?;
         let is_lost = database.has_lost_transaction();
         let has_failed = database.levels.pop().is_none_or(|level| level.has_failed);
-        let (keep, undo) = match (database.levels.is_empty(), database.session.is_held_back()) {
-            (false, _) => ("RELEASE level", "ROLLBACK TO level; RELEASE level"),
-            // No write was announced, so there is none to keep.
-            (true, true) => ("ROLLBACK", "ROLLBACK"),
-            (true, false) => ("COMMIT", "ROLLBACK"),
-        };
-        if database.levels.is_empty() {
+        let is_outermost = !database.is_in_transaction();
+        if is_outermost {
+            // The next transaction must ask the supervisor for itself.
             database.is_announced.set(false);
         }
 
+        let keep = if !is_outermost {
+            "RELEASE level"
+        } else if database.session.is_held_back() {
+            // No write was announced, so there is none to keep.
+            "ROLLBACK"
+        } else {
+            "COMMIT"
+        };
+        let undo = if is_outermost { "ROLLBACK" } else { "ROLLBACK TO level; RELEASE level" };
+
         let connection = database.session.trusted();
         let kept = outcome.and_then(|value| {
+            // The program may have caught a statement's error, and half of its work must not stay.
             if is_lost || has_failed {
                 fail!("{}: {ROLLED_BACK}", self.builtin);
             }
-            connection.execute_batch(keep).map(|()| value).map_err(|it| self.failed(it))
+            connection.execute_batch(keep).map_err(|fault| self.failed(fault))?;
+            Ok(value)
         });
-        if kept.is_err() && !connection.is_autocommit() && connection.execute_batch(undo).is_err() {
+        // In autocommit mode, SQLite has already rolled everything back.
+        if kept.is_ok() || connection.is_autocommit() {
+            return kept;
+        }
+        if connection.execute_batch(undo).is_err() {
             // The first error goes on unchanged, and the level above must not keep what is left.
             database.note_failure();
         }
@@ -61,6 +75,10 @@ impl Databases<'_> {
 }
 
 impl Database {
+    pub(super) fn is_in_transaction(&self) -> bool {
+        !self.levels.is_empty()
+    }
+
     pub(super) fn note_failure(&mut self) {
         if let Some(level) = self.levels.last_mut() {
             level.has_failed = true;
@@ -69,6 +87,6 @@ impl Database {
 
     /// Whether SQLite has ended the transaction by itself, as `ON CONFLICT ROLLBACK` makes it do.
     pub(super) fn has_lost_transaction(&self) -> bool {
-        !self.levels.is_empty() && self.session.trusted().is_autocommit()
+        self.is_in_transaction() && self.session.trusted().is_autocommit()
     }
 }

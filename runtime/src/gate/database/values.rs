@@ -41,12 +41,15 @@ pub(super) fn from_sql(value: ValueRef) -> Value {
 
 /// Runs a statement to its end. Its rows share one set of keys.
 pub(super) fn rows(statement: &mut Statement) -> rusqlite::Result<Vec<Value>> {
-    let (mut rows, mut maps, mut shape) = (statement.raw_query(), Vec::new(), None);
+    let mut rows = statement.raw_query();
+    let mut maps = Vec::new();
+    let mut shape = None;
     while let Some(row) = rows.next()? {
         // A change of schema can change the columns, up to the first row.
         let (keys, columns) = shape.get_or_insert_with(|| shape_of(row.as_ref()));
         let values = columns.iter().map(|&column| row.get_ref(column).map(from_sql));
-        maps.push(Map::from_parts(Rc::clone(keys), values.collect::<Result<_, _>>()?).into());
+        let values = values.collect::<Result<_, _>>()?;
+        maps.push(Map::from_parts(Rc::clone(keys), values).into());
     }
     Ok(maps)
 }
@@ -66,16 +69,20 @@ fn shape_of(statement: &Statement) -> (Rc<Keys>, Vec<usize>) {
 
 /// Takes secret parameters out of a message, as some of SQLite's functions quote their arguments.
 pub(super) fn conceal(mut fault: Fault, parameters: &[Value]) -> Fault {
-    if let Fault::Sqlite(rusqlite::Error::SqliteFailure(_, Some(message))) = &mut fault {
-        for parameter in parameters {
-            if let Value::Secret(secret) = parameter
-                && !secret.is_empty()
-            {
-                let exposed = String::from_utf8_lossy(secret.expose());
-                for spelling in [exposed.replace('\'', "''"), exposed.into_owned()] {
-                    *message = message.replace(&spelling, &display(parameter));
-                }
-            }
+    let Fault::Sqlite(rusqlite::Error::SqliteFailure(_, Some(message))) = &mut fault else {
+        return fault;
+    };
+    for parameter in parameters {
+        let Value::Secret(secret) = parameter else { continue };
+        // An empty text would be found between every two characters.
+        if secret.is_empty() {
+            continue;
+        }
+        let exposed = String::from_utf8_lossy(secret.expose());
+        // SQLite may quote the value as a literal, in which an apostrophe is doubled.
+        let quoted = exposed.replace('\'', "''");
+        for spelling in [quoted, exposed.into_owned()] {
+            *message = message.replace(&spelling, &display(parameter));
         }
     }
     fault

@@ -40,37 +40,46 @@ impl Client {
         timeout: Duration,
     ) -> Result<Response, Failure> {
         let recorder = HeadRecorder::new(self.connector.clone());
-        let agent = Agent::with_parts(config(timeout), recorder.clone(), Pinned(addresses));
+        // Each request has an agent of its own, so no connection outlives the verdict on it.
+        let agent = Agent::with_parts(config(timeout), recorder.clone(), PinnedResolver(addresses));
         let response = match request.body() {
             Some(body) => agent.run(request.head().body(body).map_err(ureq::Error::from)?),
             None => agent.run(request.head().body(()).map_err(ureq::Error::from)?),
         };
+        // The recorder is asked first: if it ended the exchange, ureq's error does not say why.
         let headers = recorder.headers()?;
         let (head, body) = response?.into_parts();
-        Ok(Response { status: head.status.as_u16(), headers, body: self.read(body)? })
+        let body = self.read_body(body)?;
+        Ok(Response { status: head.status.as_u16(), headers, body })
     }
 
     /// The buffer grows as bytes arrive, so a false `Content-Length` reserves nothing.
-    fn read(&self, body: ureq::Body) -> Result<Vec<u8>, Failure> {
+    fn read_body(&self, body: ureq::Body) -> Result<Vec<u8>, Failure> {
         if body.content_length().is_some_and(|length| length > self.max_body_bytes) {
             return Err(Failure::LargeBody);
         }
-        let (mut reader, mut bytes) = (body.into_reader(), Vec::new());
+        let mut reader = body.into_reader();
+        let mut bytes = Vec::new();
         let mut allowed = reader.by_ref().take(self.max_body_bytes);
         allowed.read_to_end(&mut bytes).map_err(ureq::Error::from)?;
-        match reader.read(&mut [0]).map_err(ureq::Error::from)? {
-            0 => Ok(bytes),
-            _ => Err(Failure::LargeBody),
+
+        // One more byte tells a body that is too large from one that ends exactly at the limit.
+        let excess = reader.read(&mut [0]).map_err(ureq::Error::from)?;
+        if excess > 0 {
+            return Err(Failure::LargeBody);
         }
+        Ok(bytes)
     }
 }
 
 fn config(timeout: Duration) -> Config {
     Config::builder()
+        // A proxy or a redirect would lead to a host that was not judged.
         .proxy(None)
         .max_redirects(0)
         .http_status_as_error(false)
         .allow_non_standard_methods(true)
+        // Nothing is decompressed, so no compression is asked for.
         .accept_encoding("")
         .user_agent(concat!("synsema/", env!("CARGO_PKG_VERSION")))
         .timeout_global(Some(timeout))
@@ -83,9 +92,9 @@ fn config(timeout: Duration) -> Config {
 
 /// Answers with the judged addresses. TLS still verifies the name in the URL.
 #[derive(Debug)]
-struct Pinned(Vec<SocketAddr>);
+struct PinnedResolver(Vec<SocketAddr>);
 
-impl Resolver for Pinned {
+impl Resolver for PinnedResolver {
     fn resolve(
         &self,
         _: &Uri,
@@ -93,7 +102,9 @@ impl Resolver for Pinned {
         _: NextTimeout,
     ) -> Result<ResolvedSocketAddrs, ureq::Error> {
         let mut addresses = self.empty();
-        self.0.iter().take(MAX_ADDRESSES).for_each(|&address| addresses.push(address));
+        for &address in self.0.iter().take(MAX_ADDRESSES) {
+            addresses.push(address);
+        }
         Ok(addresses)
     }
 }

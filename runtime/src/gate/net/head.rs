@@ -22,81 +22,87 @@ type Headers = Vec<(String, String)>;
 #[derive(Clone, Debug)]
 pub(super) struct HeadRecorder {
     connector: Arc<DefaultConnector>,
-    ending: Arc<OnceLock<Ending>>,
+    outcome: Arc<OnceLock<Outcome>>,
 }
 
 #[derive(Debug)]
-enum Ending {
+enum Outcome {
     Final(Headers),
     TooManyInterim,
 }
 
 impl HeadRecorder {
     pub(super) fn new(connector: Arc<DefaultConnector>) -> Self {
-        Self { connector, ending: Arc::default() }
+        Self { connector, outcome: Arc::default() }
     }
 
     /// The headers in order; none if no response came.
     pub(super) fn headers(&self) -> Result<Headers, Failure> {
-        match self.ending.get() {
-            Some(Ending::Final(headers)) => Ok(headers.clone()),
-            Some(Ending::TooManyInterim) => Err(Failure::TooManyInterim),
+        match self.outcome.get() {
+            Some(Outcome::Final(headers)) => Ok(headers.clone()),
+            Some(Outcome::TooManyInterim) => Err(Failure::TooManyInterim),
             None => Ok(Vec::new()),
         }
     }
 }
 
 impl Connector for HeadRecorder {
-    type Out = Recording;
+    type Out = RecordingTransport;
 
     fn connect(
         &self,
         details: &ConnectionDetails,
         chained: Option<()>,
-    ) -> Result<Option<Recording>, ureq::Error> {
-        let transport = self.connector.connect(details, chained)?;
-        let ending = self.ending.clone();
-        Ok(transport.map(|inner| Recording { inner, ending, interim: 0, unread: Vec::new() }))
+    ) -> Result<Option<RecordingTransport>, ureq::Error> {
+        let Some(inner) = self.connector.connect(details, chained)? else { return Ok(None) };
+        let outcome = Arc::clone(&self.outcome);
+        Ok(Some(RecordingTransport { inner, outcome, interim_count: 0, unread: Vec::new() }))
     }
 }
 
 #[derive(Debug)]
-pub(super) struct Recording {
+pub(super) struct RecordingTransport {
     inner: Box<dyn Transport>,
-    ending: Arc<OnceLock<Ending>>,
-    interim: usize,
+    outcome: Arc<OnceLock<Outcome>>,
+    interim_count: usize,
     /// What has arrived since the last whole head.
     unread: Vec<u8>,
 }
 
-impl Recording {
+impl RecordingTransport {
     /// Reads every whole head that has arrived, up to the final one. ureq reports a malformed one.
     fn read_heads(&mut self) {
-        while self.ending.get().is_none() {
+        while self.outcome.get().is_none() {
             let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
             let mut head = httparse::Response::new(&mut headers);
             let Ok(httparse::Status::Complete(length)) = head.parse(&self.unread) else { return };
-            if !matches!(head.code, Some(100 | 102..200)) {
-                self.ending.get_or_init(|| Ending::Final(merge_repeats(head.headers)));
-            } else if self.interim == MAX_INTERIM_RESPONSES {
-                self.ending.get_or_init(|| Ending::TooManyInterim);
+            // 101 is final: it switches protocols, so no other response follows it.
+            let is_interim = matches!(head.code, Some(100 | 102..200));
+            if !is_interim {
+                self.outcome.get_or_init(|| Outcome::Final(merge_repeats(head.headers)));
+            } else if self.interim_count == MAX_INTERIM_RESPONSES {
+                self.outcome.get_or_init(|| Outcome::TooManyInterim);
             }
-            self.interim += 1;
+            self.interim_count += 1;
             self.unread.drain(..length);
         }
     }
 }
 
-impl Transport for Recording {
+impl Transport for RecordingTransport {
     fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, ureq::Error> {
+        // The buffer may still hold bytes from an earlier call, which were copied then.
         let seen = self.inner.buffers().input().len();
         let progressed = self.inner.await_input(timeout)?;
-        if self.ending.get().is_none() {
-            self.unread.extend(self.inner.buffers().input().get(seen..).unwrap_or_default());
+        if self.outcome.get().is_none() {
+            let input = self.inner.buffers().input();
+            let arrived = input.get(seen..).unwrap_or_default();
+            self.unread.extend(arrived);
             self.read_heads();
         }
-        match self.ending.get() {
-            Some(Ending::TooManyInterim) => Err(ureq::Error::ConnectionFailed),
+        match self.outcome.get() {
+            // Any error stops ureq. `HeadRecorder::headers` gives the real cause.
+            Some(Outcome::TooManyInterim) => Err(ureq::Error::ConnectionFailed),
             _ => Ok(progressed),
         }
     }

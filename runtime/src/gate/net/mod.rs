@@ -12,7 +12,7 @@ mod secrets;
 mod tests;
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -35,12 +35,16 @@ impl Gate {
     ) -> Result<Result<Response, Failure>> {
         let endpoint = request.endpoint();
         let wanted = Use::net(&endpoint);
+        // The use is recorded as granted only once the request's secrets have passed too.
         self.check(builtin, &wanted)?;
         request.check_bindings(builtin, &endpoint)?;
         self.permit(builtin, &wanted)?;
+
+        // A test's fixture answers only now, so that a test meets the same denials as a real call.
         if let Some(response) = self.fixed_response(builtin, request)? {
             return Ok(Ok(response));
         }
+        // A request cannot be taken back, so the supervisor and the log hear of it first.
         if let Some(step) = request.irreversible_step() {
             self.ask_to_take(step)?;
         }
@@ -52,18 +56,30 @@ impl Gate {
         let started = Instant::now();
         let port = request.port().ok_or(Failure::Scheme)?;
         let Network { lookup, client } = self.network.get_or_init(Network::new);
-        let is_named = |address| {
-            self.names_private(&endpoint, address) && request.bindings_name(&endpoint, address)
-        };
-        let addresses: Vec<_> = resolve::addresses(request.host(), lookup, request.timeout())?
-            .into_iter()
-            .filter(|&address| !is_private(address) || is_named(address))
-            .map(|address| SocketAddr::new(address, port))
-            .collect();
+
+        // The client is given addresses and not the name, so a second look-up cannot differ.
+        let mut addresses = Vec::new();
+        for address in resolve::addresses(request.host(), lookup, request.timeout())? {
+            if self.may_connect(request, &endpoint, address) {
+                addresses.push(SocketAddr::new(address, port));
+            }
+        }
         if addresses.is_empty() {
             return Err(Failure::Private(endpoint));
         }
-        client.exchange(request, addresses, request.timeout().saturating_sub(started.elapsed()))
+
+        // One timeout covers the look-up and the exchange together.
+        let time_left = request.timeout().saturating_sub(started.elapsed());
+        client.exchange(request, addresses, time_left)
+    }
+
+    /// Judges an address that a granted endpoint resolved to.
+    fn may_connect(&self, request: &Request, endpoint: &Endpoint, address: IpAddr) -> bool {
+        if !is_private(address) {
+            return true;
+        }
+        // Anyone can point a name at a private address, so a wildcard is not enough to reach one.
+        self.names_private(endpoint, address) && request.bindings_allow_private(endpoint, address)
     }
 }
 
@@ -72,7 +88,11 @@ impl Gate {
 #[doc(hidden)]
 pub fn read_url(url: &str) -> Option<(Endpoint, Option<ureq::http::Uri>)> {
     let request = Request::new("GET", url).ok()?;
-    Some((request.endpoint(), request.port().and_then(|_| request.head().uri_ref().cloned())))
+    if request.port().is_none() {
+        return Some((request.endpoint(), None));
+    }
+    let uri = request.head().uri_ref().cloned();
+    Some((request.endpoint(), uri))
 }
 
 /// Built at the first request, so that a run which makes none pays nothing.

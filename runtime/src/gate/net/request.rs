@@ -29,7 +29,9 @@ pub(crate) struct Request {
     /// The port, if the URL writes one, even the scheme's default.
     written_port: Option<u16>,
     headers: HeaderMap,
-    body: Option<(Vec<u8>, Option<&'static str>)>,
+    body: Option<Vec<u8>>,
+    /// The body's type, for when the program sets no header for it.
+    content_type: Option<&'static str>,
     timeout: Duration,
     /// The secrets whose content is somewhere in it.
     secrets: Vec<Rc<Secret>>,
@@ -40,13 +42,24 @@ impl Request {
         let Ok(method) = Method::from_bytes(method.to_ascii_uppercase().as_bytes()) else {
             fail!("the method must be one word, such as GET")
         };
-        let writes_port = writes_port(authority(url)?);
+        // The text is looked at before it is parsed, since the parser repairs and forgets things.
+        let has_written_port = has_port(authority(url)?);
         let url = Url::parse(url).map_err(invalid_url)?;
         // Under a scheme that it does not know, the parser leaves the host as it was written.
-        let host = Host::parse(url.host_str().ok_or_else(no_host)?).map_err(invalid_url)?;
-        let written_port = url.port_or_known_default().filter(|_| writes_port);
-        let (headers, body, timeout) = (HeaderMap::new(), None, DEFAULT_TIMEOUT);
-        Ok(Self { method, url, host, written_port, headers, body, timeout, secrets: Vec::new() })
+        let host = url.host_str().ok_or_else(no_host)?;
+        let host = Host::parse(host).map_err(invalid_url)?;
+        let written_port = if has_written_port { url.port_or_known_default() } else { None };
+        Ok(Self {
+            method,
+            url,
+            host,
+            written_port,
+            headers: HeaderMap::new(),
+            body: None,
+            content_type: None,
+            timeout: DEFAULT_TIMEOUT,
+            secrets: Vec::new(),
+        })
     }
 
     pub(crate) fn add_header(&mut self, name: &str, value: &str) -> Result<()> {
@@ -58,6 +71,7 @@ impl Request {
         if [HOST, CONTENT_LENGTH, TRANSFER_ENCODING].contains(&name) {
             fail!("the header '{shown}' is set by the runtime, and a program cannot set it");
         }
+        // The value may be a secret, so the message does not quote it.
         let Ok(value) = HeaderValue::from_bytes(value.as_bytes()) else {
             fail!("the header '{shown}' holds a line break or another control character")
         };
@@ -67,8 +81,10 @@ impl Request {
 
     /// Appends `key=value` pairs that are already encoded.
     pub(crate) fn add_query(&mut self, pairs: &str) {
+        if pairs.is_empty() {
+            return;
+        }
         let query = match self.url.query() {
-            _ if pairs.is_empty() => return,
             None | Some("") => pairs.to_owned(),
             Some(written) => format!("{written}&{pairs}"),
         };
@@ -77,7 +93,8 @@ impl Request {
 
     /// A `Content-Type` header of the program's own wins over `content_type`.
     pub(crate) fn set_body(&mut self, body: Vec<u8>, content_type: Option<&'static str>) {
-        self.body = Some((body, content_type));
+        self.body = Some(body);
+        self.content_type = content_type;
     }
 
     pub(crate) fn set_timeout(&mut self, timeout: Duration) {
@@ -104,7 +121,10 @@ impl Request {
 
     /// Only GET and HEAD are taken to change nothing.
     pub(super) fn irreversible_step(&self) -> Option<Step> {
-        (![Method::GET, Method::HEAD].contains(&self.method)).then(|| Step::Request {
+        if [Method::GET, Method::HEAD].contains(&self.method) {
+            return None;
+        }
+        Some(Step::Request {
             method: self.method.to_string(),
             host: self.host.to_string(),
             port: self.written_port,
@@ -121,13 +141,21 @@ impl Request {
 
     /// The port to connect to, unless the scheme is not one of ours.
     pub(super) fn port(&self) -> Option<u16> {
-        self.url.port_or_known_default().filter(|_| matches!(self.url.scheme(), "http" | "https"))
+        match self.url.scheme() {
+            "http" | "https" => self.url.port_or_known_default(),
+            _ => None,
+        }
     }
 
     /// Methods that expect a body get an empty one, so that its length is sent.
     pub(super) fn body(&self) -> Option<&[u8]> {
-        let expects_body = [Method::POST, Method::PUT, Method::PATCH].contains(&self.method);
-        self.body.as_ref().map(|(body, _)| body.as_slice()).or(expects_body.then_some(&[]))
+        if let Some(body) = &self.body {
+            return Some(body);
+        }
+        if [Method::POST, Method::PUT, Method::PATCH].contains(&self.method) {
+            return Some(&[]);
+        }
+        None
     }
 
     /// The URL with no credentials and no fragment, so that the client's own parser sees an
@@ -140,19 +168,32 @@ impl Request {
     /// The request line and the headers.
     pub(super) fn head(&self) -> http::request::Builder {
         let mut head = http::Request::builder().method(&self.method).uri(self.uri());
-        let content_type = self.body.as_ref().and_then(|(_, kind)| kind.map(str::to_owned));
-        for (name, value) in [(AUTHORIZATION, self.credentials()), (CONTENT_TYPE, content_type)] {
-            if let Some(value) = value.filter(|_| !self.headers.contains_key(&name)) {
-                head = head.header(name, value);
-            }
+        // A header that the program set wins over one that follows from the URL or the body.
+        if let Some(credentials) = self.basic_credentials()
+            && !self.headers.contains_key(AUTHORIZATION)
+        {
+            head = head.header(AUTHORIZATION, credentials);
         }
-        self.headers.iter().fold(head, |head, (name, value)| head.header(name, value))
+        if let Some(content_type) = self.content_type
+            && !self.headers.contains_key(CONTENT_TYPE)
+        {
+            head = head.header(CONTENT_TYPE, content_type);
+        }
+        for (name, value) in &self.headers {
+            head = head.header(name, value);
+        }
+        head
     }
 
-    fn credentials(&self) -> Option<String> {
-        let (user, password) = (self.url.username(), self.url.password().unwrap_or_default());
+    /// The URL's user and password, as the value of an `Authorization` header.
+    fn basic_credentials(&self) -> Option<String> {
+        let user = self.url.username();
+        let password = self.url.password().unwrap_or_default();
+        if user.is_empty() && password.is_empty() {
+            return None;
+        }
         let pair: Vec<u8> = percent_decode_str(&format!("{user}:{password}")).collect();
-        (pair != b":").then(|| format!("Basic {}", BASE64.encode(&pair)))
+        Some(format!("Basic {}", BASE64.encode(&pair)))
     }
 }
 
@@ -160,18 +201,19 @@ impl Request {
 /// backslash or a line break, and a reader of the program may not expect the host that results.
 fn authority(url: &str) -> Result<&str> {
     let (_, rest) = url.trim().split_once(':').ok_or_else(no_host)?;
-    let authority = rest.strip_prefix("//").and_then(|rest| rest.split(['/', '?', '#']).next());
-    match authority {
-        None | Some("") => Err(no_host()),
-        Some(text) if text.contains(|each: char| each == '\\' || each.is_control()) => {
-            fail!("invalid URL: a backslash or control character comes before the path")
-        }
-        Some(text) => Ok(text),
+    let rest = rest.strip_prefix("//").ok_or_else(no_host)?;
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    if authority.is_empty() {
+        return Err(no_host());
     }
+    if authority.contains(|character: char| character == '\\' || character.is_control()) {
+        fail!("invalid URL: a backslash or control character comes before the path");
+    }
+    Ok(authority)
 }
 
 /// The parser forgets a port that is the scheme's default, but a grant may name it.
-fn writes_port(authority: &str) -> bool {
+fn has_port(authority: &str) -> bool {
     authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok())
 }
 

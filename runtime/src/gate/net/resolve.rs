@@ -51,16 +51,30 @@ pub(super) fn addresses(
         Host::Ipv6(address) => return Ok(vec![(*address).into()]),
         Host::Domain(name) => name,
     };
+    // These names are loopback by RFC 6761, whatever a name server would say.
     if is_localhost(name) {
         return Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]);
     }
+    look_up(name, lookup, timeout)
+}
+
+fn look_up(name: &str, lookup: &Lookup, timeout: Duration) -> Result<Vec<IpAddr>, Failure> {
+    let unresolved = |cause| Failure::Unresolved(name.to_owned(), cause);
+
     // The system's look-up cannot be given a deadline, so a thread waits for it.
-    let (answer, answered) = mpsc::sync_channel(1);
-    let (lookup, asked) = (lookup.clone(), name.clone());
-    let unresolved = |cause| Failure::Unresolved(name.clone(), cause);
-    thread::Builder::new().spawn(move || answer.send(lookup(&asked)).ok()).map_err(unresolved)?;
-    match answered.recv_timeout(timeout).map_err(|_| Failure::TimedOut)?.map_err(unresolved)? {
-        addresses if addresses.is_empty() => Err(unresolved(io::ErrorKind::NotFound.into())),
-        addresses => Ok(addresses),
+    let (sender, receiver) = mpsc::sync_channel(1);
+    let lookup = Arc::clone(lookup);
+    let owned_name = name.to_owned();
+    let ask = move || {
+        // After a timeout nobody is listening, and the answer is dropped.
+        _ = sender.send(lookup(&owned_name));
+    };
+    thread::Builder::new().spawn(ask).map_err(unresolved)?;
+
+    let answer = receiver.recv_timeout(timeout).map_err(|_| Failure::TimedOut)?;
+    let addresses = answer.map_err(unresolved)?;
+    if addresses.is_empty() {
+        return Err(unresolved(io::ErrorKind::NotFound.into()));
     }
+    Ok(addresses)
 }

@@ -21,7 +21,8 @@ impl Request {
             if !binding.covers(endpoint) {
                 fail!("{builtin}: {shown} is bound to {binding}, and cannot go to {endpoint}");
             }
-            if !self.is_https() && !is_this_machine(self.host()) {
+            // Plain HTTP is safe only where the bytes never leave this machine.
+            if !self.is_https() && !is_loopback(self.host()) {
                 fail!("{builtin}: {shown} is bound, so it goes to {endpoint} only over https");
             }
         }
@@ -29,23 +30,25 @@ impl Request {
     }
 
     /// Whether every binding names a private address that the endpoint resolved to.
-    pub(super) fn bindings_name(&self, endpoint: &Endpoint, resolved: IpAddr) -> bool {
+    pub(super) fn bindings_allow_private(&self, endpoint: &Endpoint, resolved: IpAddr) -> bool {
         let mut bindings = self.secrets().iter().filter_map(|secret| secret.binding());
         bindings.all(|binding| binding.names(endpoint, resolved))
     }
 }
 
 impl Gate {
+    /// Logs the name of each secret in a request, and where it goes.
     pub(super) fn record_secrets(&self, request: &Request, endpoint: &Endpoint) -> Result<()> {
         for name in request.secrets().iter().flat_map(|secret| secret.names()) {
-            let (sent, reason) = (Use::name(Capability::Secret, name), format!("→ {endpoint}"));
+            let sent = Use::name(Capability::Secret, name);
+            let reason = format!("→ {endpoint}");
             self.record(Origin::Program, "bound-send", &sent, Ok(&reason))?;
         }
         Ok(())
     }
 }
 
-fn is_this_machine(host: &Host) -> bool {
+fn is_loopback(host: &Host) -> bool {
     match host {
         Host::Domain(name) => name == "localhost",
         Host::Ipv4(address) => *address == Ipv4Addr::LOCALHOST,
