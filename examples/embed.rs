@@ -1,4 +1,5 @@
 //! Compiles a tool and calls it inside this process. Try it with `cargo run --example embed`.
+#![expect(clippy::disallowed_macros, clippy::disallowed_methods, reason = "this is the host")]
 
 use std::error::Error;
 use std::io;

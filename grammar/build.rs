@@ -10,7 +10,7 @@ const GRAMMAR: &str = concat!(
     include_str!("src/syntax/terminals.lalrpop"),
 );
 
-#[expect(clippy::disallowed_methods, reason = "this runs at build time")]
+#[expect(clippy::disallowed_macros, clippy::disallowed_methods, reason = "this runs at build time")]
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=src/syntax");
     let folder = PathBuf::from(std::env::var("OUT_DIR")?);

@@ -8,6 +8,8 @@ mod error;
 
 mod builtins;
 mod gate;
+#[cfg(clippy)]
+mod lint_samples;
 mod ops;
 mod time;
 mod value;

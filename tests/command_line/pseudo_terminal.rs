@@ -1,5 +1,9 @@
 //! Running the binary as a person at a terminal does.
-#![expect(clippy::disallowed_types, reason = "this sets up a terminal and a process")]
+#![expect(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "this sets up a terminal and a process"
+)]
 
 use std::fs::File;
 use std::process::{Child, Command};

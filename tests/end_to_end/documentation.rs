@@ -51,6 +51,7 @@ fn the_bakery_passes_the_commands_for_continuous_integration() {
 }
 
 #[test]
+#[expect(clippy::disallowed_methods, reason = "a link may lead to any file")]
 fn links_in_the_manual_lead_to_files_and_headings() {
     for page in repository_files("docs", ".md").unwrap() {
         for link in page.text.split("](").skip(1) {

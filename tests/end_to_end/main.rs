@@ -10,6 +10,7 @@ mod calling;
 mod documentation;
 mod formatting;
 mod lampson_wrapper;
+mod lint_bans;
 mod masks;
 mod mcp;
 mod no_false_errors;

@@ -1,4 +1,5 @@
 //! Databases on disk: under `run`, under a call, under a toolbox's tests, and in the workshop.
+#![expect(clippy::disallowed_methods, reason = "these tests examine a database's files")]
 
 use synsema_test_support::{Folder, Output, repository_text};
 
@@ -28,7 +29,6 @@ fn assert_rows(folder: &Folder, count: &str) {
     assert_gives(run_on(folder, &[], r#"print(length(sql("SELECT n FROM stock")))"#), count);
 }
 
-#[expect(clippy::disallowed_methods, reason = "a database is not text")]
 fn bytes_of(folder: &Folder) -> Vec<u8> {
     std::fs::read(folder.path().join(DATABASE)).unwrap()
 }

@@ -1,5 +1,6 @@
 //! The budgets that the library enforces by itself.
 #![cfg(test)]
+#![expect(clippy::disallowed_methods, reason = "the test is the host, which sets deadlines")]
 
 use std::time::{Duration, Instant};
 

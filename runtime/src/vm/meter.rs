@@ -48,6 +48,7 @@ impl Meter {
     }
 
     #[cold]
+    #[expect(clippy::disallowed_methods, reason = "a deadline shows the program no time")]
     fn refill(&mut self) -> Result<()> {
         if self.budgets.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Limit::Time.into());

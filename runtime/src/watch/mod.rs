@@ -58,6 +58,7 @@ impl Watch {
 
     /// Ends the process at once. Nothing is flushed and no library tidies up, which a process that
     /// starts for one call would pay for each time.
+    #[expect(clippy::disallowed_methods, reason = "the host calls this, and no program can")]
     pub fn exit(status: u8) -> ! {
         // SAFETY: `_exit` runs none of this process's code, and may be called from a signal handler.
         unsafe { libc::_exit(status.into()) }

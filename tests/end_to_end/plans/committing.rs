@@ -1,5 +1,9 @@
 //! When a plan may be committed.
-#![expect(clippy::disallowed_methods, reason = "these tests change what a plan rests on")]
+#![expect(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "these tests change what a plan rests on"
+)]
 
 use std::{fs, thread};
 

@@ -84,6 +84,7 @@ fn no_irreversible_step_is_taken_without_a_person_and_try_cannot_catch_the_stop(
 }
 
 #[test]
+#[expect(clippy::disallowed_types, reason = "it changes the database behind the plan")]
 fn a_plan_is_stale_once_a_database_that_it_opened_has_changed() {
     let lines = [r#"db_open("data/shop.db")"#, r#"sql_exec("INSERT INTO t VALUES (?)", [7])"#];
     let shop = shop("require db(\"data/shop.db\")", &lines);
