@@ -14,9 +14,14 @@ builtins! {
         ///
         /// Invalid UTF-8 is an error under `utf8`, and becomes U+FFFD under `utf8_lossy`.
         ///
+        /// Any other label of the WHATWG Encoding Standard works too, such as `windows-1252`,
+        /// `utf-16` or `shift_jis`. Under those a byte order mark overrides the label and is
+        /// dropped, and invalid bytes are an error.
+        ///
         /// ```synsema
         /// assert_eq(decode(bytes([104, 105])), "hi")
         /// assert_eq(decode(bytes("hi"), "base64url"), "aGk")
+        /// assert_eq(decode(bytes([80, 227, 111]), "windows-1252"), "Pão")
         /// ```
         Decode = decode("bytes, encoding?"),
         /// Gives each byte as an integer.

@@ -5,6 +5,7 @@
 use data_encoding::{
     BASE32_NOPAD, BASE64, BASE64_NOPAD, BASE64URL_NOPAD, HEXLOWER, HEXLOWER_PERMISSIVE,
 };
+use encoding_rs::Encoding;
 use synsema_bytecode::escape::visible;
 
 use crate::builtins::Args;
@@ -93,8 +94,21 @@ pub(super) fn decode(args: &Args) -> Result<Value> {
             fail!("decode: base58 takes at most {MAX_BASE58_BYTES} bytes")
         }
         "base58" => bs58::encode(bytes).into_string().into(),
-        other => return Err(unsupported(args, other, "utf8, utf8_lossy")),
+        label => return decode_charset(bytes, label, args),
     })
+}
+
+/// Decodes by a label of the WHATWG Encoding Standard, under which a byte order mark wins.
+fn decode_charset(bytes: &[u8], label: &str, args: &Args) -> Result<Value> {
+    let Some(charset) = Encoding::for_label_no_replacement(label.as_bytes()) else {
+        let known = "a charset such as windows-1252 or utf-16, or utf8, utf8_lossy";
+        return Err(unsupported(args, label, known));
+    };
+    let (text, charset, is_malformed) = charset.decode(bytes);
+    if is_malformed {
+        fail!("decode: invalid {}", charset.name());
+    }
+    Ok(text.into_owned().into())
 }
 
 fn encoding<'a>(args: &'a Args) -> Result<&'a str> {
