@@ -7,6 +7,7 @@ compile_error!("the Synsema runtime needs a Unix system; on Windows, build it un
 mod error;
 
 mod builtins;
+mod charset;
 mod gate;
 #[cfg(clippy)]
 mod lint_samples;

@@ -1,10 +1,12 @@
 builtins! {
     /// Files and folders. A path must be granted both as written and where its links lead.
     FilesBuiltin {
-        /// The text of a UTF-8 file, with its line ends untouched.
+        /// The text of a file, with its line ends untouched.
         ///
-        /// With `offset`, it gives `limit` lines (by default all) from that line, counted from 1,
-        /// and invalid UTF-8 becomes U+FFFD.
+        /// The file is UTF-8, or UTF-16 if its byte order mark says so. The mark is dropped, and
+        /// invalid bytes are an error. For another charset, `decode` what `read_file_bytes` gives.
+        ///
+        /// With `offset`, it gives `limit` lines (by default all) from that line, counted from 1.
         ///
         /// ```synsema
         /// require file("menu.txt")
@@ -22,11 +24,14 @@ builtins! {
         #[effect(FileWrite, scope = path)]
         WriteFile = write_file("path, content"),
         /// Adds to the end of a file, and gives `true`. A missing file or folder is created.
+        ///
+        /// It does not read the file, so text is added as UTF-8 whatever the file holds.
         #[effect(FileWrite, scope = path)]
         AppendFile = append_file("path, content"),
         /// Replaces the literal text `old` in a file atomically, and gives `{replaced}`, the count.
         ///
-        /// Unless `replace_all` is `true`, `old` must occur exactly once.
+        /// Unless `replace_all` is `true`, `old` must occur exactly once. The file is read as by
+        /// `read_file`, and keeps its encoding and its byte order mark.
         ///
         /// ```synsema
         /// require file("price.txt")
@@ -55,6 +60,9 @@ builtins! {
         ///
         /// A folder is searched at every depth, which needs `file.read("path/**")`. The options
         /// are `regex`, `ignore_case`, `glob` (on the file's name) and `max_results`.
+        ///
+        /// Files are decoded as by `read_file`. A line that cannot be decoded is not searched, and
+        /// its file's path is listed under `skipped`, a key that is otherwise absent.
         ///
         /// ```synsema
         /// require file("recipes/**")

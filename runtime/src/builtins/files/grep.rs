@@ -25,6 +25,7 @@ pub(super) fn grep(args: &Args, files: &Files) -> Result<Value> {
     };
 
     let mut matches = Vec::new();
+    let mut skipped: Vec<Value> = Vec::new();
     let room = |matches: &[Value]| match most {
         Some(most) if matches.len() >= most => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
@@ -32,15 +33,26 @@ pub(super) fn grep(args: &Args, files: &Files) -> Result<Value> {
     let wanted = |name: &str| glob_matches(glob, name);
     files.each_file(args.text(0)?, wanted, |file| {
         let path = Text::from(file.path());
+        let mut has_skipped_a_line = false;
         file.lines(|number, line| {
             room(&matches)?;
-            matches.extend(search(&pattern, &path, number, line));
+            match line {
+                Ok(line) => matches.extend(search(&pattern, &path, number, line)),
+                Err(_) => has_skipped_a_line = true,
+            }
             ControlFlow::Continue(())
         })?;
+        if has_skipped_a_line {
+            skipped.push(path.into());
+        }
         Ok(room(&matches))
     })?;
     let truncated = room(&matches).is_break();
-    Ok(Map::from_iter([("matches", matches.into()), ("truncated", truncated.into())]).into())
+    let mut found = Map::from_iter([("matches", matches.into()), ("truncated", truncated.into())]);
+    if !skipped.is_empty() {
+        found.insert("skipped", skipped);
+    }
+    Ok(found.into())
 }
 
 fn pattern(text: &str, options: &Options) -> Result<Regex> {
@@ -58,7 +70,6 @@ fn pattern(text: &str, options: &Options) -> Result<Regex> {
 }
 
 fn search(pattern: &Regex, path: &Text, number: u64, line: &str) -> Option<Value> {
-    let line = if number == 1 { line.strip_prefix('\u{feff}').unwrap_or(line) } else { line };
     let line = line.lines().next().unwrap_or_default();
     let before = line.get(..pattern.find(line)?.start())?;
     Some(Value::Map(Map::from_iter([

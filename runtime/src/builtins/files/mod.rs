@@ -53,16 +53,28 @@ fn read_lines(args: &Args, files: &Files) -> Result<Value> {
     let limit = count(args, "limit", args.get(2), 0)?.unwrap_or(u64::MAX);
     let end = first.saturating_add(limit);
     let mut text = String::new();
-    files.open(args.text(0)?)?.lines(|number, line| {
+    let mut fault = None;
+    let file = files.open(args.text(0)?)?;
+    file.lines(|number, line| {
         if number >= end {
             return ControlFlow::Break(());
         }
-        if number >= first {
-            text.push_str(line);
+        if number < first {
+            return ControlFlow::Continue(());
+        }
+        match line {
+            Ok(line) => text.push_str(line),
+            Err(undecodable) => {
+                fault = Some(file.not_text(&format!("line {number}"), undecodable));
+                return ControlFlow::Break(());
+            }
         }
         ControlFlow::Continue(())
     })?;
-    Ok(text.into())
+    match fault {
+        Some(fault) => Err(fault),
+        None => Ok(text.into()),
+    }
 }
 
 fn read_bytes(args: &Args, files: &Files) -> Result<Value> {

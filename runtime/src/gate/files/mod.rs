@@ -10,6 +10,7 @@
 //! - `fault`: the wording of errors
 //! - `disk`: single operations on a name in an open folder
 //! - `open`: a file that is open for reading
+//! - `text`: that file, decoded
 //! - `stage`: the writes that a supervised run holds back
 //! - `place`: where a path really leads
 //! - `walk`: listing a folder, and walking a tree
@@ -42,6 +43,7 @@ mod stage;
 mod staging;
 #[cfg(test)]
 mod tests;
+mod text;
 mod walk;
 mod write;
 

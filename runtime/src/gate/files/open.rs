@@ -1,10 +1,9 @@
 //! A file that was judged and is open for reading.
 //!
-//! Invariant: it is a regular file, and its handle never leaves this module.
+//! Invariant: it is a regular file, and its handle never leaves the gate.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
-use std::ops::ControlFlow;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
 use super::fault;
@@ -20,7 +19,7 @@ pub(super) enum Content {
     Staged(Rc<Vec<u8>>),
 }
 
-trait Source: Read + Seek {}
+pub(super) trait Source: Read + Seek {}
 impl<T: Read + Seek> Source for T {}
 
 impl OpenFile {
@@ -31,12 +30,6 @@ impl OpenFile {
     /// The normalised path, as the program would write it.
     pub(crate) fn path(&self) -> &str {
         &self.path
-    }
-
-    pub(crate) fn text(&self) -> Result<String> {
-        String::from_utf8(self.bytes()?).map_err(|_| {
-            self.failed(&io::Error::other("it is not valid UTF-8; read_file_bytes reads any file"))
-        })
     }
 
     pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
@@ -59,32 +52,14 @@ impl OpenFile {
         Ok(bytes)
     }
 
-    /// Visits each line, with its number from 1 and its line end. Invalid UTF-8 becomes U+FFFD.
-    pub(crate) fn lines(&self, mut visit: impl FnMut(u64, &str) -> ControlFlow<()>) -> Result<()> {
-        let mut reader = BufReader::new(self.source());
-        let mut line = Vec::new();
-        for number in 1.. {
-            line.clear();
-            let length =
-                reader.read_until(b'\n', &mut line).map_err(|cause| self.failed(&cause))?;
-            if length == 0 {
-                break;
-            }
-            if visit(number, &String::from_utf8_lossy(&line)).is_break() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn source(&self) -> Box<dyn Source + '_> {
+    pub(super) fn source(&self) -> Box<dyn Source + '_> {
         match &self.content {
             Content::Disk(file) => Box::new(file),
             Content::Staged(bytes) => Box::new(Cursor::new(bytes.as_slice())),
         }
     }
 
-    fn failed(&self, cause: &io::Error) -> Error {
+    pub(super) fn failed(&self, cause: &io::Error) -> Error {
         fault::cannot("read file", &self.path, cause)
     }
 }

@@ -31,7 +31,8 @@ impl Files<'_> {
         permit.apply(Change::Append(content))
     }
 
-    /// Rewrites a text file. It needs to read too, since its errors tell what the file holds.
+    /// Rewrites a text file in its own encoding. It needs to read too, since its errors tell what
+    /// the file holds.
     pub(crate) fn edit(
         &self,
         path: &str,
@@ -39,10 +40,10 @@ impl Files<'_> {
     ) -> Result<()> {
         let permit = self.permit(Access::Write, path, LastLink::Target)?;
         self.judge_also(Access::Read, &permit)?;
-        let old_content = permit.open_file()?.text()?;
-        let content = rewrite(old_content.into())?;
+        let (old_text, encoding) = permit.open_file()?.text_and_encoding()?;
+        let new_text = rewrite(old_text.into())?;
         let permissions = kept_permissions(&permit)?;
-        permit.apply(Change::Replace { content: content.as_bytes(), permissions })
+        permit.apply(Change::Replace { content: &encoding.file_of(&new_text), permissions })
     }
 
     pub(crate) fn make_folder(&self, path: &str) -> Result<()> {
