@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use synsema_bytecode::Program;
 use synsema_compiler::{Loader, Project, SourceFile, compile};
-use synsema_runtime::{Budgets, Cause, Gate, Host, call};
+use synsema_runtime::{Budgets, Cause, Gate, Host, call, read_env_file};
 
 thread_local! {
     static PARSERS: Program = {
@@ -23,6 +23,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(line_end) = rest.iter().position(|&byte| byte == b'\n') else { return };
     let detail = &rest[..line_end];
     let input = &rest[line_end + 1..];
+
+    // An env file has no builtin, and is quick to read, so every input is tried as one.
+    for name in read_env_file(input).keys() {
+        assert!(name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'), "{name}");
+    }
 
     // The debug form of a slice of bytes is a JSON array.
     let arguments = format!(r#"{{"choice": {choice}, "detail": {detail:?}, "input": {input:?}}}"#);

@@ -18,12 +18,12 @@ mod vm;
 mod watch;
 
 pub use error::{Cause, Error, Limit, Location};
-#[cfg(feature = "fuzzing")]
-pub use gate::net::read_url;
 pub use gate::{
     Audit, AuditEntry, Confinement, EnvFile, Event, FileAction, FileChange, Gate, Host, Output,
     Profile, Protection, Read, Reveal, Spend, SpendDenial, Step, Supervisor, Transcript, Variables,
 };
+#[cfg(feature = "fuzzing")]
+pub use gate::{net::read_url, read_env_file};
 pub use vm::{Budgets, Outcome, Returned, call, run, run_tests};
 pub use watch::{CountingAllocator, Watch};
 

@@ -50,6 +50,8 @@ use synsema_bytecode::capability::Anchors;
 pub use audit::{Audit, AuditEntry};
 pub use commands::is_inherited_by_commands;
 pub use confinement::Confinement;
+#[cfg(feature = "fuzzing")]
+pub use env_file::read_env_file;
 pub use host::{EnvFile, Host, Output, Profile, Variables};
 pub use judge::Judge;
 pub use spending::{SPEND_CEILING_VARIABLE, Spend, SpendDenial};

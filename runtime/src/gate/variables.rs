@@ -52,9 +52,8 @@ impl Gate {
         let is_optional = self.host.env_file == EnvFile::Default;
         let name = path.display();
         match std::fs::read(self.host.working_directory.join(&path)) {
-            Ok(bytes) => env_file::parse(&String::from_utf8_lossy(&bytes), |line| {
-                // The line may hold a secret, so it is not quoted.
-                self.warn(&format!("{name}:{line}: skipped a line that is not `KEY=value`"));
+            Ok(bytes) => env_file::parse(&bytes, |line, warning| {
+                self.warn(&format!("{name}:{line}: {warning}"));
             }),
             Err(fault) => {
                 // Python's virtual environments are often folders called `.env`.
