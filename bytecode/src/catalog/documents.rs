@@ -15,7 +15,8 @@ builtins! {
         /// assert_eq(toml_encode({"heat": 230}), "heat = 230\n")
         /// ```
         TomlEncode = toml_encode("map"),
-        /// Reads XML as `{root name: element}`. A DOCTYPE is an error.
+        /// Reads XML as `{root name: element}`. A DOCTYPE is ignored, and is an error if it
+        /// declares an entity.
         ///
         /// An element is its trimmed text, or `nothing` if that is empty. With attributes or
         /// children it is a map: `@name` for each attribute, each child by name, then `#text`.

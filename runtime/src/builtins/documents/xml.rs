@@ -1,9 +1,9 @@
 //! XML.
 //!
-//! Invariant: a DOCTYPE is refused, so no entity can expand or name a file.
+//! Invariant: a DOCTYPE that declares an entity is refused, so none can expand or name a file.
 
 use foldhash::HashSet;
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, ParsingOptions};
 
 use super::{MAX_ATTRIBUTES, too_many_attributes};
 use crate::value::{Map, Text, Value};
@@ -22,12 +22,35 @@ pub(super) fn parse(text: &str) -> Result<Value, String> {
     if prefixes.len() > MAX_PREFIXES {
         return Err(format!("the document has over {MAX_PREFIXES} namespace prefixes"));
     }
-    let document = Document::parse(text).map_err(|fault| match fault {
-        roxmltree::Error::DtdDetected => "a DOCTYPE is not allowed".to_owned(),
-        other => format!("invalid XML: {other}"),
-    })?;
+    refuse_entities(text)?;
+    let document = parse_with_doctype(text).map_err(invalid)?;
     let root = document.root_element();
     Ok(Map::from_iter([(name(root), read(root, 1)?)]).into())
+}
+
+/// With no resolver, the parser opens nothing that a DOCTYPE names.
+fn parse_with_doctype(text: &str) -> Result<Document<'_>, roxmltree::Error> {
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    Document::parse_with_options(text, options)
+}
+
+/// The parser cannot be told to refuse entities, so it is shown the text with their keyword
+/// misspelt. That is harmless in a comment or a CDATA section, and an unknown token in a DOCTYPE.
+fn refuse_entities(text: &str) -> Result<(), String> {
+    if !text.contains("<!ENTITY") {
+        return Ok(());
+    }
+    match parse_with_doctype(&text.replace("<!ENTITY", "<!entity")) {
+        Ok(_) => Ok(()),
+        Err(roxmltree::Error::UnknownToken(_)) => {
+            Err("a DOCTYPE that declares an entity is not allowed".to_owned())
+        }
+        Err(other) => Err(invalid(other)),
+    }
+}
+
+fn invalid(fault: roxmltree::Error) -> String {
+    format!("invalid XML: {fault}")
 }
 
 fn read(element: Node, depth: usize) -> Result<Value, String> {
