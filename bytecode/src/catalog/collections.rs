@@ -55,6 +55,8 @@ builtins! {
         Enumerate = enumerate("list"),
         /// Each item's field `name`; `nothing` where it is absent or the item is no map.
         ///
+        /// A name that no item has is an error if a field differs from it only in case or spaces.
+        ///
         /// ```synsema
         /// assert_eq(collect([{"id": 7}, {}], "id"), [7, nothing])
         /// ```

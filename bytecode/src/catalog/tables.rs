@@ -81,6 +81,7 @@ builtins! {
         /// The list with `value` in place of each item, and each cell of a row, that is `nothing`.
         ///
         /// For rows, a map as `value` gives a filler for each column that it names.
+        /// A name that no row has is an error if a column differs from it only in case or spaces.
         ///
         /// ```synsema
         /// assert_eq(fill_missing([{"a": nothing, "b": nothing}], {"a": 0}), [{"a": 0, "b": nothing}])
@@ -90,6 +91,7 @@ builtins! {
         ///
         /// With a column's name or a list of names it looks only there, and an absent key counts as
         /// missing.
+        /// A name that no row has is an error if a column differs from it only in case or spaces.
         ///
         /// ```synsema
         /// assert_eq(drop_missing([{"a": 1}, {"b": 2}], "a"), [{"a": 1}])

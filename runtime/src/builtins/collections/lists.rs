@@ -4,7 +4,7 @@ use std::slice;
 
 use super::access::position;
 use super::{Groups, records};
-use crate::builtins::{Args, room};
+use crate::builtins::{Args, room, tables};
 use crate::error::Result;
 use crate::ops;
 use crate::value::Value;
@@ -45,6 +45,7 @@ pub(super) fn enumerate(items: &[Value]) -> Value {
 pub(super) fn collect(args: &Args) -> Result<Value> {
     let items = args.list(0)?;
     let name = ops::map_key(args.get(1))?;
+    tables::check_spelling(args.name(), items, slice::from_ref(&name))?;
     let field = |item: &Value| item.to_map()?.get(&name).cloned();
     Ok(Value::List(items.iter().map(|item| field(item).into()).collect()))
 }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use synsema_bytecode::escape::visible;
+
 use crate::builtins::Args;
 use crate::error::Result;
 use crate::value::{Keys, Map, Text, Value};
@@ -33,7 +35,10 @@ impl Table {
     ) -> Result<()> {
         let is_unknown = |name: &&Text| self.rows.iter().all(|row| row.get(name).is_none());
         match names.into_iter().find(is_unknown).filter(|_| !self.rows.is_empty()) {
-            Some(name) => fail!("{}: no row has a column '{name}'", self.reader),
+            Some(name) => {
+                refuse_lookalike(self.reader, name, self.names())?;
+                fail!("{}: no row has a column '{name}'", self.reader)
+            }
             None => Ok(()),
         }
     }
@@ -43,6 +48,36 @@ impl Table {
         let alike = self.rows.chunk_by(|row, next| Rc::ptr_eq(row.shape(), next.shape()));
         alike.filter_map(<[Map]>::first).flat_map(Map::keys)
     }
+}
+
+/// For the builtins to which an absent column is only missing data. Fails if no row has one of the
+/// names, and a column differs from it only in case or spaces.
+pub(in crate::builtins) fn check_spelling(
+    reader: &'static str,
+    items: &[Value],
+    names: &[Text],
+) -> Result<()> {
+    let rows = || items.iter().filter_map(Value::to_map);
+    for name in names {
+        if rows().all(|row| row.get(name).is_none()) {
+            let table = Table { reader, rows: rows().collect() };
+            refuse_lookalike(reader, name, table.names())?;
+        }
+    }
+    Ok(())
+}
+
+fn refuse_lookalike<'c>(
+    reader: &str,
+    name: &str,
+    mut columns: impl Iterator<Item = &'c Text>,
+) -> Result<()> {
+    let fold = |name: &str| name.to_lowercase().replace(char::is_whitespace, "");
+    let wanted = fold(name);
+    let Some(column) = columns.find(|column| fold(column) == wanted) else { return Ok(()) };
+    let name = visible(name);
+    let column = visible(column);
+    fail!("{reader}: no row has a column '{name}'; '{column}' differs only in case or spaces")
 }
 
 pub(super) fn cell(row: &Map, name: &Text) -> Value {

@@ -10,6 +10,9 @@ pub(super) fn fill(args: &mut Args) -> Result<Value> {
     let mut list = args.take_list(0)?;
     let filler = args.get(1);
     let by_column = args.get(1).to_map();
+    if let Some(fillers) = &by_column {
+        columns::check_spelling(args.name(), &list, fillers.keys())?;
+    }
     for item in list.make_mut() {
         if item.is_nothing() {
             item.set(filler.clone());
@@ -28,6 +31,9 @@ pub(super) fn fill(args: &mut Args) -> Result<Value> {
 pub(super) fn drop(args: &Args) -> Result<Value> {
     let list = args.list(0)?;
     let only = args.given(1).map(|_| columns::named(args, 1)).transpose()?;
+    if let Some(only) = &only {
+        columns::check_spelling(args.name(), list, only.names())?;
+    }
     let mut kept = Vec::new();
     for item in list.iter().filter(|item| !item.is_nothing()) {
         let is_whole = match (item.to_map(), &only) {

@@ -13,6 +13,7 @@ mod pivot;
 use synsema_bytecode::catalog::TablesBuiltin;
 
 pub(crate) use aggregates::call_aggregate;
+pub(super) use columns::check_spelling;
 pub(super) use join::join;
 
 use super::Args;
