@@ -42,13 +42,21 @@ fn a_line_break_inside_quotes_stays_in_its_cell() {
 }
 
 #[test]
-fn semicolons_are_read_with_their_option_and_suggested_without_it() {
-    let clean = "name;price\n\"Pão; doce\";1,50\n";
-    for file in saved_forms(clean) {
-        let rows = value(r#"csv_parse(file, {"delimiter": ";"})"#, &file);
-        assert_eq!(rows, json!([{"name": "Pão; doce", "price": "1,50"}]), "{file:?}");
+fn semicolons_and_tabs_are_read_with_or_without_their_option() {
+    for delimiter in [";", "\t"] {
+        let clean = format!("name{delimiter}price\n\"Pão; doce\"{delimiter}1,50\n");
+        let with_option = format!("csv_parse(file, {})", json!({"delimiter": delimiter}));
+        // A line of blanks with a tab among them is a row of a table that tabs divide.
+        for file in saved_forms(&clean).iter().filter(|it| delimiter == ";" || !it.contains(" \t"))
+        {
+            for expression in ["csv_parse(file)", &with_option] {
+                let rows = value(expression, file);
+                assert_eq!(rows, json!([{"name": "Pão; doce", "price": "1,50"}]), "{file:?}");
+            }
+        }
     }
-    assert_refused("csv_parse(file)", clean, r#"try the option {"delimiter": ";"}"#);
+    let with_comma = "name;price, net\nrye;4\n";
+    assert_refused("csv_parse(file)", with_comma, r#"try the option {"delimiter": ";"}"#);
 }
 
 #[test]

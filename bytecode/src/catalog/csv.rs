@@ -4,8 +4,11 @@ builtins! {
         /// Reads CSV into a list of maps, keyed by the first record.
         ///
         /// A cell is text as written, and an empty one is `nothing`. A malformed file is an error
-        /// that names the line. The options are `delimiter`, `headers`, `types`, `missing` and
-        /// `numbers`.
+        /// that names the line. The options are `delimiter`, `headers`, `types`, `missing`,
+        /// `numbers`, `skip` and `decimal`.
+        ///
+        /// With no `delimiter`, a `sep=` line names it, or a header with semicolons or tabs and no
+        /// comma is read by those. A column whose header and cells are all empty is dropped.
         ///
         /// ```synsema
         /// let rows be csv_parse("sku;qty\n007;2\n", {"delimiter": ";", "types": {"qty": "int"}})

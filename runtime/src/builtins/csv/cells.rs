@@ -35,6 +35,21 @@ impl Kind {
         })
     }
 
+    /// As [`Kind::read`], where `1,5` is one and a half. A point may then group thousands, so a
+    /// cell with one is no number.
+    pub(super) fn read_with_decimal_comma(self, field: &Field) -> Result<Value, &'static str> {
+        const EXPECTED: &str = "a number with a decimal comma and no point, such as 1234,50";
+        if !matches!(self, Self::NumberOrText | Self::Float | Self::Decimal) {
+            return self.read(field);
+        }
+        let respelt = Field { text: field.text.replace(',', ".").into(), ..*field };
+        match self.read(&respelt) {
+            Ok(value) if value.as_text().is_none() && !field.text.contains('.') => Ok(value),
+            _ if matches!(self, Self::NumberOrText) => Self::Text.read(field),
+            _ => Err(EXPECTED),
+        }
+    }
+
     /// The cell's value, or what it should have looked like.
     #[inline]
     pub(super) fn read(self, field: &Field) -> Result<Value, &'static str> {

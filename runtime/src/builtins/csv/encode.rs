@@ -7,6 +7,7 @@ use std::fmt;
 use data_encoding::BASE64;
 use synsema_bytecode::escape::visible;
 
+use super::layout::is_misread_as_first_line;
 use super::options::{delimiter, flag, texts};
 use crate::builtins::json::{self, Unwritable};
 use crate::builtins::{Args, Options, room};
@@ -43,7 +44,7 @@ struct Writer {
 
 impl Writer {
     fn new(options: &Options) -> Result<Self> {
-        let delimiter = delimiter(options)?;
+        let delimiter = delimiter(options)?.unwrap_or(b',');
         let line_end = options.parsed("eol", r#""\r\n" or "\n""#, |value| {
             ["\r\n", "\n"].into_iter().find(|&end| value.as_str() == Some(end))
         })?;
@@ -121,10 +122,10 @@ impl Writer {
                 room::push_text(&mut self.csv, self.missing.as_deref().unwrap_or(unmarked))
             }
             Value::Text(text) if self.escapes_formulas && text.starts_with(FORMULA_STARTS) => {
-                self.field(&format!("'{text}"))
+                self.field(&format!("'{text}"), is_alone)
             }
-            Value::Text(text) => self.field(text),
-            Value::Bytes(bytes) => self.field(&BASE64.encode(bytes)),
+            Value::Text(text) => self.field(text, is_alone),
+            Value::Bytes(bytes) => self.field(&BASE64.encode(bytes), is_alone),
             Value::Secret(secret) => {
                 let name = secret.to_string();
                 Err(self.fault(format_args!("{} is never written as text", visible(&name))))
@@ -135,12 +136,15 @@ impl Writer {
                     .refusal(cell, &format!("a cell cannot be a {kind}; use json_encode on it")))
             }
             _ if cell.is_task() => Err(self.fault("a task is not data")),
-            _ => self.field(&display(cell)),
+            _ => self.field(&display(cell), is_alone),
         }
     }
 
-    fn field(&mut self, text: &str) -> Result<()> {
-        if !needs_quotes(text, self.delimiter) && self.missing.as_deref() != Some(text) {
+    fn field(&mut self, text: &str, is_alone: bool) -> Result<()> {
+        let is_first_line = is_alone && self.csv.is_empty();
+        let is_ambiguous = self.missing.as_deref() == Some(text)
+            || (is_first_line && is_misread_as_first_line(text));
+        if !needs_quotes(text, self.delimiter) && !is_ambiguous {
             return room::push_text(&mut self.csv, text);
         }
         let quoted = ["\"", &text.replace('"', "\"\""), "\""];

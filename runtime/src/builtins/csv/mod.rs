@@ -1,10 +1,11 @@
 //! The CSV builtins.
 //!
-//! Invariant: nothing is guessed. A cell is text unless an option says otherwise, and a file that
-//! does not make a table is an error that names the line.
+//! Invariant: no cell's type is guessed. A cell is text unless an option says otherwise, and a file
+//! that does not make a table is an error that names the line.
 
 mod cells;
 mod encode;
+mod layout;
 mod options;
 mod parse;
 mod records;

@@ -15,12 +15,11 @@ pub(super) fn texts(options: &Options, key: &str) -> Result<Option<Vec<Text>>> {
     })
 }
 
-pub(super) fn delimiter(options: &Options) -> Result<u8> {
+pub(super) fn delimiter(options: &Options) -> Result<Option<u8>> {
     let expected = "one ASCII character, other than a quote or a line end";
-    let given = options.parsed("delimiter", expected, |value| match value.as_str()?.as_bytes() {
+    options.parsed("delimiter", expected, |value| match value.as_str()?.as_bytes() {
         [b'"' | b'\r' | b'\n'] => None,
         &[delimiter] => Some(delimiter),
         _ => None,
-    });
-    Ok(given?.unwrap_or(b','))
+    })
 }

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use foldhash::HashSet;
 
 use super::cells::Kind;
+use super::layout::{Layout, LowerHeader, filled_cells, is_blank_line};
 use super::options::{delimiter, flag, texts};
 use super::records::{Field, Records};
 use crate::builtins::{Args, Options};
@@ -18,38 +19,76 @@ use crate::value::{Keys, Map, Text, Value};
 /// How much of the header an error shows.
 const MAX_LISTED_NAMES: usize = 12;
 
+const OPTIONS: [&str; 7] =
+    ["delimiter", "headers", "types", "missing", "numbers", "skip", "decimal"];
+
 pub(super) fn parse(args: &Args) -> Result<Value> {
     let text = args.text(0)?;
-    let options = Options::read(args, 1, &["delimiter", "headers", "types", "missing", "numbers"])?;
+    let options = Options::read(args, 1, &OPTIONS)?;
     let has_header = flag(&options, "headers")?.unwrap_or(true);
     let types = types(&options, has_header)?;
     let untyped =
         if flag(&options, "numbers")? == Some(true) { Kind::NumberOrText } else { Kind::Text };
     let missing = texts(&options, "missing")?.unwrap_or_default();
+    let has_decimal_comma = has_decimal_comma(&options)?;
+    let skip = options.count("skip")?.map(|lines| usize::try_from(lines).unwrap_or(usize::MAX));
 
-    let mut records = Records::new(text, delimiter(&options)?);
-    let mut fields = Vec::new();
-    let mut rows = Vec::new();
-    if !records.read(&mut fields)? {
-        return Ok(rows.into());
+    let layout = Layout::of(text, delimiter(&options)?).skipping(skip.unwrap_or(0));
+    let mut records = layout.records();
+    let mut first = Vec::new();
+    if !records.read(&mut first)? {
+        return Ok(Vec::<Value>::new().into());
     }
     let mut table = Table {
-        header: has_header.then(|| header(&fields, &records)).transpose()?,
-        kinds: vec![untyped; fields.len()],
+        header: None,
+        kinds: vec![Some(untyped); first.len()],
         missing: missing.iter().map(Text::as_str).collect(),
+        has_decimal_comma,
     };
-    types.iter().try_for_each(|(name, kind)| table.set_kind(name, *kind))?;
     if !has_header {
-        rows.push(table.row(&fields, &records)?);
+        let first_row = table.row(&first, &records)?;
+        return table.rows(vec![first_row], &mut records);
     }
-    while records.read(&mut fields)? {
-        if fields.len() == table.kinds.len() {
-            rows.push(table.row(&fields, &records)?);
-        } else if !is_blank(&fields) {
-            return Err(table.wrong_width(fields.len(), records.line()));
-        }
+
+    let skip_option = |header: LowerHeader| {
+        format!("{{\"skip\": {}}}", header.lines_above.saturating_add(skip.unwrap_or(0)))
+    };
+    // Such a title can pass for a header, and the true header for a row.
+    if skip != Some(0)
+        && looks_like_title(&first)
+        && let Some(header) = layout.lower_header(&first).filter(|header| !header.has_numbers)
+    {
+        fail!(
+            "csv_parse: line {} looks like a title row; pass it with the option {}, or give \
+             {{\"skip\": 0}} if it is the header",
+            records.line(),
+            skip_option(header)
+        );
     }
-    Ok(rows.into())
+    let rows = table
+        .set_header(&first, layout, &types)
+        .and_then(|()| table.rows(Vec::new(), &mut records));
+    rows.map_err(|fault| match layout.lower_header(&first) {
+        Some(header) => Error::new(format!(
+            "{fault}; if a title row is above the header, pass it with the option {}",
+            skip_option(header)
+        )),
+        None => fault,
+    })
+}
+
+/// A title fills only the first cell of its row.
+fn looks_like_title(fields: &[Field]) -> bool {
+    filled_cells(fields.get(1..).unwrap_or_default()) == 0
+}
+
+fn has_decimal_comma(options: &Options) -> Result<bool> {
+    let is_comma = options.parsed("decimal", r#""." or ",""#, |mark| match mark.as_str()? {
+        "." => Some(false),
+        "," => Some(true),
+        _ => None,
+    })?;
+    Ok(is_comma.unwrap_or(false))
 }
 
 fn types(options: &Options, has_header: bool) -> Result<Vec<(Text, Kind)>> {
@@ -70,23 +109,28 @@ fn types(options: &Options, has_header: bool) -> Result<Vec<(Text, Kind)>> {
     kinds.collect()
 }
 
-fn header(fields: &[Field], records: &Records) -> Result<Rc<Keys>> {
-    let mut seen = HashSet::default();
-    if let Some(repeat) = fields.iter().find(|field| !seen.insert(&field.text)) {
-        fail!("csv_parse: line {}: duplicate header {}", records.line(), excerpt(&repeat.text));
+/// The positions of the columns whose header and cells are all empty, as a spreadsheet leaves them.
+fn empty_columns(header: &[Field], layout: Layout) -> Result<Vec<usize>> {
+    let unnamed = header.iter().enumerate().filter(|(_, name)| name.is_blank());
+    let mut empty: Vec<usize> = unnamed.map(|(position, _)| position).collect();
+    let mut records = layout.records();
+    let mut fields = Vec::new();
+    while !empty.is_empty() && records.read(&mut fields)? {
+        // A record of another width is skipped or refused when the rows are read.
+        if fields.len() == header.len() {
+            empty.retain(|&position| fields.get(position).is_some_and(Field::is_blank));
+        }
     }
-    Ok(Rc::new(fields.iter().map(|field| Text::from(&*field.text)).collect()))
-}
-
-fn is_blank(fields: &[Field]) -> bool {
-    matches!(fields, [only] if !only.is_quoted && only.text.trim_matches([' ', '\t']).is_empty())
+    Ok(empty)
 }
 
 /// How each record becomes a row.
 struct Table<'a> {
     header: Option<Rc<Keys>>,
-    kinds: Vec<Kind>,
+    /// One for each field of a record; `None` for a column that is dropped.
+    kinds: Vec<Option<Kind>>,
     missing: HashSet<&'a str>,
+    has_decimal_comma: bool,
 }
 
 impl Table<'_> {
@@ -94,9 +138,43 @@ impl Table<'_> {
         self.header.as_deref().map_or(&[], Keys::names)
     }
 
+    fn set_header(
+        &mut self,
+        fields: &[Field],
+        layout: Layout,
+        types: &[(Text, Kind)],
+    ) -> Result<()> {
+        for position in empty_columns(fields, layout)? {
+            if let Some(kind) = self.kinds.get_mut(position) {
+                *kind = None;
+            }
+        }
+        let kept = fields.iter().zip(&self.kinds).filter(|(_, kind)| kind.is_some());
+        let names: Vec<&str> = kept.map(|(field, _)| &*field.text).collect();
+        let mut seen = HashSet::default();
+        if let Some(repeat) = names.iter().find(|name| !seen.insert(**name)) {
+            fail!("csv_parse: line {}: duplicate header {}", layout.first_line(), excerpt(repeat));
+        }
+        self.header = Some(Rc::new(names.into_iter().map(Text::from).collect()));
+        types.iter().try_for_each(|(name, kind)| self.set_kind(name, *kind))
+    }
+
+    /// Adds the records that are still unread to `rows`.
+    fn rows(&self, mut rows: Vec<Value>, records: &mut Records) -> Result<Value> {
+        let mut fields = Vec::new();
+        while records.read(&mut fields)? {
+            if fields.len() == self.kinds.len() {
+                rows.push(self.row(&fields, records)?);
+            } else if !is_blank_line(&fields) {
+                return Err(self.wrong_width(fields.len(), records.line()));
+            }
+        }
+        Ok(rows.into())
+    }
+
     fn set_kind(&mut self, name: &Text, kind: Kind) -> Result<()> {
         let position = self.header.as_ref().and_then(|keys| keys.position(name));
-        let Some(slot) = position.and_then(|at| self.kinds.get_mut(at)) else {
+        let Some(slot) = position.and_then(|at| self.kinds.iter_mut().flatten().nth(at)) else {
             let first = self.names().iter().take(MAX_LISTED_NAMES).map(|name| excerpt(name));
             let more = (self.names().len() > MAX_LISTED_NAMES).then(|| "…".to_owned());
             let header = first.chain(more).collect::<Vec<_>>().join(", ");
@@ -112,10 +190,19 @@ impl Table<'_> {
     fn row(&self, fields: &[Field], records: &Records) -> Result<Value> {
         let mut cells = Vec::with_capacity(fields.len());
         for (field, kind) in fields.iter().zip(&self.kinds) {
-            let is_missing = !field.is_quoted && self.missing.contains(&*field.text);
-            match if is_missing { Ok(Value::Nothing) } else { kind.read(field) } {
+            let Some(kind) = *kind else { continue };
+            let cell = if !field.is_quoted && self.missing.contains(&*field.text) {
+                Ok(Value::Nothing)
+            } else if self.has_decimal_comma {
+                kind.read_with_decimal_comma(field)
+            } else {
+                kind.read(field)
+            };
+            match cell {
                 Ok(cell) => cells.push(cell),
-                Err(expected) => return Err(self.misfit(field, cells.len(), expected, records)),
+                Err(expected) => {
+                    return Err(self.misfit(field, kind, cells.len(), expected, records));
+                }
             }
         }
         Ok(match &self.header {
@@ -125,13 +212,24 @@ impl Table<'_> {
     }
 
     #[cold]
-    fn misfit(&self, field: &Field, column: usize, expected: &str, records: &Records) -> Error {
+    fn misfit(
+        &self,
+        field: &Field,
+        kind: Kind,
+        column: usize,
+        expected: &str,
+        records: &Records,
+    ) -> Error {
         let name = self.names().get(column).map_or("", Text::as_str);
         let line = records.line();
         let name = excerpt(name);
         let cell = excerpt(&field.text);
+        let advice = match kind.read_with_decimal_comma(field) {
+            Ok(_) => r#"; if that is a decimal comma, give the option {"decimal": ","}"#,
+            Err(_) => "",
+        };
         Error::new(format!(
-            "csv_parse: line {line}, column {name}: expected {expected}, got {cell}"
+            "csv_parse: line {line}, column {name}: expected {expected}, got {cell}{advice}"
         ))
     }
 
@@ -145,11 +243,15 @@ impl Table<'_> {
         ))
     }
 
-    /// A header that came out as one name most likely has another delimiter.
+    /// A header with a delimiter inside a name has most likely been cut by the wrong one.
     fn advice(&self) -> String {
-        let [name] = self.names() else { return String::new() };
-        name.matches([';', '\t', ',', '|']).next().map_or_else(String::new, |delimiter| {
-            format!("; try the option {{\"delimiter\": {}}}", excerpt(delimiter))
-        })
+        let suspects: &[char] =
+            if self.names().len() == 1 { &[';', '\t', ',', '|'] } else { &[';', '\t'] };
+        match self.names().iter().find_map(|name| name.matches(suspects).next()) {
+            Some(delimiter) => {
+                format!("; try the option {{\"delimiter\": {}}}", excerpt(delimiter))
+            }
+            None => String::new(),
+        }
     }
 }

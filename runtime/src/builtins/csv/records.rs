@@ -9,12 +9,18 @@ use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use crate::error::Result;
 
-const LINE_ENDS: [char; 2] = ['\r', '\n'];
+pub(super) const LINE_ENDS: [char; 2] = ['\r', '\n'];
 const FIRST_BUFFER_BYTES: usize = 256;
 
 pub(super) struct Field<'t> {
     pub(super) text: Cow<'t, str>,
     pub(super) is_quoted: bool,
+}
+
+impl Field<'_> {
+    pub(super) fn is_blank(&self) -> bool {
+        self.text.trim().is_empty()
+    }
 }
 
 pub(super) struct Records<'t> {
@@ -29,13 +35,13 @@ pub(super) struct Records<'t> {
 }
 
 impl<'t> Records<'t> {
-    pub(super) fn new(text: &'t str, delimiter: u8) -> Self {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    /// Reads `rest`, which is the end of `text`. Lines are counted from the start of `text`.
+    pub(super) fn new(text: &'t str, rest: &'t str, delimiter: u8) -> Self {
         let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
         let mut buffer = vec![0; FIRST_BUFFER_BYTES];
         // The reader drops a byte order mark from its first input, where by now one would be data.
         reader.read_field(b"\n", &mut buffer);
-        Self { text, rest: text, latest: text, reader, buffer }
+        Self { text, rest, latest: rest, reader, buffer }
     }
 
     /// Replaces `fields` with those of the next record, and tells whether there was one.
@@ -54,7 +60,7 @@ impl<'t> Records<'t> {
 
     /// The line, from 1, on which the latest record starts.
     pub(super) fn line(&self) -> usize {
-        self.line_of(self.latest)
+        line_of(self.text, self.latest)
     }
 
     /// The next field, and whether it ends its record.
@@ -74,7 +80,9 @@ impl<'t> Records<'t> {
                 ReadFieldResult::Field { record_end } => break record_end,
                 ReadFieldResult::OutputFull => self.buffer.resize(2 * self.buffer.len(), 0),
                 _ if unread.is_some() => {}
-                _ => fail!("csv_parse: unclosed quote, opened on line {}", self.line_of(start)),
+                _ => {
+                    fail!("csv_parse: unclosed quote, opened on line {}", line_of(self.text, start))
+                }
             }
         };
         self.rest = start.get(read..).unwrap_or_default();
@@ -87,10 +95,11 @@ impl<'t> Records<'t> {
         };
         Ok((Field { text, is_quoted }, ends_record))
     }
+}
 
-    #[cold]
-    fn line_of(&self, rest: &str) -> usize {
-        let before = self.text.get(..self.text.len() - rest.len()).unwrap_or_default();
-        1 + before.matches(LINE_ENDS).count() - before.matches("\r\n").count()
-    }
+/// The line of `text`, from 1, on which its end `rest` starts.
+#[cold]
+pub(super) fn line_of(text: &str, rest: &str) -> usize {
+    let before = text.get(..text.len() - rest.len()).unwrap_or_default();
+    1 + before.matches(LINE_ENDS).count() - before.matches("\r\n").count()
 }
