@@ -14,7 +14,7 @@ builtins! {
         #[effect(Time)]
         JwtSign = jwt_sign("claims, key, options?"),
         /// Gives the claims of an HS256 token, or `nothing` if it is malformed, wrongly signed,
-        /// expired or not yet valid.
+        /// expired or not yet valid, or if its header has `crit`. An empty key is an error.
         ///
         /// The option `leeway` is the slack on `exp` and `nbf`, by default 60 seconds. With the
         /// option `now`, in Unix seconds, it does not read the clock.
@@ -35,7 +35,8 @@ builtins! {
         /// ```
         #[effect(Time)]
         Totp = totp("key, options?"),
-        /// Tells whether `code`, which is text, is a current one-time code.
+        /// Tells whether `code`, which is text, is a current one-time code. An empty key is an
+        /// error.
         ///
         /// It takes the options of `totp`, and `window`: how many periods on each side also count,
         /// by default 1 and at most 10,000.

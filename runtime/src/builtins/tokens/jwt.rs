@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use sha2::Sha256;
 
-use super::{seconds, time};
+use super::{seconds, time, verifying_key};
 use crate::builtins::{Args, Decoder, Options, encode, hashes};
 use crate::error::Result;
 use crate::gate::Gate;
@@ -78,7 +78,7 @@ fn stamp(claims: &mut Map, lifetime: Option<f64>, gate: &Gate) -> Result<()> {
 }
 
 pub(super) fn verify(args: &Args, gate: &Gate) -> Result<Option<Map>> {
-    let key = hashes::opened(args, 1)?;
+    let key = verifying_key(args, 1)?;
     let options = Options::read(args, 2, &["now", "leeway"])?;
     let leeway = seconds(args, &options, "leeway")?.unwrap_or(DEFAULT_LEEWAY_SECONDS);
     let now = time(args, &options, "now", gate)?;
@@ -95,7 +95,12 @@ fn signed_claims(token: &str, key: &[u8]) -> Option<Map> {
         return None;
     }
     let (header, claims) = signed.split_once('.')?;
-    if read_part(header)?.get_str("alg")?.as_str()? == ALGORITHM { read_part(claims) } else { None }
+    let header = read_part(header)?;
+    // `crit` lists extensions that a verifier must understand (RFC 7515), and we know none.
+    if header.get_str("alg")?.as_str()? != ALGORITHM || header.get_str("crit").is_some() {
+        return None;
+    }
+    read_part(claims)
 }
 
 fn read_part(part: &str) -> Option<Map> {

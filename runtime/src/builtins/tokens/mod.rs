@@ -7,7 +7,7 @@ mod totp;
 
 use synsema_bytecode::catalog::TokensBuiltin;
 
-use super::{Args, Options};
+use super::{Args, Options, hashes};
 use crate::error::Result;
 use crate::gate::Gate;
 use crate::ops::Number;
@@ -20,6 +20,16 @@ pub(super) fn call(id: TokensBuiltin, args: &Args, gate: &Gate) -> Result<Value>
         TokensBuiltin::Totp => totp::code(args, gate)?.into(),
         TokensBuiltin::TotpVerify => totp::verify(args, gate)?.into(),
     })
+}
+
+/// The key to verify with. An empty one is most often a variable that was left blank, and anyone
+/// can sign with it.
+fn verifying_key<'a>(args: &'a Args, position: usize) -> Result<&'a [u8]> {
+    let key = hashes::opened(args, position)?;
+    if key.is_empty() {
+        return Err(args.invalid(position, "must not be empty"));
+    }
+    Ok(key)
 }
 
 /// The Unix seconds in an option, or else on the clock.

@@ -6,7 +6,7 @@ use hmac::Hmac;
 use sha1::Sha1;
 use sha2::Sha256;
 
-use super::time;
+use super::{time, verifying_key};
 use crate::builtins::hashes::{self, Signer};
 use crate::builtins::{Args, Options};
 use crate::error::Result;
@@ -17,7 +17,7 @@ const MAX_WINDOW: u64 = 10_000;
 
 pub(super) fn code(args: &Args, gate: &Gate) -> Result<String> {
     let options = Options::read(args, 1, &["at", "digits", "period", "algo"])?;
-    let codes = Codes::read(args, &options, gate)?;
+    let codes = Codes::read(hashes::opened(args, 0)?, args, &options, gate)?;
     codes.of_period(codes.current)
 }
 
@@ -28,7 +28,7 @@ pub(super) fn verify(args: &Args, gate: &Gate) -> Result<bool> {
     if window > MAX_WINDOW {
         fail!("totp_verify: 'window' must be at most {MAX_WINDOW}");
     }
-    let codes = Codes::read(args, &options, gate)?;
+    let codes = Codes::read(verifying_key(args, 0)?, args, &options, gate)?;
     let mut is_right = false;
     for period in codes.current.saturating_sub(window)..=codes.current.saturating_add(window) {
         is_right |= hashes::same(codes.of_period(period)?.as_bytes(), given.as_bytes());
@@ -46,9 +46,8 @@ struct Codes<'a> {
 }
 
 impl<'a> Codes<'a> {
-    fn read(args: &'a Args, options: &Options, gate: &Gate) -> Result<Self> {
+    fn read(key: &'a [u8], args: &Args, options: &Options, gate: &Gate) -> Result<Self> {
         let builtin = args.name();
-        let key = hashes::opened(args, 0)?;
         let algorithm = options.get("algo");
         let sign = match if algorithm.is_nothing() { Some("sha1") } else { algorithm.as_str() } {
             Some("sha1") => hashes::sign::<Hmac<Sha1>>,
