@@ -11,7 +11,7 @@ use data_encoding::{BASE64, BASE64URL};
 use url::Url;
 
 use super::form_encode;
-use crate::builtins::json;
+use super::unescape::Escaping;
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::ops;
@@ -20,12 +20,22 @@ use crate::value::{Map, Part, Secret, Value};
 /// Anything shorter turns up by chance, and hiding it would garble the response.
 const MIN_MASKED_BYTES: usize = 4;
 
+/// How many layers of escapes are undone. A URL, in JSON that is a string inside JSON, has three.
+const MAX_ESCAPE_LAYERS: usize = 3;
+
 pub(super) struct Mask(Vec<Pass>);
 
 struct Pass {
     finder: AhoCorasick,
     /// The secret behind each of the finder's patterns.
     parts: Vec<Rc<Part>>,
+}
+
+/// The bytes from `start` to `end` spell the finder's pattern of this number.
+struct Echo {
+    start: usize,
+    end: usize,
+    pattern: usize,
 }
 
 impl Mask {
@@ -85,23 +95,37 @@ impl Pass {
         Ok(Self { finder, parts })
     }
 
-    fn hide(&self, bytes: &[u8]) -> Vec<u8> {
-        // Echoes arrive in the order of their ends, so each can swallow only the latest ones.
-        let mut echoes: Vec<(usize, usize, usize)> = Vec::new();
-        for found in self.finder.find_overlapping_iter(bytes) {
-            let mut start = found.start();
-            let mut pattern = found.pattern().as_usize();
-            while let Some((earlier, _, its_pattern)) = echoes.pop_if(|(_, end, _)| *end > start) {
-                if earlier < start {
-                    start = earlier;
-                    pattern = its_pattern;
-                }
+    /// The echoes in `bytes`, as they are and under up to `layers` layers of escapes.
+    fn find(&self, bytes: &[u8], layers: usize) -> Vec<Echo> {
+        let mut echoes: Vec<Echo> = Vec::new();
+        for found in self.finder.find_overlapping_iter(&spaces_as_plus(bytes)) {
+            let pattern = found.pattern().as_usize();
+            push_merging(&mut echoes, Echo { start: found.start(), end: found.end(), pattern });
+        }
+        if layers == 0 {
+            return echoes;
+        }
+        for escaping in [Escaping::Json, Escaping::Url] {
+            let Some(inner) = escaping.undo(bytes) else { continue };
+            for echo in self.find(&inner.bytes, layers - 1) {
+                let start = inner.original_offset(echo.start);
+                let end = inner.original_offset(echo.end);
+                echoes.push(Echo { start, end, ..echo });
             }
-            echoes.push((start, found.end(), pattern));
+        }
+        echoes
+    }
+
+    fn hide(&self, bytes: &[u8]) -> Vec<u8> {
+        let mut found = self.find(bytes, MAX_ESCAPE_LAYERS);
+        found.sort_by_key(|echo| echo.end);
+        let mut echoes = Vec::new();
+        for echo in found {
+            push_merging(&mut echoes, echo);
         }
         let mut hidden = Vec::with_capacity(bytes.len());
         let mut copied = 0;
-        for (start, end, pattern) in echoes {
+        for Echo { start, end, pattern } in echoes {
             let name = self.parts.get(pattern).map_or("", |part| &part.name);
             hidden.extend_from_slice(bytes.get(copied..start).unwrap_or_default());
             hidden.extend_from_slice(format!("[secret {name}]").as_bytes());
@@ -112,23 +136,36 @@ impl Pass {
     }
 }
 
-/// The ways in which a value is commonly written.
+/// Adds an echo, and joins it with those that it overlaps. Echoes must arrive in the order of their
+/// ends, so that each can swallow only the latest ones.
+fn push_merging(echoes: &mut Vec<Echo>, mut echo: Echo) {
+    while let Some(earlier) = echoes.pop_if(|earlier| earlier.end > echo.start) {
+        if earlier.start < echo.start {
+            echo = Echo { end: echo.end, ..earlier };
+        }
+    }
+    echoes.push(echo);
+}
+
+/// A form writes a space as `+`, and a server may read `+` as a space, so the two are not told apart.
+fn spaces_as_plus(bytes: &[u8]) -> Vec<u8> {
+    bytes.iter().map(|&byte| if byte == b' ' { b'+' } else { byte }).collect()
+}
+
+/// The ways in which a value is commonly written, before any escaping by the server.
 fn forms(value: &[u8]) -> BTreeSet<Vec<u8>> {
-    let in_form = form_encode(value);
-    let mut forms = vec![in_form.replace('+', "%20"), in_form];
-    forms.extend(base64_forms(value));
-    if let Ok(text) = str::from_utf8(value) {
-        // A server drops the blanks around a header's value.
-        forms.extend([text, text.trim()].map(str::to_owned));
-        forms.extend(url_forms(text).into_iter().flatten());
+    // `trim` drops the blanks around a secret, and so does a server with a header's value.
+    let trimmed = str::from_utf8(value).map_or(value.trim_ascii(), |text| text.trim().as_bytes());
+    let mut forms = vec![value.to_vec(), trimmed.to_vec()];
+    for value in BTreeSet::from([value, trimmed]) {
+        // What we send is listed too: a `%` before or inside it could mislead the unescaping.
+        let mut encoded = vec![form_encode(value)];
+        encoded.extend(str::from_utf8(value).ok().and_then(url_forms).into_iter().flatten());
+        encoded.extend(base64_forms(value));
+        forms.extend(encoded.into_iter().map(String::into_bytes));
     }
-    // Twice, because a JSON body often comes back as a string inside JSON.
-    for _ in 0..2 {
-        let distinct: BTreeSet<_> = forms.into_iter().collect();
-        forms = distinct.iter().flat_map(|form| json_forms(form)).collect();
-    }
-    let forms = forms.into_iter().map(String::into_bytes).chain([value.to_vec()]);
-    forms.filter(|form| form.len() >= MIN_MASKED_BYTES).collect()
+    let long_enough = forms.iter().filter(|form| form.len() >= MIN_MASKED_BYTES);
+    long_enough.map(|form| spaces_as_plus(form)).collect()
 }
 
 /// Alone, and at each of the three alignments inside a longer text, less the digits that it shares
@@ -154,21 +191,13 @@ fn url_forms(text: &str) -> Option<[String; 2]> {
     Some([in_path.path().strip_prefix('/')?, in_query.query()?].map(str::to_owned))
 }
 
-/// Unescaped, and as the common encoders write it inside a string.
-fn json_forms(text: &str) -> Vec<String> {
-    let mut minimal = String::new();
-    ops::write_quoted(&mut minimal, text);
-    let mut forms = vec![text.to_owned()];
-    for quoted in [Some(minimal), json::encode(&text.into()).ok()].into_iter().flatten() {
-        let inside = quoted.get(1..quoted.len() - 1).unwrap_or_default();
-        forms.extend([inside.to_owned(), inside.replace('/', "\\/"), json::escape_markup(inside)]);
-    }
-    forms
-}
-
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+    use crate::builtins::json;
     use crate::gate::Host;
     use crate::value::Source;
 
@@ -201,6 +230,48 @@ mod tests {
             assert!(mask.text(inside).contains("[secret KEY]"), "{before}");
         }
         assert_eq!(mask.text("añ/o 4471"), "añ/o 4471");
+    }
+
+    /// Writes each character as it is, unless it introduces an escape, or escaped in either case.
+    fn escape(text: &str, is_json: bool, choices: &[u8]) -> String {
+        let mut escaped = String::new();
+        for (character, choice) in text.chars().zip(choices.iter().cycle()) {
+            let plain = character.to_string();
+            let introducer = if is_json { '\\' } else { '%' };
+            let hex: String = if is_json {
+                plain.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect()
+            } else {
+                plain.bytes().map(|byte| format!("%{byte:02x}")).collect()
+            };
+            escaped += &match choice {
+                0 if character != introducer => plain,
+                1 => hex,
+                _ => hex.to_uppercase().replace('U', "u"),
+            };
+        }
+        escaped
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(64) })]
+
+        #[test]
+        fn any_mix_of_escapes_is_hidden(
+            key in "k[a+/= \"ñ🍞%\\\\]{3,9}y",
+            layers in prop::collection::vec((any::<bool>(), prop::collection::vec(0..3_u8, 1..9)), 1..=3),
+        ) {
+            let mut echo = key.clone();
+            for (is_json, choices) in &layers {
+                echo = escape(&echo, *is_json, choices);
+            }
+            let masked = mask(&key, "").text(format!("%20\\n<{echo}>%2f"));
+            prop_assert_eq!(masked, "%20\\n<[secret KEY]>%2f");
+        }
+    }
+
+    #[test]
+    fn a_space_may_be_a_plus_or_escaped() {
+        assert_eq!(mask("a b c+d", "").text("a+b%20c%2bd a+b+c"), "[secret KEY] a+b+c");
     }
 
     #[test]

@@ -4,6 +4,7 @@
 mod mask;
 mod parts;
 mod response;
+mod unescape;
 
 use synsema_bytecode::catalog::HttpBuiltin;
 

@@ -3,6 +3,7 @@
 mod canonical;
 mod decode;
 mod encode;
+pub(super) mod escapes;
 
 use synsema_bytecode::catalog::JsonBuiltin;
 use synsema_bytecode::escape::visible;
@@ -71,7 +72,7 @@ fn decode_lines(mut decoder: Decoder, text: &str) -> Result<Value, String> {
 }
 
 /// In JSON these characters occur only inside strings, where an escape means the same.
-pub(super) fn escape_markup(json: &str) -> String {
+fn escape_markup(json: &str) -> String {
     json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")
 }
 
