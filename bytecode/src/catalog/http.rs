@@ -7,6 +7,11 @@ builtins! {
         /// `status` is 0 and `error` says why. `timeout` is in seconds, 30 by default, and covers
         /// the whole exchange; a number under the key `timeout` in `headers` sets it too.
         ///
+        /// The body is decompressed if it came as gzip or deflate, to at most 256 MiB, and decoded
+        /// by its byte order mark or declared charset, or else as UTF-8. Invalid bytes become
+        /// U+FFFD, and so does half a surrogate pair in `json`. If the body cannot be read, `ok` is
+        /// false and `error` says why.
+        ///
         /// A host that no `require net` line covers is denied before it is looked up:
         ///
         /// ```synsema
@@ -37,7 +42,8 @@ builtins! {
             "method=, url=, headers? = nothing, query? = nothing, body? = nothing, timeout? = 30, \
              form? = nothing"
         ),
-        /// As `http`, but the response has `bytes` in place of `body` and `json`.
+        /// As `http`, but the response has `bytes` in place of `body` and `json`. They are neither
+        /// decompressed nor decoded.
         #[effect(Net, scope = url)]
         HttpBytes = http_bytes(
             "method=, url=, headers? = nothing, query? = nothing, body? = nothing, timeout? = 30, \

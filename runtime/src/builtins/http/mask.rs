@@ -60,6 +60,15 @@ impl Mask {
         self.0.iter().fold(bytes, |bytes, pass| pass.hide(&bytes))
     }
 
+    /// As [`Mask::bytes`], for the host's secrets alone. It is for bytes that will be masked again,
+    /// since hiding a program's guess now could break up an echo that only then comes to light.
+    pub(super) fn host_secrets(&self, bytes: Vec<u8>) -> Vec<u8> {
+        match self.0.first() {
+            Some(pass) if pass.parts.iter().all(|it| it.source.is_variable) => pass.hide(&bytes),
+            _ => bytes,
+        }
+    }
+
     /// Text with U+FFFD for what is not UTF-8.
     pub(super) fn text(&self, bytes: impl Into<Vec<u8>>) -> String {
         String::from_utf8(self.bytes(bytes.into()))

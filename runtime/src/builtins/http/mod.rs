@@ -1,6 +1,7 @@
 //! The HTTP builtins: arguments become a [`Request`](crate::gate::net::Request), the gate sends
 //! it, and its outcome becomes a map.
 
+mod body;
 mod mask;
 mod parts;
 mod response;

@@ -1,21 +1,49 @@
 //! The map that a program gets for a request, whether or not a response came.
 
 use super::Mask;
+use super::body::{self, Unreadable};
 use crate::builtins::json::Decoder;
+use crate::builtins::json::escapes::replace_lone_surrogates;
 use crate::gate::net::{Failure, Response};
 use crate::value::{Map, Value};
 
-/// `{status, ok, body, json}`, then `headers` or `error`.
+/// `{status, ok, body, json}`, then `headers` or `error`. A response whose body cannot be read has
+/// both, and keeps its status, since the server did act on the request.
 pub(super) fn with_text(outcome: Result<Response, Failure>, mask: &Mask) -> Map {
-    describe(outcome, mask, |map, body, headers| {
-        let content_type =
-            headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
-        let json = content_type
-            .filter(|(_, content_type)| content_type.to_ascii_lowercase().contains("json"))
-            .and_then(|_| Decoder::new(false).decode(&String::from_utf8_lossy(&body)).ok());
-        map.insert("body", mask.text(body));
-        map.insert("json", json.map(|json| mask.json(&json)));
+    describe(outcome, mask, |map, body, headers| match read_body(body, headers, mask) {
+        Ok((text, json)) => {
+            map.insert("body", text);
+            map.insert("json", json);
+        }
+        Err(fault) => {
+            map.insert("ok", false);
+            map.insert("body", "");
+            map.insert("json", Value::Nothing);
+            map.insert("error", mask.text(format!("{fault}; http_bytes gives it as it came")));
+        }
     })
+}
+
+/// The body as text, and as JSON if it is that. Both are masked.
+fn read_body(
+    body: Vec<u8>,
+    headers: &[(String, String)],
+    mask: &Mask,
+) -> Result<(String, Option<Value>), Unreadable> {
+    let header = |wanted| {
+        let found = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+        found.map_or("", |(_, value)| value.as_str())
+    };
+    let content_type = header("content-type");
+    let body = body::decompress(body, header("content-encoding"))?;
+    let body = body::to_utf8(body, content_type, mask)?;
+
+    let mut json = None;
+    if content_type.to_ascii_lowercase().contains("json") {
+        let text = String::from_utf8_lossy(&body);
+        json = Decoder::new(false).decode(&replace_lone_surrogates(&text)).ok();
+    }
+    Ok((mask.text(body), json.map(|json| mask.json(&json))))
 }
 
 /// `{status, ok, bytes}`, then `headers` or `error`.

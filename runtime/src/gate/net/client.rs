@@ -18,7 +18,7 @@ use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
 use super::head::{HeadRecorder, MAX_HEAD_BYTES};
 use super::{Failure, Request, Response};
 
-pub(super) const MAX_BODY_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_BODY_BYTES: u64 = 256 << 20;
 /// The room in ureq's list of addresses.
 const MAX_ADDRESSES: usize = 16;
 
@@ -79,7 +79,7 @@ fn config(timeout: Duration) -> Config {
         .max_redirects(0)
         .http_status_as_error(false)
         .allow_non_standard_methods(true)
-        // Nothing is decompressed, so no compression is asked for.
+        // `http_bytes` gives a body as it came, so no compression is asked for.
         .accept_encoding("")
         .user_agent(concat!("synsema/", env!("CARGO_PKG_VERSION")))
         .timeout_global(Some(timeout))

@@ -18,9 +18,10 @@ use std::time::Instant;
 
 use synsema_bytecode::capability::{Endpoint, Use, is_private};
 
+pub(crate) use client::MAX_BODY_BYTES;
 pub(crate) use request::Request;
 
-use self::client::{Client, MAX_BODY_BYTES};
+use self::client::Client;
 use self::head::{MAX_HEAD_BYTES, MAX_INTERIM_RESPONSES};
 use self::resolve::Lookup;
 use super::Gate;
