@@ -9,7 +9,7 @@ builtins! {
         Upper = upper("s"),
         /// The text in lower case, by Unicode's full mapping.
         Lower = lower("s"),
-        /// The text without white space at either end.
+        /// The text without white space at either end. A secret gives a secret.
         Trim = trim("s"),
         /// Whether the text begins with `prefix`. Case counts.
         StartsWith = starts_with("s, prefix"),

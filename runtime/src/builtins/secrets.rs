@@ -6,13 +6,26 @@ use data_encoding::BASE64;
 use synsema_bytecode::catalog::SecretsBuiltin;
 
 use super::Args;
-use super::http::form_encode;
-use crate::error::Result;
+use super::http::{form_encode, refuse_placeholder};
+use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::ops;
 use crate::value::{Piece, Secret, Value};
 
 pub(super) fn call(id: SecretsBuiltin, args: &Args, gate: &mut Gate) -> Result<Value> {
+    // Once the user is encoded into a secret, the request's own check cannot see it.
+    if matches!(id, SecretsBuiltin::Basic | SecretsBuiltin::OauthBasic) {
+        refuse_placeholder(args.text(0)?, gate)
+            .map_err(|fault| Error::new(format!("{}: {fault}", args.name())))?;
+    }
+    let result = evaluate(id, args, gate)?;
+    if let Value::Secret(secret) = &result {
+        gate.note_secret(secret.name());
+    }
+    Ok(result)
+}
+
+fn evaluate(id: SecretsBuiltin, args: &Args, gate: &mut Gate) -> Result<Value> {
     match id {
         SecretsBuiltin::Secret => secret(args, gate),
         SecretsBuiltin::AsSecret => as_secret(args),

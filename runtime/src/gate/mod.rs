@@ -42,7 +42,7 @@ mod transcript;
 mod variables;
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use synsema_bytecode::capability::Anchors;
@@ -87,6 +87,8 @@ pub struct Gate {
     /// The file and line of the effect under way.
     site: Option<(Rc<str>, u32)>,
     env_file: Option<Entries>,
+    /// The names of the secrets made so far, each under its lower-case form.
+    secret_names: BTreeMap<String, String>,
     captured: Transcript<String>,
     /// The bytes that may still be printed.
     output_left: usize,
@@ -121,6 +123,7 @@ impl Gate {
             has_started: false,
             site: None,
             env_file: None,
+            secret_names: BTreeMap::new(),
             captured: Transcript::default(),
             output_left: usize::MAX,
             warnings: BTreeSet::new(),

@@ -23,6 +23,20 @@ impl Gate {
         Ok(Some(Secret::new(name.clone(), content.as_bytes(), source, binding)))
     }
 
+    /// Remembers a secret's name, so that its placeholder can be told from ordinary text.
+    pub(crate) fn note_secret(&mut self, name: &Text) {
+        self.secret_names.insert(name.to_lowercase(), name.to_string());
+    }
+
+    pub(crate) fn has_made_secrets(&self) -> bool {
+        !self.secret_names.is_empty()
+    }
+
+    /// The name of a secret that this run has made, given that name in lower case.
+    pub(crate) fn made_secret(&self, lower_case_name: &str) -> Option<&str> {
+        self.secret_names.get(lower_case_name).map(String::as_str)
+    }
+
     /// The content of a secret, if the name of every part may be revealed.
     pub(crate) fn reveal(&self, secret: &Secret) -> Result<Value> {
         let site = self.site_name();

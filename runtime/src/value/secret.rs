@@ -94,6 +94,23 @@ impl Secret {
         Self { is_text: true, ..self.derived(encode(&self.content).as_bytes()) }
     }
 
+    /// The same secret without white space at either end.
+    pub(crate) fn trimmed(&self) -> Self {
+        let (from_start, content) = match str::from_utf8(&self.content) {
+            Ok(text) => (text.trim_start().as_bytes(), text.trim().as_bytes()),
+            Err(_) => (self.content.trim_ascii_start(), self.content.trim_ascii()),
+        };
+        let dropped_at_start = self.content.len() - from_start.len();
+        Self {
+            name: self.name.clone(),
+            content: content.to_vec(),
+            is_text: self.is_text,
+            plain_start: self.plain_start.saturating_sub(dropped_at_start).min(content.len()),
+            parts: self.parts.clone(),
+            binding: self.binding.clone(),
+        }
+    }
+
     /// Bytes that were worked out from this secret, and are guarded as it is.
     pub(crate) fn derived(&self, content: &[u8]) -> Self {
         let source = Source {
@@ -103,6 +120,10 @@ impl Secret {
         let mut derived = Self::new(self.name.clone(), content, source, self.binding.clone());
         derived.parts.extend_from_slice(&self.parts);
         Self { is_text: false, ..derived }
+    }
+
+    pub(crate) fn name(&self) -> &Text {
+        &self.name
     }
 
     pub(crate) fn parts(&self) -> &[Rc<Part>] {

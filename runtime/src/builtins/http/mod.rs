@@ -4,12 +4,14 @@
 mod body;
 mod mask;
 mod parts;
+mod placeholders;
 mod response;
 mod unescape;
 
 use synsema_bytecode::catalog::HttpBuiltin;
 
 pub(super) use self::parts::form_encode;
+pub(super) use self::placeholders::refuse_placeholder;
 
 use self::mask::Mask;
 use self::parts::Parts;
@@ -45,8 +47,9 @@ pub(super) fn call(id: HttpBuiltin, args: &mut Args, gate: &mut Gate) -> Result<
         },
         HttpBuiltin::Fetch => fetch_parts(args)?,
     };
-    let request =
-        parts.request().map_err(|fault| Error::new(format!("{}: {fault}", args.name())))?;
+    let named = |fault| Error::new(format!("{}: {fault}", args.name()));
+    let request = parts.request().map_err(named)?;
+    placeholders::check(&parts, gate).map_err(named)?;
     let mask = Mask::of(request.secrets(), gate)?;
     let outcome = gate.send(args.name(), &request)?;
     Ok(match id {

@@ -23,6 +23,7 @@ pub(super) fn call(id: TextBuiltin, args: &mut Args) -> Result<Value> {
         Id::Upper => case::upper(&textual(0)).into(),
         Id::Lower => case::lower(&textual(0)).into(),
         Id::FoldText | Id::Fold => case::fold(&textual(0)).into(),
+        Id::Trim if let Value::Secret(secret) = args.get(0) => secret.trimmed().into(),
         Id::Trim => trim(textual(0)).into(),
         Id::StartsWith => textual(0).starts_with(textual(1).as_str()).into(),
         Id::EndsWith => textual(0).ends_with(textual(1).as_str()).into(),
