@@ -3,7 +3,7 @@
 use synsema_bytecode::catalog::TestingBuiltin;
 use synsema_bytecode::escape::visible;
 
-use super::{Args, json};
+use super::{Args, http, json};
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::gate::net::{Request, Response};
@@ -56,9 +56,15 @@ fn response(fields: &Map) -> Result<Response> {
             _ => fail!("unknown key '{}'; the keys are status, body and headers", visible(key)),
         }
     }
-    let headers = &mut response.headers;
-    if is_json && !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("content-type")) {
-        headers.push(("Content-Type".to_owned(), "application/json".to_owned()));
+    let content_type =
+        response.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+    if let Some((_, content_type)) = content_type {
+        // The program decodes the body by its declared charset, and must get the test's text back.
+        if let Some(Value::Text(text)) = fields.get_str("body") {
+            response.body = http::encode_body(text, content_type);
+        }
+    } else if is_json {
+        response.headers.push(("Content-Type".to_owned(), "application/json".to_owned()));
     }
     Ok(response)
 }

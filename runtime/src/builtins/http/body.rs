@@ -86,6 +86,18 @@ pub(super) fn to_utf8(
     Ok(text.into_owned().into_bytes())
 }
 
+/// The bytes that a server would send for a text, under this `Content-Type`.
+pub(in crate::builtins) fn encode_body(text: &str, content_type: &str) -> Vec<u8> {
+    let label = charset_label(content_type).unwrap_or("utf-8");
+    let declared = Encoding::for_label_no_replacement(label.as_bytes()).unwrap_or(UTF_8);
+    let (bytes, used, has_unmappable) = declared.encode(text);
+    if used == declared && !has_unmappable {
+        return bytes.into_owned();
+    }
+    // The text cannot be written in that charset here, and a byte order mark overrides it.
+    format!("\u{feff}{text}").into_bytes()
+}
+
 fn charset_label(content_type: &str) -> Option<&str> {
     // A comma joins the values of a header that was repeated.
     let mut parameters = content_type.split([';', ',']).filter_map(|it| it.split_once('='));

@@ -10,6 +10,7 @@ mod unescape;
 
 use synsema_bytecode::catalog::HttpBuiltin;
 
+pub(super) use self::body::encode_body;
 pub(super) use self::parts::form_encode;
 pub(super) use self::placeholders::refuse_placeholder;
 
