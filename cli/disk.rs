@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use synsema_compiler::{Loader, Project, Repair, SourceFile};
-use tempfile::NamedTempFile;
+use synsema_runtime::internal::disk::{Attributes, NewFile, draft_name, pass_into, replace_file};
 
 use crate::failure::Failure;
 
@@ -78,24 +78,28 @@ pub(crate) fn read_source(stream: impl Read) -> io::Result<Arc<SourceFile>> {
     Ok(Arc::new(SourceFile::new(bytes)))
 }
 
-/// Swaps the file in one step, so that a full disk or a crash leaves the old text whole.
+/// Swaps the file in one step wherever that can be done, so that a full disk or a crash leaves the old
+/// text whole. `path` is a real path.
 pub(crate) fn replace(path: &Path, before: &str, after: &str) -> Result<(), Failure> {
     swap(path, before, after)
         .map_err(|error| Failure::Output(io::Error::other(format!("{}: {error}", path.display()))))
 }
 
 fn swap(path: &Path, before: &str, after: &str) -> io::Result<()> {
-    let permissions = fs::metadata(path)?.permissions();
-    if permissions.readonly() {
+    if fs::metadata(path)?.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
-    let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    draft.write_all(after.as_bytes())?;
-    draft.as_file().set_permissions(permissions)?;
-    draft.as_file().sync_all()?;
     if fs::read(path)? != before.as_bytes() {
         return Err(io::Error::other("it changed after it was read"));
     }
-    draft.persist(path)?;
-    Ok(())
+    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+        return Err(io::ErrorKind::IsADirectory.into());
+    };
+    let write = |file: &mut File| {
+        file.write_all(after.as_bytes())?;
+        file.sync_all()
+    };
+    let attributes = Some(Attributes::of(&rustix::fs::stat(path)?));
+    let new = NewFile { size: after.len() as u64, write: &write, attributes };
+    replace_file(&draft_name()?, &pass_into(rustix::fs::CWD, folder.as_os_str())?, name, &new)
 }

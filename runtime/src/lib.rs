@@ -34,9 +34,8 @@ pub mod internal {
 
     /// File operations that start from a folder's handle and follow no link. They check no grant.
     pub mod disk {
-        pub use crate::gate::files::disk::{
-            draft_name, names_in, open_file, pass_into, replace_through,
-        };
+        pub use crate::gate::files::disk::{draft_name, names_in, open_file, pass_into};
         pub use crate::gate::files::fault::cannot;
+        pub use crate::gate::files::replace::{Attributes, NewFile, replace_file};
     }
 }

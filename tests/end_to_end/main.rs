@@ -14,6 +14,7 @@ mod lint_bans;
 mod masks;
 mod mcp;
 mod no_false_errors;
+mod owners;
 mod plans;
 mod promises;
 mod reference;

@@ -61,8 +61,8 @@ impl Journal {
         let entry =
             |change: &FileChange| change_entry(logged_action(change), &change.path, redactor);
         let entries: Vec<_> = changes.iter().map(entry).collect();
-        let revision =
-            revision::prepare(changes).map_err(|cause| Error::NotWritten(cause.to_string()))?;
+        let revision = revision::prepare(changes, Some(&*self.store))
+            .map_err(|cause| Error::NotWritten(cause.to_string()))?;
         self.store.begin_writes(subject, &revision, &entries)?;
         self.make(subject, redactor, &revision)
     }
@@ -89,7 +89,7 @@ impl Journal {
 
     /// Makes a revision that is in the journal, or else takes back as much as was made.
     fn make(&self, subject: &Subject, redactor: &Redactor, revision: &Revision) -> Result<()> {
-        let reason = match revision::make(revision) {
+        let reason = match revision::make(revision, &*self.store) {
             Ok(skipped) => match skipped.first() {
                 None => return self.store.end_writes(subject, Some(revision), None),
                 Some(path) => format!("{} was changed by someone else meanwhile", path.display()),
@@ -106,7 +106,7 @@ impl Journal {
             Some(id) => redactor_for_plan(&*self.store, id)?,
             None => Redactor::default(),
         };
-        match revision::make(&revision) {
+        match revision::resume(&revision, &*self.store) {
             // Unlike a live call, recovery keeps the rest when someone has edited one path since.
             // The killed call may have made part of its writes long ago.
             Ok(skipped) => {
@@ -124,8 +124,8 @@ impl Journal {
         revision: &Revision,
         reason: &str,
     ) -> Result<()> {
-        let skipped =
-            revision::take_back(revision).map_err(|cause| Error::HalfWritten(cause.to_string()))?;
+        let skipped = revision::take_back(revision, &*self.store)
+            .map_err(|cause| Error::HalfWritten(cause.to_string()))?;
         let recovery = redactor.event(recovery_entry(&skipped, Some(reason)));
         self.store.end_writes(subject, None, Some(&recovery))
     }

@@ -63,10 +63,10 @@ impl Shop {
 
     /// As a call leaves things that was killed after so many of its changes.
     fn kill_after(&self, made: usize) {
-        let whole = revision::prepare(self.changes()).unwrap();
+        let whole = revision::prepare(self.changes(), None).unwrap();
         self.store.open().begin_writes(&Subject::default(), &whole, &[]).unwrap();
         let first = self.changes().into_iter().take(made).collect();
-        revision::make(&revision::prepare(first).unwrap()).unwrap();
+        revision::make(&revision::prepare(first, None).unwrap(), &*self.store.open()).unwrap();
     }
 
     fn last_entry(&self) -> LogEntry {

@@ -30,4 +30,4 @@ pub use ids::PlanId;
 pub use plan::{Plan, PlanError, PlanState, PlannedCall, PlannedStep};
 pub(crate) use plan::{PlanHeading, Proposal, ReadSet, StoredPlan, shown_path};
 pub use request::Request;
-pub(crate) use revision::{Content, Difference, Revision};
+pub(crate) use revision::{Bytes, Content, Difference, Revision};

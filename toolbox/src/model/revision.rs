@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use rustix::fs::RawMode;
+use synsema_runtime::internal::disk::Attributes;
+
+use super::HexDigest;
 
 /// What some paths hold, and what they are to hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,40 +28,47 @@ pub(crate) struct Difference {
     pub(crate) new: Content,
 }
 
-/// What is at a path. Permissions that are not given are the usual ones.
+/// What is at a path. Attributes that are not given are those of anything new.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Content {
     Absent,
-    /// A folder, whatever is in it, with its permissions.
-    Folder(Option<RawMode>),
-    /// A whole file, with its permissions.
-    File(Vec<u8>, Option<RawMode>),
+    /// A folder, whatever is in it.
+    Folder(Option<Attributes>),
+    /// A whole file.
+    File(Bytes, Option<Attributes>),
     /// A link, by its target.
     Link(OsString),
     /// A file's bytes from an offset on, so that appending costs only what is added.
-    Tail(u64, Vec<u8>),
+    Tail(u64, Bytes),
 }
 
 impl Content {
     /// The bytes that it holds, which are none unless it is a file.
-    pub(crate) fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &Bytes {
+        static NONE: Bytes = Bytes::Inline(Vec::new());
         match self {
             Self::File(bytes, _) | Self::Tail(_, bytes) => bytes,
-            Self::Absent | Self::Folder(_) | Self::Link(_) => &[],
+            Self::Absent | Self::Folder(_) | Self::Link(_) => &NONE,
         }
     }
+}
 
+/// The bytes of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Bytes {
+    Inline(Vec<u8>),
+    /// Kept in the store, as chunks with these hashes, so that they need never be in memory at once.
+    Chunked {
+        size: u64,
+        chunks: Vec<HexDigest>,
+    },
+}
+
+impl Bytes {
     pub(crate) fn size(&self) -> u64 {
-        self.bytes().len() as u64
-    }
-
-    /// Whether both are the same, permissions aside. A tail matches nothing.
-    pub(crate) fn matches(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Absent, Self::Absent) | (Self::Folder(_), Self::Folder(_)) => true,
-            (Self::File(bytes, _), Self::File(other_bytes, _)) => bytes == other_bytes,
-            (Self::Link(target), Self::Link(other_target)) => target == other_target,
-            _ => false,
+        match self {
+            Self::Inline(bytes) => bytes.len() as u64,
+            Self::Chunked { size, .. } => *size,
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::model::{
 
 pub(crate) fn preview_commit(context: &Context, id: &PlanId) -> Result<Preview, PlanError> {
     let (plan, proposal) = find_fresh(context, &context.snapshot(), id)?;
-    Preview::of_changes(plan, proposal.changes, context.folder.root())
+    Preview::of_changes(context, plan, proposal.changes)
 }
 
 /// Gives the call's answer if the plan has a step, and so its call ran again.

@@ -3,8 +3,6 @@
 //! Invariant: every path that would change is in it. Its texts are as the tool wrote them, and are
 //! not escaped.
 
-use std::path::Path;
-
 use serde::Serialize;
 use synsema_runtime::FileChange;
 
@@ -44,43 +42,51 @@ pub struct PlannedFile {
 
 /// What a plan did, or else what it would do to the files as they are now.
 pub(crate) fn show(context: &Context, id: &PlanId) -> Result<Preview, PlanError> {
-    let toolbox = context.folder.root();
     let plan = find(&*context.store, id)?;
     if matches!(plan.state, PlanState::Pending | PlanState::Expired) {
         let proposal = context.store.proposal(id)?;
         let changes = proposal.map(|proposal| proposal.changes).unwrap_or_default();
-        return Preview::of_changes(plan, changes, toolbox);
+        return Preview::of_changes(context, plan, changes);
     }
-    Ok(Preview::new(plan, &context.store.revisions(id)?, toolbox))
+    Preview::new(context, plan, &context.store.revisions(id)?)
 }
 
 impl Preview {
-    pub(super) fn new(plan: StoredPlan, revisions: &[Revision], toolbox: &Path) -> Self {
-        let differences = revisions.iter().flat_map(|revision| &revision.differences);
-        let files = differences.map(|difference| PlannedFile::new(difference, toolbox));
-        Self { plan: plan.into(), files: files.collect() }
+    pub(super) fn new(
+        context: &Context,
+        plan: StoredPlan,
+        revisions: &[Revision],
+    ) -> Result<Self, PlanError> {
+        let mut files = Vec::new();
+        for difference in revisions.iter().flat_map(|revision| &revision.differences) {
+            files.push(PlannedFile::new(context, difference)?);
+        }
+        Ok(Self { plan: plan.into(), files })
     }
 
     pub(super) fn of_changes(
+        context: &Context,
         plan: StoredPlan,
         changes: Vec<FileChange>,
-        toolbox: &Path,
     ) -> Result<Self, PlanError> {
-        let revision =
-            revision::prepare(changes).map_err(|cause| Error::NotWritten(cause.to_string()))?;
-        Ok(Self::new(plan, &[revision], toolbox))
+        let revision = revision::prepare(changes, None)
+            .map_err(|cause| Error::NotWritten(cause.to_string()))?;
+        Self::new(context, plan, &[revision])
     }
 }
 
 impl PlannedFile {
-    fn new(Difference { path, old, new }: &Difference, toolbox: &Path) -> Self {
-        let kind = ChangeKind::between(old, new);
-        Self {
-            path: shown_path(path, toolbox),
+    fn new(context: &Context, Difference { path, old, new }: &Difference) -> Result<Self, Error> {
+        let unreadable = Error::cannot("show", path);
+        let old_bytes = revision::load(old.bytes(), &*context.store).map_err(&unreadable)?;
+        let new_bytes = revision::load(new.bytes(), &*context.store).map_err(&unreadable)?;
+        let kind = ChangeKind::between(old, new, old_bytes == new_bytes);
+        Ok(Self {
+            path: shown_path(path, context.folder.root()),
             change: kind.name(),
-            hunks: hunks(old.bytes(), new.bytes()),
+            hunks: hunks(&old_bytes, &new_bytes),
             kind,
-        }
+        })
     }
 }
 
@@ -100,7 +106,7 @@ pub(super) enum ChangeKind {
 }
 
 impl ChangeKind {
-    fn between(old: &Content, new: &Content) -> Self {
+    fn between(old: &Content, new: &Content, has_same_bytes: bool) -> Self {
         match (old, new) {
             (_, Content::Folder(_)) => Self::NewFolder,
             (Content::Folder(_), _) => Self::RemovedFolder,
@@ -109,8 +115,8 @@ impl ChangeKind {
             (Content::Link(_), _) => Self::ReplacedLink,
             (_, Content::Absent) => Self::Removed,
             (Content::Absent, _) => Self::New,
-            _ if old.bytes() == new.bytes() => Self::Unchanged,
-            (_, Content::Tail(_, added)) if added.is_empty() => Self::Shortened,
+            _ if has_same_bytes => Self::Unchanged,
+            (_, Content::Tail(_, added)) if added.size() == 0 => Self::Shortened,
             (_, Content::Tail(..)) => Self::Appended,
             _ => Self::Changed,
         }

@@ -10,7 +10,7 @@ use crate::store::Store;
 
 pub(crate) fn preview_undo(context: &Context, id: &PlanId) -> Result<Preview, PlanError> {
     let (plan, reversal) = find_reversal(&*context.store, id)?;
-    Ok(Preview::new(plan, &[reversal], context.folder.root()))
+    Preview::new(context, plan, &[reversal])
 }
 
 pub(crate) fn undo(context: &Context, id: &PlanId) -> Result<(), PlanError> {
@@ -33,7 +33,7 @@ fn find_reversal(store: &dyn Store, id: &PlanId) -> Result<(StoredPlan, Revision
     if revisions.is_empty() {
         return Err(PlanError::NothingWritten);
     }
-    let reversal =
-        revision::reverse(revisions).map_err(|cause| PlanError::Edited(cause.to_string()))?;
+    let reversal = revision::reverse(revisions, store)
+        .map_err(|cause| PlanError::Edited(cause.to_string()))?;
     Ok((plan, reversal))
 }

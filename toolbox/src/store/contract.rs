@@ -5,11 +5,12 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 
 use serde_json::json;
+use synsema_runtime::internal::disk::Attributes;
 use synsema_runtime::{FileAction, FileChange, Read};
 
 use super::{AuditLog, DAY, Store, TestStore};
 use crate::model::{
-    Actor, Approval, AuditFilter, Content, Difference, Error, Event, HexDigest, Identity,
+    Actor, Approval, AuditFilter, Bytes, Content, Difference, Error, Event, HexDigest, Identity,
     PlanHeading, PlanId, PlanState, PlannedCall, Proposal, Revision, Subject, Verdict,
 };
 
@@ -94,10 +95,10 @@ fn sample_proposal() -> Proposal {
 
 fn sample_revision(is_reversal: bool) -> Revision {
     let contents = [
-        Content::Folder(Some(0o750)),
-        Content::File(vec![0, 255], None),
+        Content::Folder(Some(Attributes { mode: 0o750, owner: Some((1, 2)) })),
+        Content::File(Bytes::Inline(vec![0, 255]), None),
         Content::Link("b".into()),
-        Content::Tail(3, vec![1]),
+        Content::Tail(3, Bytes::Chunked { size: 1, chunks: vec![HexDigest::of("a")] }),
     ];
     let differences =
         contents.map(|new| Difference { path: "/a".into(), old: Content::Absent, new });
@@ -262,5 +263,20 @@ fn paths_containing_secrets_stay_with_their_plan() {
         store.add_paths_containing_secrets(&id, &BTreeSet::from(["/key".to_owned()])).unwrap();
         assert_eq!(store.paths_containing_secrets(&id).unwrap(), ["/key"]);
         assert!(store.paths_containing_secrets(&"b".into()).unwrap().is_empty());
+    }
+}
+
+#[test]
+fn a_chunk_is_kept_for_thirty_days_from_its_last_use() {
+    for place in each_kind() {
+        let store = &*place.open();
+        let used_once = store.add_chunk(b"rye").unwrap();
+        let used_twice = store.add_chunk(b"spelt").unwrap();
+        place.advance_clock(DAY);
+        assert_eq!(store.add_chunk(b"spelt").unwrap(), used_twice);
+        place.advance_clock(DAY * 30);
+        add_plan(store, "a", None);
+        assert_eq!(store.chunk(&used_twice).unwrap(), b"spelt");
+        assert!(matches!(store.chunk(&used_once), Err(Error::DamagedStore { .. })));
     }
 }

@@ -1,6 +1,5 @@
 //! Reading and verifying the audit log of any store.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -12,16 +11,14 @@ use crate::model::{AuditFilter, EntryNumber, Error, EventKind, LogEntry, Result,
 /// A toolbox's audit log, open for reading.
 pub struct AuditLog {
     store: Arc<dyn Store>,
-    /// Where the store is, for the message that it is damaged.
-    location: PathBuf,
 }
 
 impl AuditLog {
     /// The kinds of entry.
     pub const EVENTS: &[&str] = EventKind::NAMES;
 
-    pub(crate) fn new(store: Arc<dyn Store>, location: PathBuf) -> Self {
-        Self { store, location }
+    pub(crate) fn new(store: Arc<dyn Store>) -> Self {
+        Self { store }
     }
 
     /// Visits the entries that pass a filter, oldest first, until `visit` fails.
@@ -89,7 +86,7 @@ impl AuditLog {
 
     fn parse(&self, stored: &StoredEntry) -> Result<LogEntry> {
         let mut entry: LogEntry = serde_json::from_slice(&stored.json).map_err(|cause| {
-            Error::DamagedStore { path: self.location.clone(), cause: cause.to_string() }
+            Error::DamagedStore { path: self.store.location().to_owned(), cause: cause.to_string() }
         })?;
         entry.insert("hash".into(), Value::from(String::from_utf8_lossy(&stored.hash)));
         Ok(entry)

@@ -12,6 +12,7 @@ mod records;
 mod sqlite;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::Duration;
 
 pub(crate) use chain::StoredEntry;
@@ -21,8 +22,8 @@ pub(crate) use sqlite::TestStore;
 pub(crate) use sqlite::{OpenStore, StoreFile};
 
 use crate::model::{
-    Actor, Approval, AuditFilter, EntryNumber, Event, PlanHeading, PlanId, Proposal, Result,
-    Revision, Sources, StoredPlan, Subject,
+    Actor, Approval, AuditFilter, EntryNumber, Event, HexDigest, PlanHeading, PlanId, Proposal,
+    Result, Revision, Sources, StoredPlan, Subject,
 };
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -36,15 +37,19 @@ const TIME_TO_FORGET: Duration = DAY.saturating_mul(30);
 /// A toolbox's store. Any number of threads may share one, and any number of processes may have
 /// the same one open. A store dates what it keeps by its own clock, and redacts nothing.
 pub(crate) trait Store: Send + Sync {
+    /// Where the store is, for messages.
+    fn location(&self) -> &Path;
+
     fn approval(&self) -> Result<Option<Approval>>;
 
     /// The bytes that were approved, to compare a change with. Empty if nothing is approved.
     fn approved_sources(&self) -> Result<Sources>;
 
-    /// Replaces the approval, and logs that.
+    /// Replaces the approval, and logs that. Once this returns, a power cut cannot undo it.
     fn approve(&self, approval: &Approval, sources: &[(&str, &[u8])], actor: &Actor) -> Result<()>;
 
-    /// Withdraws the approval, and logs that. Tells whether there was one.
+    /// Withdraws the approval, and logs that. Tells whether there was one. Once this returns, a power
+    /// cut cannot undo it.
     fn revoke(&self, actor: &Actor) -> Result<bool>;
 
     /// Appends to the audit log. If this fails, the event must not happen.
@@ -90,6 +95,11 @@ pub(crate) trait Store: Send + Sync {
     /// Marks a plan as committed before its call runs, and logs that, so that not even a kill lets
     /// the call run twice.
     fn claim_plan(&self, id: &PlanId, subject: &Subject) -> Result<()>;
+
+    /// Keeps a piece of a large file for as long as a plan that is made now, and gives its hash.
+    fn add_chunk(&self, bytes: &[u8]) -> Result<HexDigest>;
+
+    fn chunk(&self, hash: &HexDigest) -> Result<Vec<u8>>;
 
     /// Puts writes in the journal, and logs `changes`, before any of them is made.
     fn begin_writes(&self, subject: &Subject, revision: &Revision, changes: &[Event])

@@ -84,7 +84,7 @@ impl Admin {
 
     /// Opens the log of what was approved and called here.
     pub fn audit_log(&self) -> Result<AuditLog, Error> {
-        Ok(AuditLog::new(self.0.context()?.store, self.0.store_file()?.path()))
+        Ok(AuditLog::new(self.0.context()?.store))
     }
 
     /// The surroundings in which a [suite](Snapshot::suites) runs. It fails if the store, which no

@@ -13,6 +13,7 @@ use rustix::io::Errno;
 
 use super::disk;
 use super::place::Place;
+use super::replace::{Attributes, NewFile, replace_file};
 
 pub(super) enum Change<'a> {
     /// Puts a file in the place, whole or not at all, with these permissions or else the usual.
@@ -52,7 +53,12 @@ pub(super) fn apply(place: &Place, change: Change) -> io::Result<()> {
         Change::Replace { content, permissions } => {
             let draft = disk::draft_name()?;
             let parent = make_parents(place)?;
-            disk::replace_through(&draft, &parent, name, content, permissions)?;
+            let new = NewFile {
+                size: content.len() as u64,
+                write: &|file| file.write_all(content),
+                attributes: permissions.map(|mode| attributes_for(&parent, name, mode)),
+            };
+            replace_file(&draft, &parent, name, &new)?;
         }
         Change::Append(content) => {
             let parent = make_parents(place)?;
@@ -67,6 +73,13 @@ pub(super) fn apply(place: &Place, change: Change) -> io::Result<()> {
         Change::RemoveFolder(contents) => remove_folder(place, contents)?,
     }
     Ok(())
+}
+
+/// These permissions, and the owner of what is being replaced.
+fn attributes_for(parent: &OwnedFd, name: &OsStr, permissions: Mode) -> Attributes {
+    let status = fs::statat(parent, name, AtFlags::SYMLINK_NOFOLLOW).ok();
+    let owner = status.and_then(|status| Attributes::of(&status).owner);
+    Attributes { mode: permissions.as_raw_mode(), owner }
 }
 
 /// Makes the folders that are missing above a place, and gives the one that holds its name.

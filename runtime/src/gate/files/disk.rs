@@ -5,7 +5,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 
@@ -21,7 +21,7 @@ const PASS_THROUGH: OFlags = OFlags::PATH;
 const PASS_THROUGH: OFlags = OFlags::RDONLY;
 
 /// The permissions of a new file, before the umask.
-const DEFAULT_PERMISSIONS: Mode = Mode::from_raw_mode(0o666);
+pub(super) const DEFAULT_PERMISSIONS: Mode = Mode::from_raw_mode(0o666);
 
 /// What a name stands for. A link is described itself.
 #[derive(Clone, Copy)]
@@ -122,34 +122,4 @@ pub fn draft_name() -> io::Result<String> {
     random::system_bytes(&mut bytes)?;
     let number = u64::from_ne_bytes(bytes);
     Ok(format!(".synsema-{number:016x}.tmp"))
-}
-
-/// Writes a file as `draft` and renames it to `name`, so that a reader sees all of it or none.
-///
-/// `tempfile` works from paths, which a swapped folder would redirect; this works from the handle.
-pub fn replace_through(
-    draft: &str,
-    parent: &OwnedFd,
-    name: &OsStr,
-    content: &[u8],
-    permissions: Option<Mode>,
-) -> io::Result<()> {
-    let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-    // Created with its final permissions, so that a private file is never open to others.
-    let handle = fs::openat(parent, draft, flags, permissions.unwrap_or(DEFAULT_PERMISSIONS))?;
-    let write_and_rename = || -> io::Result<()> {
-        if let Some(permissions) = permissions {
-            // The umask may have taken some away.
-            fs::fchmod(&handle, permissions)?;
-        }
-        File::from(handle).write_all(content)?;
-        fs::renameat(parent, draft, parent, name)?;
-        Ok(())
-    };
-    let result = write_and_rename();
-    if result.is_err() {
-        // If the clean-up fails too, the first error is still the one to report.
-        _ = fs::unlinkat(parent, draft, AtFlags::empty());
-    }
-    result
 }

@@ -9,6 +9,7 @@
 //! - `refusals`: paths that no grant opens
 //! - `fault`: the wording of errors
 //! - `disk`: single operations on a name in an open folder
+//! - `replace`: giving a file new content
 //! - `open`: a file that is open for reading
 //! - `text`: that file, decoded
 //! - `stage`: the writes that a supervised run holds back
@@ -39,6 +40,7 @@ mod place;
 mod protection;
 mod read;
 mod refusals;
+pub(crate) mod replace;
 mod stage;
 mod staging;
 #[cfg(test)]

@@ -4,16 +4,27 @@
 //! the handle of a folder that was reached by no link.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
 use rustix::io::Errno;
-use synsema_runtime::internal::disk;
+use synsema_runtime::internal::disk::{self, Attributes, NewFile};
 
-use crate::model::Content;
+use super::bytes::{self, Keeper};
+use crate::model::{Bytes, Content};
+use crate::store::Store;
+
+/// One pass over the paths of a revision.
+pub(super) struct Pass<'a> {
+    pub(super) store: &'a dyn Store,
+    pub(super) draft: &'a str,
+    /// Whether an earlier pass may have stopped in the middle of a file that is written in place.
+    pub(super) follows_another: bool,
+}
 
 /// A name in an open folder, or in one that does not exist.
 pub(super) struct Location<'a> {
@@ -54,19 +65,16 @@ impl<'a> Location<'a> {
         }
     }
 
-    /// What is there. Of a file, at most `limit` bytes are read.
-    pub(super) fn content(&self, limit: u64) -> io::Result<Content> {
+    /// What is there.
+    pub(super) fn content(&self, keeper: &mut Keeper) -> io::Result<Content> {
         let Some(status) = self.status()? else { return Ok(Content::Absent) };
+        let attributes = Some(Attributes::of(&status));
         match FileType::from_raw_mode(status.st_mode) {
-            FileType::Directory => Ok(Content::Folder(Some(status.st_mode & 0o7777))),
-            FileType::Symlink => {
-                let target = fs::readlinkat(self.folder()?, self.name, Vec::new())?;
-                Ok(Content::Link(OsString::from_vec(target.into_bytes())))
-            }
+            FileType::Directory => Ok(Content::Folder(attributes)),
+            FileType::Symlink => Ok(Content::Link(self.link_target()?)),
             _ => {
-                let bytes = self.read(0, limit)?;
-                // New content does not inherit the right to run as the file's owner or group.
-                Ok(Content::File(bytes, Some(status.st_mode & 0o777)))
+                let bytes = keeper.keep(self.open_at(0)?, status.st_size.cast_unsigned())?;
+                Ok(Content::File(bytes, attributes))
             }
         }
     }
@@ -76,53 +84,106 @@ impl<'a> Location<'a> {
         disk::names_in(self.folder()?, self.name)
     }
 
-    /// Whether exactly this is there.
-    pub(super) fn holds(&self, expected: &Content) -> io::Result<bool> {
-        if let Content::Tail(offset, tail) = expected {
-            if self.file_size()? != Some(offset + expected.size()) {
-                return Ok(false);
+    /// Whether exactly this is there, attributes aside.
+    pub(super) fn holds(&self, expected: &Content, store: &dyn Store) -> io::Result<bool> {
+        let kind = self.status()?.map(|status| FileType::from_raw_mode(status.st_mode));
+        match expected {
+            Content::Absent => Ok(kind.is_none()),
+            Content::Folder(_) => Ok(kind == Some(FileType::Directory)),
+            Content::Link(target) => {
+                Ok(kind == Some(FileType::Symlink) && self.link_target()? == *target)
             }
-            return Ok(self.read(*offset, expected.size())? == *tail);
+            Content::File(bytes, _) => self.ends_with(0, bytes, store),
+            Content::Tail(offset, bytes) => self.ends_with(*offset, bytes, store),
         }
-        // One byte more than expected is enough to tell that a file is longer.
-        let found = self.content(expected.size() + 1)?;
-        Ok(found.matches(expected))
+    }
+
+    /// Whether a file is there that holds just these bytes from `offset` on.
+    fn ends_with(&self, offset: u64, bytes: &Bytes, store: &dyn Store) -> io::Result<bool> {
+        if self.file_size()? != Some(offset + bytes.size()) {
+            return Ok(false);
+        }
+        Ok(self.length_written(offset, bytes, store)?.is_some())
+    }
+
+    /// How many of these bytes a file holds from `offset` on, if it holds nothing else there.
+    fn length_written(
+        &self,
+        offset: u64,
+        bytes: &Bytes,
+        store: &dyn Store,
+    ) -> io::Result<Option<u64>> {
+        let Some(length) = self.file_size()?.and_then(|size| size.checked_sub(offset)) else {
+            return Ok(None);
+        };
+        // A file that may be appended to need not be readable, so it is read only if it has a tail.
+        if length == 0 || bytes::start_with(bytes, store, self.open_at(offset)?)? {
+            return Ok(Some(length));
+        }
+        Ok(None)
     }
 
     /// Turns `from` into `to`, unless that is done already. False if neither is there.
-    pub(super) fn transition(&self, from: &Content, to: &Content, draft: &str) -> io::Result<bool> {
+    pub(super) fn transition(&self, from: &Content, to: &Content, pass: &Pass) -> io::Result<bool> {
         if let (Content::Tail(offset, from), Content::Tail(_, to)) = (from, to) {
-            return self.transition_tail(*offset, from, to);
+            return self.transition_tail(*offset, from, to, pass.store);
         }
         if let Some(folder) = &self.folder {
             // An attempt that was killed may have left its draft. Most often there is none.
-            _ = fs::unlinkat(folder, draft, AtFlags::empty());
+            _ = fs::unlinkat(folder, pass.draft, AtFlags::empty());
         }
-        let found = self.content(from.size().max(to.size()) + 1)?;
-        if found.matches(to) {
+        if self.holds(to, pass.store)? {
             return Ok(true);
         }
-        if !found.matches(from) {
+        if !self.holds(from, pass.store)? && !self.is_half_written(from, to, pass)? {
             // Someone else has changed the path, and their work is kept.
             return Ok(false);
         }
-        let folder = self.folder()?;
         match to {
-            Content::File(bytes, mode) => {
-                let mode = mode.map(Mode::from_raw_mode);
-                disk::replace_through(draft, folder, self.name, bytes, mode)?;
-            }
+            Content::File(bytes, attributes) => self.put_file(bytes, *attributes, pass)?,
+            Content::Folder(attributes) => self.put_folder(*attributes)?,
             Content::Link(target) => {
                 // A link cannot be made over a name that exists, but it can be renamed over one.
-                fs::symlinkat(target, folder, draft)?;
-                fs::renameat(folder, draft, folder, self.name)?;
-            }
-            Content::Folder(mode) => {
-                fs::mkdirat(folder, self.name, Mode::from_raw_mode(mode.unwrap_or(0o777)))?;
+                let folder = self.folder()?;
+                fs::symlinkat(target, folder, pass.draft)?;
+                fs::renameat(folder, pass.draft, folder, self.name)?;
             }
             Content::Absent | Content::Tail(..) => return self.remove(from),
         }
         Ok(true)
+    }
+
+    /// Whether a write in place, either way, has stopped short.
+    fn is_half_written(&self, from: &Content, to: &Content, pass: &Pass) -> io::Result<bool> {
+        let (Content::File(from, _), Content::File(to, _)) = (from, to) else { return Ok(false) };
+        if !pass.follows_another {
+            return Ok(false);
+        }
+        Ok(self.length_written(0, from, pass.store)?.is_some()
+            || self.length_written(0, to, pass.store)?.is_some())
+    }
+
+    fn put_file(
+        &self,
+        bytes: &Bytes,
+        attributes: Option<Attributes>,
+        pass: &Pass,
+    ) -> io::Result<()> {
+        let write = |file: &mut File| bytes::write(bytes, 0, pass.store, file);
+        let new = NewFile { size: bytes.size(), write: &write, attributes };
+        disk::replace_file(pass.draft, self.folder()?, self.name, &new)
+    }
+
+    fn put_folder(&self, attributes: Option<Attributes>) -> io::Result<()> {
+        let folder = self.folder()?;
+        let Some(attributes) = attributes else {
+            return Ok(fs::mkdirat(folder, self.name, Mode::from_raw_mode(0o777))?);
+        };
+        // It starts private, so that it is never open to more people than it was.
+        fs::mkdirat(folder, self.name, Mode::RWXU)?;
+        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        attributes.give_to(fs::openat(folder, self.name, flags, Mode::empty())?)?;
+        Ok(())
     }
 
     /// False if it is a folder in which someone else has put something.
@@ -140,25 +201,21 @@ impl<'a> Location<'a> {
     }
 
     /// One of the tails is empty, and a killed attempt may have left any part of the other.
-    fn transition_tail(&self, offset: u64, from: &[u8], to: &[u8]) -> io::Result<bool> {
-        let Some(size) = self.file_size()? else { return Ok(false) };
-        if size < offset {
-            return Ok(false);
-        }
-        // A file that may be appended to need not be readable, so it is read only if it has a tail.
-        let mut found = Vec::new();
-        if size > offset {
-            found = self.read(offset, (from.len() + to.len()) as u64 + 1)?;
-        }
-        if found == to {
-            return Ok(true);
-        }
+    fn transition_tail(
+        &self,
+        offset: u64,
+        from: &Bytes,
+        to: &Bytes,
+        store: &dyn Store,
+    ) -> io::Result<bool> {
         let open = || disk::open_file(self.folder()?, self.name, OFlags::WRONLY | OFlags::APPEND);
-        if let Some(remainder) = to.strip_prefix(found.as_slice()) {
-            open()?.write_all(remainder)?;
+        if let Some(written) = self.length_written(offset, to, store)? {
+            if written < to.size() {
+                bytes::write(to, written, store, &mut open()?)?;
+            }
             return Ok(true);
         }
-        if from.starts_with(&found) {
+        if self.length_written(offset, from, store)?.is_some() {
             open()?.set_len(offset)?;
             return Ok(true);
         }
@@ -166,7 +223,7 @@ impl<'a> Location<'a> {
     }
 
     /// The size of what is there, if that is a regular file.
-    fn file_size(&self) -> io::Result<Option<u64>> {
+    pub(super) fn file_size(&self) -> io::Result<Option<u64>> {
         let Some(status) = self.status()? else { return Ok(None) };
         if !FileType::from_raw_mode(status.st_mode).is_file() {
             return Ok(None);
@@ -174,12 +231,15 @@ impl<'a> Location<'a> {
         Ok(Some(status.st_size.cast_unsigned()))
     }
 
-    fn read(&self, offset: u64, limit: u64) -> io::Result<Vec<u8>> {
+    fn open_at(&self, offset: u64) -> io::Result<File> {
         let mut file = disk::open_file(self.folder()?, self.name, OFlags::RDONLY)?;
-        let mut bytes = Vec::new();
         file.seek(SeekFrom::Start(offset))?;
-        file.take(limit).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        Ok(file)
+    }
+
+    fn link_target(&self) -> io::Result<OsString> {
+        let target = fs::readlinkat(self.folder()?, self.name, Vec::new())?;
+        Ok(OsString::from_vec(target.into_bytes()))
     }
 
     fn folder(&self) -> rustix::io::Result<&OwnedFd> {

@@ -8,36 +8,45 @@ use std::path::{Path, PathBuf};
 
 use synsema_runtime::{FileAction, FileChange};
 
+use super::bytes::Keeper;
 use super::error::RevisionError;
 use super::location::Location;
-use crate::model::{Content, Difference};
+use crate::model::{Bytes, Content, Difference};
 
 /// The most that the old and new content of one revision may come to.
 const MAX_MEBIBYTES: u64 = 768;
 
-pub(super) fn steps_for(changes: Vec<FileChange>) -> Result<Vec<Difference>, RevisionError> {
-    let mut builder = Builder { bytes_left: MAX_MEBIBYTES << 20, ..Builder::default() };
+pub(super) fn steps_for(
+    changes: Vec<FileChange>,
+    keeper: Keeper,
+) -> Result<Vec<Difference>, RevisionError> {
+    let mut builder = Builder {
+        steps: Vec::new(),
+        removed: HashSet::new(),
+        new_folders: HashSet::new(),
+        bytes_left: MAX_MEBIBYTES << 20,
+        keeper,
+    };
     for FileChange { path, action } in changes {
         builder.add(&path, action).map_err(|cause| RevisionError::cannot_change(&path, cause))?;
     }
     Ok(builder.steps)
 }
 
-#[derive(Default)]
-struct Builder {
+struct Builder<'a> {
     steps: Vec<Difference>,
     /// What the steps so far remove. The disk still has it.
     removed: HashSet<PathBuf>,
     /// The folders that the steps so far make. The disk may lack them.
     new_folders: HashSet<PathBuf>,
     bytes_left: u64,
+    keeper: Keeper<'a>,
 }
 
-impl Builder {
+impl Builder<'_> {
     fn add(&mut self, path: &Path, action: FileAction) -> io::Result<()> {
         let location = Location::open(path)?;
         let step = self.step_for(path, &location, action)?;
-        self.reserve(step.old.size() + step.new.size())?;
 
         if matches!(step.new, Content::Absent) {
             self.removed.insert(path.to_owned());
@@ -56,7 +65,7 @@ impl Builder {
     }
 
     fn step_for(
-        &self,
+        &mut self,
         path: &Path,
         location: &Location,
         action: FileAction,
@@ -66,16 +75,17 @@ impl Builder {
             FileAction::Append(added) => {
                 let status = location.status()?.ok_or(io::ErrorKind::NotFound)?;
                 let size = status.st_size.cast_unsigned();
-                Ok(step(Content::Tail(size, Vec::new()), Content::Tail(size, added)))
+                let nothing = Bytes::Inline(Vec::new());
+                Ok(step(Content::Tail(size, nothing), Content::Tail(size, self.keep(&added)?)))
             }
             FileAction::Write(bytes) => {
                 let old = self.old_content(path, location)?;
-                let permissions = match old {
+                let attributes = match old {
                     Content::Folder(_) => return Err(io::ErrorKind::IsADirectory.into()),
-                    Content::File(_, permissions) => permissions,
+                    Content::File(_, attributes) => attributes,
                     Content::Absent | Content::Link(_) | Content::Tail(..) => None,
                 };
-                Ok(step(old, Content::File(bytes, permissions)))
+                Ok(step(old, Content::File(self.keep(&bytes)?, attributes)))
             }
             FileAction::MakeFolder => {
                 let old = self.old_content(path, location)?;
@@ -91,12 +101,18 @@ impl Builder {
     }
 
     /// What a path will hold once the steps so far are made.
-    fn old_content(&self, path: &Path, location: &Location) -> io::Result<Content> {
+    fn old_content(&mut self, path: &Path, location: &Location) -> io::Result<Content> {
         if self.removed.contains(path) {
             return Ok(Content::Absent);
         }
-        // One byte past the limit is enough to refuse a file, however large it is.
-        location.content(self.bytes_left + 1)
+        // A file that is too large is refused before any of it is read.
+        self.reserve(location.file_size()?.unwrap_or(0))?;
+        location.content(&mut self.keeper)
+    }
+
+    fn keep(&mut self, bytes: &[u8]) -> io::Result<Bytes> {
+        self.reserve(bytes.len() as u64)?;
+        self.keeper.keep(bytes, bytes.len() as u64)
     }
 
     fn reserve(&mut self, bytes: u64) -> io::Result<()> {

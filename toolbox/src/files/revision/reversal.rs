@@ -9,10 +9,12 @@ use std::path::PathBuf;
 use super::error::RevisionError;
 use super::location::Location;
 use crate::model::{Content, Difference};
+use crate::store::Store;
 
 /// The steps that undo these, which were made in this order.
 pub(super) fn steps_undoing(
     made: impl DoubleEndedIterator<Item = Difference>,
+    store: &dyn Store,
 ) -> Result<Vec<Difference>, RevisionError> {
     let mut steps = Vec::new();
     let mut checked = HashSet::new();
@@ -23,7 +25,7 @@ pub(super) fn steps_undoing(
         if checked.insert(step.path.clone()) {
             let failed = |cause| RevisionError::cannot_change(&step.path, cause);
             let location = Location::open(&step.path).map_err(failed)?;
-            if !location.holds(&step.old).map_err(failed)? {
+            if !location.holds(&step.old, store).map_err(failed)? {
                 return Err(RevisionError::ChangedSince(step.path));
             }
             if removes_folder_in_use(&step, &location, &removed).map_err(failed)? {

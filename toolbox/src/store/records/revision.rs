@@ -7,10 +7,11 @@ use std::path::PathBuf;
 
 use rustix::fs::RawMode;
 use serde::{Deserialize, Serialize};
+use synsema_runtime::internal::disk::Attributes;
 
 use super::entry::SubjectRecord;
 use super::{Result, pack, unpack};
-use crate::model::{Content, Difference, Revision, Subject};
+use crate::model::{Bytes, Content, Difference, HexDigest, Revision, Subject};
 
 #[derive(Serialize, Deserialize)]
 struct RevisionRecord<'a> {
@@ -33,10 +34,26 @@ struct DifferenceRecord<'a> {
 #[derive(Serialize, Deserialize)]
 enum ContentRecord<'a> {
     Absent,
+    Link(OsString),
+    OwnedFolder(Option<AttributesRecord>),
+    OwnedFile(#[serde(borrow)] BytesRecord<'a>, Option<AttributesRecord>),
+    FileTail(u64, #[serde(borrow)] BytesRecord<'a>),
+    // Version 1 wrote these three in their place, with no owner and no chunks.
     Folder(Option<RawMode>),
     File(#[serde(with = "serde_bytes")] &'a [u8], Option<RawMode>),
-    Link(OsString),
     Tail(u64, #[serde(with = "serde_bytes")] &'a [u8]),
+}
+
+#[derive(Serialize, Deserialize)]
+enum BytesRecord<'a> {
+    Inline(#[serde(with = "serde_bytes")] &'a [u8]),
+    Chunked { size: u64, chunks: Vec<HexDigest> },
+}
+
+#[derive(Serialize, Deserialize)]
+struct AttributesRecord {
+    mode: RawMode,
+    owner: Option<(u32, u32)>,
 }
 
 pub(in crate::store) fn encode_revision(revision: &Revision) -> Result<Vec<u8>> {
@@ -84,24 +101,56 @@ impl From<RevisionRecord<'_>> for Revision {
 
 impl<'a> From<&'a Content> for ContentRecord<'a> {
     fn from(content: &'a Content) -> Self {
+        let record = |Attributes { mode, owner }| AttributesRecord { mode, owner };
         match content {
             Content::Absent => Self::Absent,
-            Content::Folder(mode) => Self::Folder(*mode),
-            Content::File(bytes, mode) => Self::File(bytes, *mode),
             Content::Link(target) => Self::Link(target.clone()),
-            Content::Tail(offset, bytes) => Self::Tail(*offset, bytes),
+            Content::Folder(attributes) => Self::OwnedFolder(attributes.map(record)),
+            Content::File(bytes, attributes) => {
+                Self::OwnedFile(bytes.into(), attributes.map(record))
+            }
+            Content::Tail(offset, bytes) => Self::FileTail(*offset, bytes.into()),
         }
     }
 }
 
 impl From<ContentRecord<'_>> for Content {
     fn from(record: ContentRecord) -> Self {
+        let owned = |AttributesRecord { mode, owner }| Attributes { mode, owner };
+        let ownerless = |mode| Attributes { mode, owner: None };
         match record {
             ContentRecord::Absent => Self::Absent,
-            ContentRecord::Folder(mode) => Self::Folder(mode),
-            ContentRecord::File(bytes, mode) => Self::File(bytes.to_vec(), mode),
             ContentRecord::Link(target) => Self::Link(target),
-            ContentRecord::Tail(offset, bytes) => Self::Tail(offset, bytes.to_vec()),
+            ContentRecord::OwnedFolder(attributes) => Self::Folder(attributes.map(owned)),
+            ContentRecord::OwnedFile(bytes, attributes) => {
+                Self::File(bytes.into(), attributes.map(owned))
+            }
+            ContentRecord::FileTail(offset, bytes) => Self::Tail(offset, bytes.into()),
+            ContentRecord::Folder(mode) => Self::Folder(mode.map(ownerless)),
+            ContentRecord::File(bytes, mode) => {
+                Self::File(Bytes::Inline(bytes.to_vec()), mode.map(ownerless))
+            }
+            ContentRecord::Tail(offset, bytes) => Self::Tail(offset, Bytes::Inline(bytes.to_vec())),
+        }
+    }
+}
+
+impl<'a> From<&'a Bytes> for BytesRecord<'a> {
+    fn from(bytes: &'a Bytes) -> Self {
+        match bytes {
+            Bytes::Inline(bytes) => Self::Inline(bytes),
+            Bytes::Chunked { size, chunks } => {
+                Self::Chunked { size: *size, chunks: chunks.clone() }
+            }
+        }
+    }
+}
+
+impl From<BytesRecord<'_>> for Bytes {
+    fn from(record: BytesRecord) -> Self {
+        match record {
+            BytesRecord::Inline(bytes) => Self::Inline(bytes.to_vec()),
+            BytesRecord::Chunked { size, chunks } => Self::Chunked { size, chunks },
         }
     }
 }
@@ -118,15 +167,16 @@ mod tests {
         \xabis_reversal\xc3";
 
     #[test]
-    fn the_stored_form_keeps_its_bytes() {
+    fn a_revision_of_version_1_is_read_with_no_owner() {
+        let inline = |text: &str| Bytes::Inline(text.into());
+        let attributes = Attributes { mode: 0o644, owner: None };
         let step = |path: &str, old, new| Difference { path: path.into(), old, new };
         let steps = vec![
             step("/a", Content::Absent, Content::Folder(None)),
-            step("/b", Content::Link("t".into()), Content::File(b"hi".into(), Some(0o644))),
-            step("/c", Content::Tail(7, Vec::new()), Content::Tail(7, b"!".into())),
+            step("/b", Content::Link("t".into()), Content::File(inline("hi"), Some(attributes))),
+            step("/c", Content::Tail(7, inline("")), Content::Tail(7, inline("!"))),
         ];
         let revision = Revision { draft: "d".into(), differences: steps, is_reversal: true };
-        assert_eq!(encode_revision(&revision).unwrap(), STORED);
         assert_eq!(decode_revision(STORED).unwrap(), revision);
     }
 }

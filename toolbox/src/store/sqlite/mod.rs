@@ -5,6 +5,7 @@
 mod approval;
 mod audit;
 mod call_ids;
+mod chunks;
 mod fault;
 mod file;
 mod journal;
@@ -14,7 +15,7 @@ mod schema;
 mod tests;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -92,6 +93,10 @@ fn checked_record<'a>(row: &'a Row, what: &str) -> Result<&'a [u8], Fault> {
 }
 
 impl Store for SqliteStore {
+    fn location(&self) -> &Path {
+        &self.path
+    }
+
     fn approval(&self) -> Result<Option<Approval>> {
         self.read(approval::select)
     }
@@ -148,6 +153,7 @@ impl Store for SqliteStore {
         let now = self.clock.unix_seconds();
         self.write(|transaction| {
             plans::delete_old(transaction, now)?;
+            chunks::delete_old(transaction, now)?;
             let Some(proposal) = proposal else {
                 return plans::insert(transaction, id, heading, now, StateRecord::Draft);
             };
@@ -199,6 +205,18 @@ impl Store for SqliteStore {
             self.append(transaction, subject, &Event::Commit)?;
             Ok(())
         })
+    }
+
+    fn add_chunk(&self, bytes: &[u8]) -> Result<HexDigest> {
+        let hash = HexDigest::of(bytes);
+        self.write(|transaction| {
+            chunks::insert(transaction, &hash, bytes, self.clock.unix_seconds())
+        })?;
+        Ok(hash)
+    }
+
+    fn chunk(&self, hash: &HexDigest) -> Result<Vec<u8>> {
+        self.read(|connection| chunks::select(connection, hash))
     }
 
     fn begin_writes(

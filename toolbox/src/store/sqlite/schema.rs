@@ -13,7 +13,9 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use super::Fault;
 
 /// Step N turns version N into version N + 1. A step that was released never changes.
-const MIGRATIONS: &[&str] = &["
+const MIGRATIONS: &[&str] = &[VERSION_1, VERSION_2];
+
+const VERSION_1: &str = "
     CREATE TABLE approval (record BLOB NOT NULL, hash TEXT NOT NULL);
     CREATE TABLE sources (source BLOB NOT NULL, hash TEXT NOT NULL, path TEXT NOT NULL);
     CREATE TABLE audit (seq INTEGER PRIMARY KEY, entry TEXT NOT NULL, hash TEXT NOT NULL);
@@ -29,7 +31,12 @@ const MIGRATIONS: &[&str] = &["
         record BLOB NOT NULL, hash TEXT NOT NULL, plan TEXT NOT NULL, kind TEXT NOT NULL
     );
     CREATE INDEX parts_by_plan ON plan_parts (plan);
-"];
+";
+
+const VERSION_2: &str = "
+    CREATE TABLE chunks (hash TEXT PRIMARY KEY, used INTEGER NOT NULL, bytes BLOB NOT NULL);
+    CREATE INDEX chunks_by_age ON chunks (used);
+";
 
 const VERSION: u32 = MIGRATIONS.len() as u32;
 

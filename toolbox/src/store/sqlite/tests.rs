@@ -57,7 +57,7 @@ impl TestStore {
     }
 
     pub(crate) fn log(&self) -> AuditLog {
-        AuditLog::new(self.open(), self.path())
+        AuditLog::new(self.open())
     }
 
     /// Changes the tables behind the store's back.
