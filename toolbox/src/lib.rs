@@ -28,7 +28,11 @@ mod store;
 #[expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "it makes a call's writes")]
 mod files;
 
-#[expect(clippy::disallowed_methods, reason = "it reads manifests and writes Lampson's record")]
+#[expect(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "it reads manifests and writes Lampson's record"
+)]
 mod approval;
 
 #[expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "it starts processes")]

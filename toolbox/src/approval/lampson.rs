@@ -81,11 +81,15 @@ impl Draft {
     }
 
     pub(super) fn publish(self) -> Result<(), Refusal> {
-        match self.file.persist(&self.place) {
-            Ok(_) => Ok(()),
-            Err(fault) => Err(Refusal::LampsonRecord { place: self.place, cause: fault.error }),
-        }
+        let Self { file, place } = self;
+        rename_durably(file, &place).map_err(|cause| Refusal::LampsonRecord { place, cause })
     }
+}
+
+/// A name lives in its folder, so the folder must reach the disk too.
+fn rename_durably(file: NamedTempFile, place: &Path) -> io::Result<()> {
+    file.persist(place)?;
+    fs::File::open(place.with_file_name(""))?.sync_all()
 }
 
 fn write_temporary(folder: &Path, record: &BTreeMap<&str, String>) -> io::Result<NamedTempFile> {

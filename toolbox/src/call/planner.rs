@@ -15,7 +15,7 @@ use super::log::CallLog;
 use super::{Context, arguments};
 use crate::files::{Lock, read_set};
 use crate::model::{
-    CallError, Output, PlanHeading, PlanId, PlanReceipt, PlannedCall, PlannedStep, Proposal,
+    CallError, Event, Output, PlanHeading, PlanId, PlanReceipt, PlannedCall, PlannedStep, Proposal,
     ReadSet, Request, Subject, shown_path,
 };
 use crate::policy::Treatment;
@@ -78,11 +78,12 @@ impl<'a> Planner<'a> {
         self.outline = outline;
     }
 
-    /// Makes writes, so that they can be undone.
+    /// Makes writes, so that they can be undone. `step` is the entry of a step that follows them.
     pub(super) fn apply(
         &mut self,
         lock: &Lock,
         changes: Vec<FileChange>,
+        step: Option<Event>,
         log: &CallLog,
     ) -> Result<(), CallError> {
         let paths = self.shown_paths(&changes, &log.redactor);
@@ -94,7 +95,7 @@ impl<'a> Planner<'a> {
 
         let subject = Subject { plan: Some(id), ..log.subject.clone() };
         let journal = &self.context.journal;
-        journal.apply(lock, &subject, &log.redactor, changes).map_err(CallError::failed)?;
+        journal.apply(lock, &subject, &log.redactor, changes, step).map_err(CallError::failed)?;
         self.paths.extend(paths);
         Ok(())
     }

@@ -130,7 +130,9 @@ impl Supervisor<'_, '_> {
                 self.take_step(&step, changes)?;
             }
             Message::Step { step, changes } => return Ok(Some(Ending::StoppedAt(step, changes))),
-            Message::Changes(changes) if self.has_taken_irreversible_step => self.apply(changes)?,
+            Message::Changes(changes) if self.has_taken_irreversible_step => {
+                self.apply(changes, None)?
+            }
             // Before a step, writes wait for the end of the call, so that a failure writes nothing.
             Message::Changes(_) => {
                 return Err(CallError::failed("the worker sent a write out of turn"));
@@ -169,21 +171,27 @@ impl Supervisor<'_, '_> {
 
     fn take_step(&mut self, step: &Step, staged: Vec<FileChange>) -> Result<(), CallError> {
         self.judge_step(step)?;
-        // The step may depend on the writes before it, as a command that reads a file does.
-        self.apply(staged)?;
         let action = ChangeAction::Step(step.action());
         let change = Event::Change { action, target: step.target() };
-        self.log.record(change).map_err(CallError::failed)?;
+        if staged.is_empty() {
+            self.log.record(change).map_err(CallError::failed)?;
+        } else {
+            // The step may depend on the writes before it, as a command that reads a file does.
+            self.apply(staged, Some(change))?;
+        }
         self.has_taken_irreversible_step = true;
         Ok(())
     }
 
     fn finish(&mut self, output: Output, changes: Vec<FileChange>) -> Result<Output, CallError> {
-        // This comes before the writes, whose paths are logged and may hold a masked value.
-        self.log.redactor.mask.learn_result(&output).map_err(CallError::failed)?;
+        // This comes before the writes: their paths are logged and may hold a masked value, and a
+        // call that has too much to mask must fail with nothing written.
+        let mask = &mut self.log.redactor.mask;
+        mask.learn(output.text()).map_err(CallError::failed)?;
+        mask.learn(&self.printed).map_err(CallError::failed)?;
         let treatment = self.tool.mode.file_writes();
         if changes.is_empty() || treatment == Treatment::Apply {
-            self.apply(changes)?;
+            self.apply(changes, None)?;
             return Ok(output);
         }
         self.hold_back(treatment, changes, None)
@@ -206,7 +214,7 @@ impl Supervisor<'_, '_> {
         self.planner.pend(changes, step, self.log)
     }
 
-    fn apply(&mut self, changes: Vec<FileChange>) -> Result<(), CallError> {
+    fn apply(&mut self, changes: Vec<FileChange>, step: Option<Event>) -> Result<(), CallError> {
         if changes.is_empty() {
             return Ok(());
         }
@@ -215,7 +223,7 @@ impl Supervisor<'_, '_> {
         let Some(lock) = &self.tool.lock else {
             return Err(CallError::failed("the call holds no lock, so it cannot write"));
         };
-        self.planner.apply(lock, changes, self.log)
+        self.planner.apply(lock, changes, step, self.log)
     }
 
     fn judge_step(&self, step: &Step) -> Result<(), CallError> {

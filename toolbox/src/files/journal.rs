@@ -47,20 +47,22 @@ impl Journal {
         }
     }
 
-    /// Logs changes and makes them. [`Error::NotWritten`] means that none was made.
+    /// Logs changes and makes them. It fails only if none was made, or with [`Error::HalfWritten`].
+    /// `step` is logged with them, so that no fault of the log can come between the two.
     pub(crate) fn apply(
         &self,
-        _held: &Lock,
+        held: &Lock,
         subject: &Subject,
         redactor: &Redactor,
         changes: Vec<FileChange>,
+        step: Option<Event>,
     ) -> Result<()> {
-        if changes.is_empty() {
-            return Ok(());
-        }
+        // The journal still holds this call's earlier writes if the store failed just after them.
+        self.recover(held)?;
         let entry =
             |change: &FileChange| change_entry(logged_action(change), &change.path, redactor);
-        let entries: Vec<_> = changes.iter().map(entry).collect();
+        let mut entries: Vec<_> = changes.iter().map(entry).collect();
+        entries.extend(step.map(|step| redactor.event(step)));
         let revision = revision::prepare(changes, Some(&*self.store))
             .map_err(|cause| Error::NotWritten(cause.to_string()))?;
         self.store.begin_writes(subject, &revision, &entries)?;
@@ -91,7 +93,12 @@ impl Journal {
     fn make(&self, subject: &Subject, redactor: &Redactor, revision: &Revision) -> Result<()> {
         let reason = match revision::make(revision, &*self.store) {
             Ok(skipped) => match skipped.first() {
-                None => return self.store.end_writes(subject, Some(revision), None),
+                None => {
+                    // The files are written, and to report a failure would invite a second attempt.
+                    // If the store fails here, the next command finds them made and notes that.
+                    _ = self.store.end_writes(subject, Some(revision), None);
+                    return Ok(());
+                }
                 Some(path) => format!("{} was changed by someone else meanwhile", path.display()),
             },
             Err(cause) => cause.to_string(),
@@ -127,7 +134,10 @@ impl Journal {
         let skipped = revision::take_back(revision, &*self.store)
             .map_err(|cause| Error::HalfWritten(cause.to_string()))?;
         let recovery = redactor.event(recovery_entry(&skipped, Some(reason)));
-        self.store.end_writes(subject, None, Some(&recovery))
+        // While the journal holds the writes, the next command may yet make them.
+        self.store
+            .end_writes(subject, None, Some(&recovery))
+            .map_err(|cause| Error::HalfWritten(cause.to_string()))
     }
 }
 

@@ -58,7 +58,7 @@ impl Shop {
 
     fn apply(&self, changes: Vec<FileChange>) -> Result<()> {
         let journal = self.open();
-        journal.apply(&journal.lock()?, &Subject::default(), &Redactor::default(), changes)
+        journal.apply(&journal.lock()?, &Subject::default(), &Redactor::default(), changes, None)
     }
 
     /// As a call leaves things that was killed after so many of its changes.
@@ -172,4 +172,18 @@ fn the_changes_of_a_living_call_are_left_to_it() {
     drop(lock);
     drop(waiting.lock().unwrap());
     assert_eq!(shop.read("orders"), "two\n");
+}
+
+#[test]
+fn writes_that_were_made_are_a_success_even_if_the_store_then_fails() {
+    let shop = Shop::new();
+    shop.open();
+    let failure = "BEFORE DELETE ON journal BEGIN SELECT RAISE(ABORT, 'the disk is full'); END";
+    shop.store.tamper(&format!("CREATE TRIGGER full {failure}"));
+    shop.apply(shop.changes()).unwrap();
+    assert_eq!(shop.read("log"), "one\ntwo\n");
+
+    shop.store.tamper("DROP TRIGGER full");
+    assert_eq!(shop.last_entry()["event"], "recovery");
+    assert_eq!(shop.read("log"), "one\ntwo\n");
 }

@@ -30,7 +30,7 @@ pub(crate) fn commit(context: &Context, id: &PlanId) -> Result<Option<Answer>, P
     let subject = &plan.heading.subject;
     let redactor = redactor_for_plan(&*context.store, id)?;
     context.store.record(subject, &Event::Commit)?;
-    context.journal.apply(&lock, subject, &redactor, proposal.changes)?;
+    context.journal.apply(&lock, subject, &redactor, proposal.changes, None)?;
     Ok(None)
 }
 

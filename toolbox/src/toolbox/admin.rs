@@ -21,8 +21,8 @@ impl Admin {
     /// Checks every tool of a snapshot, and compares its files with the approval in force. It makes
     /// no store.
     pub fn status(&self, snapshot: &Snapshot) -> Result<Status, Error> {
-        let approval = match self.0.existing_context()? {
-            Some(context) => context.store.approval()?,
+        let approval = match self.0.existing_store()? {
+            Some(store) => store.approval()?,
             None => None,
         };
         Ok(Status::of(snapshot, &snapshot.tools(), approval.as_ref()))
@@ -36,13 +36,13 @@ impl Admin {
 
     /// Reads and checks all that an approval by `actor` would cover.
     pub fn candidate(&self, actor: &Actor) -> Result<Candidate, Refusal> {
-        let open_store = || Ok(self.0.context()?.store);
+        let open_store = || self.0.store();
         Candidate::new(self.0.snapshot(), open_store, actor.clone(), self.lampson())
     }
 
     /// Withdraws the approval, and tells whether there was one.
     pub fn revoke(&self, actor: &Actor) -> Result<bool, Error> {
-        self.0.context()?.store.revoke(actor)
+        self.0.store()?.revoke(actor)
     }
 
     /// Empties stock Lampson's record, so that it runs none of these tools.
@@ -52,8 +52,8 @@ impl Admin {
 
     /// The plans of the last 30 days, oldest first.
     pub fn plans(&self) -> Result<Vec<Plan>, Error> {
-        let Some(context) = self.0.existing_context()? else { return Ok(Vec::new()) };
-        Ok(context.store.plans()?.into_iter().map(Plan::from).collect())
+        let Some(store) = self.0.existing_store()? else { return Ok(Vec::new()) };
+        Ok(store.plans()?.into_iter().map(Plan::from).collect())
     }
 
     /// What a plan did, or else what it would do to the files as they are now.
@@ -84,7 +84,7 @@ impl Admin {
 
     /// Opens the log of what was approved and called here.
     pub fn audit_log(&self) -> Result<AuditLog, Error> {
-        Ok(AuditLog::new(self.0.context()?.store))
+        Ok(AuditLog::new(self.0.store()?))
     }
 
     /// The surroundings in which a [suite](Snapshot::suites) runs. It fails if the store, which no

@@ -9,7 +9,7 @@ use crate::call::Context;
 use crate::files::Journal;
 use crate::folder::{Folder, Snapshot};
 use crate::model::{Approval, Result};
-use crate::store::{OpenStore, StoreFile};
+use crate::store::{OpenStore, Store, StoreFile};
 use crate::worker::ProcessLauncher;
 
 /// Where a toolbox keeps its store once that is open. Clones share it.
@@ -31,9 +31,30 @@ impl Shared {
     /// The parts for one operation. An empty store is made if there is none, and the writes that a
     /// killed call began are finished first.
     pub(super) fn context(&self) -> Result<Context<'_>> {
+        let context = self.unrecovered_context()?;
+        context.journal.recover_if_abandoned()?;
+        Ok(context)
+    }
+
+    /// The store, for what touches no tool's files. Unfinished writes are finished if that can be
+    /// done: a full data disk must not keep a person from revoking, or from reading the log.
+    pub(super) fn store(&self) -> Result<Arc<dyn Store>> {
+        let context = self.unrecovered_context()?;
+        _ = context.journal.recover_if_abandoned();
+        Ok(context.store)
+    }
+
+    /// As [`Self::store`], for a reader: where there is no store, none is made.
+    pub(super) fn existing_store(&self) -> Result<Option<Arc<dyn Store>>> {
+        if !self.store_file()?.exists()? {
+            return Ok(None);
+        }
+        self.store().map(Some)
+    }
+
+    fn unrecovered_context(&self) -> Result<Context<'_>> {
         let open = self.open_store()?;
         let journal = Journal::new(open.store(), open.path());
-        journal.recover_if_abandoned()?;
         let Settings { variables, user, worker, .. } = &*self.settings;
         Ok(Context {
             folder: &self.folder,
@@ -44,14 +65,6 @@ impl Shared {
             user: user.clone(),
             launcher: Box::new(ProcessLauncher::new(worker, variables)),
         })
-    }
-
-    /// As [`Self::context`], for a reader: where there is no store, none is made.
-    pub(super) fn existing_context(&self) -> Result<Option<Context<'_>>> {
-        if !self.store_file()?.exists()? {
-            return Ok(None);
-        }
-        self.context().map(Some)
     }
 
     /// The approval in force. This makes no store and finishes no write, so an editor may ask.
@@ -88,23 +101,46 @@ mod tests {
     use tempfile::TempDir;
 
     use super::*;
+    use crate::model::{Content, Difference, Error, Revision, Subject};
+
+    fn shared(tools: &TempDir, state: &TempDir) -> Shared {
+        let settings =
+            Settings { state_folder: Some(state.path().into()), ..Settings::from_process() };
+        Shared {
+            folder: Folder::open(tools.path()).unwrap(),
+            settings: Arc::new(settings),
+            slot: StoreSlot::default(),
+        }
+    }
 
     #[test]
     fn the_store_is_opened_again_only_when_its_file_is_replaced() {
         let tools = TempDir::new().unwrap();
         let state = TempDir::new().unwrap();
-        let settings =
-            Settings { state_folder: Some(state.path().into()), ..Settings::from_process() };
-        let shared = Shared {
-            folder: Folder::open(tools.path()).unwrap(),
-            settings: Arc::new(settings),
-            slot: StoreSlot::default(),
-        };
-        assert!(shared.existing_context().unwrap().is_none());
+        let shared = shared(&tools, &state);
+        assert!(shared.existing_store().unwrap().is_none());
 
         let first = shared.context().unwrap().store;
         assert!(Arc::ptr_eq(&first, &shared.clone().context().unwrap().store));
         fs::remove_file(shared.store_file().unwrap().path()).unwrap();
         assert!(!Arc::ptr_eq(&first, &shared.context().unwrap().store));
+    }
+
+    #[test]
+    fn writes_that_cannot_be_finished_stop_calls_and_not_a_person() {
+        let tools = TempDir::new().unwrap();
+        let state = TempDir::new().unwrap();
+        let shared = shared(&tools, &state);
+        // A path with no name can be neither written nor restored, as on a full disk.
+        let stuck =
+            Difference { path: "/".into(), old: Content::Absent, new: Content::Folder(None) };
+        let revision = Revision { draft: "d".into(), differences: vec![stuck], is_reversal: false };
+        shared.store().unwrap().begin_writes(&Subject::default(), &revision, &[]).unwrap();
+
+        assert!(matches!(shared.context(), Err(Error::HalfWritten(_))));
+        let admin = crate::toolbox::Admin(shared.clone());
+        assert!(!admin.revoke(&shared.settings.user).unwrap());
+        assert!(admin.audit_log().unwrap().verify(None).is_ok());
+        assert!(admin.status(&shared.snapshot()).is_ok() && admin.plans().is_ok());
     }
 }

@@ -22,6 +22,7 @@ use std::time::Duration;
 use fault::Fault;
 pub(crate) use file::{OpenStore, StoreFile};
 use rusqlite::{Connection, Row, Transaction, TransactionBehavior};
+use schema::Durability;
 #[cfg(test)]
 pub(crate) use tests::TestStore;
 
@@ -55,22 +56,35 @@ impl SqliteStore {
         query(&lock(&self.reader)).map_err(|fault| fault.at(&self.path))
     }
 
+    /// A change that survives a kill. A power cut may lose it, and those after it.
     fn write<T>(&self, change: impl FnOnce(&Transaction) -> Result<T, Fault>) -> Result<T> {
-        let attempt = || {
-            let mut connection = lock(&self.writer);
-            // The write lock is taken first: SQLite does not wait for it once a transaction has read.
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let result = change(&transaction)?;
-            transaction.commit()?;
-            Ok(result)
-        };
-        attempt().map_err(|fault: Fault| fault.at(&self.path))
+        transact(&mut lock(&self.writer), change).map_err(|fault| fault.at(&self.path))
+    }
+
+    /// A change that is on the disk when this returns, with all those before it.
+    fn write_durably<T>(&self, change: impl FnOnce(&Transaction) -> Result<T, Fault>) -> Result<T> {
+        let mut connection = lock(&self.writer);
+        let result = schema::set_durability(&connection, Durability::PowerCut)
+            .and_then(|()| transact(&mut connection, change));
+        // If this fails, later writes are only slower.
+        _ = schema::set_durability(&connection, Durability::Kill);
+        result.map_err(|fault| fault.at(&self.path))
     }
 
     fn append(&self, to: &Transaction, subject: &Subject, event: &Event) -> Result<i64, Fault> {
         audit::append(to, self.clock.now(), subject, event)
     }
+}
+
+fn transact<T>(
+    connection: &mut Connection,
+    change: impl FnOnce(&Transaction) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    // The write lock is taken first: SQLite does not wait for it once a transaction has read.
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let result = change(&transaction)?;
+    transaction.commit()?;
+    Ok(result)
 }
 
 /// A thread that panicked has rolled its transaction back, so the connection is still sound.
@@ -108,7 +122,7 @@ impl Store for SqliteStore {
     fn approve(&self, approval: &Approval, sources: &[(&str, &[u8])], actor: &Actor) -> Result<()> {
         let event =
             Event::Approval { digest: approval.digest.clone(), tools: approval.tools.clone() };
-        self.write(|transaction| {
+        self.write_durably(|transaction| {
             approval::delete(transaction)?;
             approval::insert(transaction, approval, sources)?;
             self.append(transaction, &Subject::of_actor(actor), &event)?;
@@ -117,7 +131,7 @@ impl Store for SqliteStore {
     }
 
     fn revoke(&self, actor: &Actor) -> Result<bool> {
-        self.write(|transaction| {
+        self.write_durably(|transaction| {
             let was_approved = approval::delete(transaction)?;
             if was_approved {
                 self.append(transaction, &Subject::of_actor(actor), &Event::Revocation)?;

@@ -53,9 +53,23 @@ pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
         VERSION => {}
         _ => migrate(&mut connection)?,
     }
-    // With a write-ahead log, a commit then survives a kill without waiting for the disk.
-    connection.pragma_update(None, "synchronous", "NORMAL")?;
+    set_durability(&connection, Durability::Kill)?;
     Ok(connection)
+}
+
+/// What a commit must survive.
+pub(super) enum Durability {
+    /// With a write-ahead log, this needs no wait for the disk.
+    Kill,
+    PowerCut,
+}
+
+pub(super) fn set_durability(connection: &Connection, durability: Durability) -> Result<(), Fault> {
+    // On a Mac only `fullfsync` makes the drive empty its own cache. Other systems ignore it.
+    Ok(connection.execute_batch(match durability {
+        Durability::Kill => "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = OFF",
+        Durability::PowerCut => "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON",
+    })?)
 }
 
 /// Whether the file still has the version that it was opened with.
@@ -92,7 +106,14 @@ fn create(path: &Path) -> Result<(), Fault> {
     migrate(&mut connection)?;
     connection.pragma_update(None, "journal_mode", "WAL")?;
     connection.close().map_err(|(_, cause)| cause)?;
-    Ok(draft.persist(path).map_err(io::Error::from)?)
+    draft.persist(path).map_err(io::Error::from)?;
+    // The new name must outlast a power cut, and so must those of any folders that were made for it.
+    lock.sync_all()?;
+    for above in path.ancestors().skip(2) {
+        // A folder that cannot be opened was not made just now.
+        _ = File::open(above).and_then(|folder| folder.sync_all());
+    }
+    Ok(())
 }
 
 fn migrate(connection: &mut Connection) -> Result<(), Fault> {

@@ -200,3 +200,20 @@ fn an_earlier_hash_tells_a_longer_log_from_a_cut_one() {
     place.tamper("DELETE FROM audit WHERE seq > 2");
     assert_eq!(place.log().verify(Some(&earlier)).unwrap(), Verdict::CutOrRewritten);
 }
+
+#[test]
+fn approving_and_revoking_wait_for_the_disk_and_a_call_does_not() {
+    let place = TestStore::new();
+    let store = place.open();
+    // Each entry notes the setting under which it was written. FULL is 2, and NORMAL is 1.
+    place.tamper(
+        "CREATE TABLE seen (synchronous);
+        CREATE TRIGGER note AFTER INSERT ON audit
+        BEGIN INSERT INTO seen SELECT synchronous FROM pragma_synchronous; END",
+    );
+    fill(&*store);
+    store.revoke(&USER).unwrap();
+    let query = "SELECT group_concat(synchronous) FROM seen";
+    let seen = Connection::open(place.path()).unwrap().query_row(query, [], |row| row.get(0));
+    assert_eq!(seen, Ok("2,1,1,2".to_owned()));
+}
