@@ -54,5 +54,9 @@ impl From<synsema_toolbox::Error> for Failure {
 }
 
 pub(crate) fn cannot_read(path: &Path, cause: impl Display) -> String {
-    format!("cannot read {}: {cause}", path.display())
+    let mut message = format!("cannot read {}: {cause}", path.display());
+    if path.starts_with("~") {
+        message.push_str("; no shell has expanded its `~`, so write the whole path");
+    }
+    message
 }

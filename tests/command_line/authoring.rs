@@ -187,9 +187,9 @@ fn a_link_fails_the_run_and_a_budget_ends_it() -> Result {
     let folder = project(&[("a.syn", "test \"long\"\n    each n in range(1000)\n        n\n")])?;
     assert!(test(&folder, &[])?.ends_with("(status 0)"));
     assert!(test(&folder, &["--fuel", "10"])?.ends_with("fuel limit exceeded\n(status 3)"));
-    folder.link(".lampson/tools/b.syn", "a.syn")?;
+    folder.link(".lampson/tools/b.syn", "../b.syn")?;
     assert_snapshot!(test(&folder, &[])?, @r"
-      ✗ <toolbox>: `b.syn` is a link
+      ✗ <toolbox>: `b.syn` is a link that leads outside the toolbox; remove it, or copy its target in
       ✓ long
     1 passed, 1 failed (2 total)
     (status 1)

@@ -54,7 +54,7 @@ fn lines(status: &synsema_toolbox::Status) -> Vec<String> {
         lines.push("The toolbox is approved, and can run.".to_owned());
         return lines;
     };
-    lines.push("Every tool is stopped until a person runs `synsema tools approve`:".to_owned());
+    lines.push(format!("Every tool is stopped until {}:", notice.remedy()));
     lines.extend(notice.reasons().iter().map(|reason| format!("  {reason}")));
     lines
 }

@@ -85,11 +85,14 @@ fn an_unreadable_file_stops_every_tool_and_cannot_be_approved() -> Result {
 }
 
 #[test]
-fn a_link_anywhere_stops_every_tool_until_it_is_removed() -> Result {
+fn a_link_that_leads_outside_stops_every_tool_until_it_is_removed() -> Result {
     let shop = Shop::approved()?;
-    for (path, target) in [("hi.syn", "hello.syn"), ("data/up", ".."), ("data/x", "nowhere")] {
+    for (path, target) in [("hi.syn", "../hi.syn"), ("data/up", "../.."), ("data/x", "/nowhere")] {
         symlink(target, shop.path(path))?;
-        shop.assert_stopped(&format!("`{path}` is a link"))?;
+        shop.assert_stopped(&format!(
+            "`{path}` is a link that leads outside the toolbox; remove it"
+        ))?;
+        shop.assert_stopped("stopped until a person puts the folder right")?;
         assert_eq!(shop.approve("")?.status, 1);
         fs::remove_file(shop.path(path))?;
         shop.assert_runs()?;
@@ -113,12 +116,10 @@ fn editing_data_stops_nothing() -> Result {
 #[test]
 fn a_toolbox_at_a_limit_is_approved_and_one_past_it_is_not() -> Result {
     let full = " ".repeat(1_000_000);
-    // The shop itself has 7 entries and 3 sources, and `lib/` takes the rest.
-    for (count, extension, content, reason) in [
-        (4, "syn", &*full, "over 5000000 bytes"),
-        (497, "syn", "", "over 500 `.syn` files"),
-        (4993, "txt", "", "over 5000 files and folders"),
-    ] {
+    // The shop itself has 3 sources, and `lib/` takes the rest.
+    for (count, extension, content, reason) in
+        [(4, "syn", &*full, "over 5000000 bytes"), (497, "syn", "", "over 500 `.syn` files")]
+    {
         let shop = Shop::new()?;
         (0..count).try_for_each(|n| shop.write(&format!("lib/{n}.{extension}"), content))?;
         shop.approve("")?;

@@ -10,6 +10,7 @@ mod formatting;
 mod lampson;
 mod manifests;
 mod review;
+mod strays;
 mod terminal;
 
 use std::fs;

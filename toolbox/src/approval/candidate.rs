@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::in_force::approval_without_apple_doubles;
 use super::lampson::{Draft, Lampson};
 use super::{Refusal, Review, Status, compiled};
-use crate::folder::{Snapshot, Tool};
+use crate::folder::{Snapshot, Tool, is_apple_double};
 use crate::model::{Actor, Approval, ApprovedTool, Error, HexDigest};
 use crate::policy::{self, Caller};
 use crate::store::Store;
@@ -43,7 +44,7 @@ impl Candidate {
             tools: snapshot.tools(),
             snapshot,
             callers,
-            previous: store.approval()?,
+            previous: approval_without_apple_doubles(&*store)?,
             store,
             actor,
             lampson,
@@ -53,7 +54,8 @@ impl Candidate {
 
     /// What approving it would change.
     pub fn review(&self) -> Result<Review<'_>, Error> {
-        let approved_sources = self.store.approved_sources()?;
+        let mut approved_sources = self.store.approved_sources()?;
+        approved_sources.retain(|path, bytes| !is_apple_double(path, bytes));
         Ok(Review::new(
             &self.snapshot,
             &self.tools,
@@ -101,7 +103,7 @@ impl Candidate {
         if let Some(draft) = lampson_draft {
             draft.publish()?;
         }
-        Ok(Status::of(&self.snapshot, &self.tools, Some(&approval)))
+        Ok(Status::of(&self.snapshot, &self.tools, Some(&approval), self.store.location()))
     }
 
     fn approval(&self) -> Approval {

@@ -9,8 +9,9 @@ use std::{fs, io};
 use serde_json::{Value, json};
 use synsema_compiler::manifest::Manifest;
 
-use super::Refusal;
+use super::{Refusal, line_ends};
 use crate::folder::{INDEX_VERSION, Snapshot, Tool};
+use crate::model::HexDigest;
 
 /// What is wrong with a compiled file, worded to follow its name.
 type Mismatch = String;
@@ -20,7 +21,7 @@ pub(super) fn verify(folder: &Path, snapshot: &Snapshot, tools: &[Tool]) -> Resu
     let refuse = |name: &str, cause| Refusal::Compiled { file: folder.join(name), cause };
 
     let index = Snapshot::INDEX_FILE;
-    compare_index(&folder.join(index), &snapshot.index()).map_err(|cause| refuse(index, cause))?;
+    compare_index(&folder.join(index), snapshot).map_err(|cause| refuse(index, cause))?;
 
     let manifests = fresh_manifests(tools);
     for (name, fresh) in &manifests {
@@ -64,7 +65,8 @@ fn unreadable(cause: io::Error) -> Mismatch {
     format!("cannot be read: {cause}")
 }
 
-fn compare_index(path: &Path, fresh: &Value) -> Result<(), Mismatch> {
+fn compare_index(path: &Path, snapshot: &Snapshot) -> Result<(), Mismatch> {
+    let fresh = &snapshot.index();
     let stored = read(path)?;
     if let Some(version) = stored.get("toolbox_version")
         && *version != INDEX_VERSION
@@ -75,9 +77,21 @@ fn compare_index(path: &Path, fresh: &Value) -> Result<(), Mismatch> {
     }
     // Naming a file says more than naming the digest, which would differ too.
     if let Some(path) = file_only_in(fresh, &stored).or_else(|| file_only_in(&stored, fresh)) {
-        return Err(format!("is stale or edited: `{path}` is not as it says"));
+        let mut mismatch = format!("is stale or edited: `{path}` is not as it says");
+        if let (Some(bytes), Some(listed)) = (snapshot.file(path), listed_hash(&stored, path))
+            && line_ends::explain_difference(bytes, &listed)
+        {
+            mismatch.push_str(&format!(" ({})", line_ends::ADVICE));
+        }
+        return Err(mismatch);
     }
     compare(&stored, fresh)
+}
+
+fn listed_hash(index: &Value, path: &str) -> Option<HexDigest> {
+    let mut files = index.get("files")?.as_array()?.iter();
+    let file = files.find(|file| file.get("path").is_some_and(|listed| listed == path))?;
+    Some(HexDigest::from_hex(file.get("sha256")?.as_str()?))
 }
 
 /// The path of a file that one index lists, and that the other lacks or gives another hash.

@@ -7,7 +7,9 @@ mod candidate;
 mod ceiling;
 mod compiled;
 mod diff;
+mod in_force;
 mod lampson;
+mod line_ends;
 mod notice;
 mod refusal;
 mod report;
@@ -19,6 +21,8 @@ pub use candidate::Candidate;
 pub use ceiling::describe_ceiling;
 pub use diff::DiffLine;
 pub(crate) use diff::hunks;
+#[cfg(feature = "serve")]
+pub(crate) use in_force::approval_for;
 pub(crate) use lampson::Lampson;
 pub use notice::Notice;
 pub(crate) use notice::require_approval;

@@ -4,11 +4,14 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::path::Path;
 
 use serde::Serialize;
 use synsema_bytecode::escape::visible;
 
 use super::ceiling::{describe_ceiling, describe_grant};
+use super::in_force::approval_for;
+use super::line_ends;
 use crate::folder::{Snapshot, Tool, tool_name};
 use crate::model::{Approval, CallError};
 use crate::policy;
@@ -16,12 +19,14 @@ use crate::store::Store;
 
 /// The approval in force, if it is of exactly these files.
 pub(crate) fn require_approval(
-    snapshot: &Snapshot,
+    snapshot: &mut Snapshot,
     store: &dyn Store,
 ) -> Result<Approval, CallError> {
-    match store.approval().map_err(CallError::refused)? {
+    match approval_for(snapshot, store).map_err(CallError::refused)? {
         Some(approval) if snapshot.is_covered_by(&approval) => Ok(approval),
-        approval => Err(CallError::refused(Notice::explain(snapshot, approval.as_ref()))),
+        approval => {
+            Err(CallError::refused(Notice::explain(snapshot, approval.as_ref(), store.location())))
+        }
     }
 }
 
@@ -30,40 +35,69 @@ pub(crate) fn require_approval(
 #[serde(transparent)]
 pub struct Notice {
     reasons: Vec<String>,
+    /// Whether the folder could be approved as it is.
+    #[serde(skip)]
+    is_approvable: bool,
 }
 
 impl Notice {
-    /// The notice for these files, or `None` if they are exactly those that were approved.
-    pub(super) fn of(snapshot: &Snapshot, approval: Option<&Approval>) -> Option<Self> {
+    /// The notice for these files, or `None` if they are exactly those that were approved. `store` is
+    /// where the approval was looked for.
+    pub(super) fn of(
+        snapshot: &Snapshot,
+        approval: Option<&Approval>,
+        store: &Path,
+    ) -> Option<Self> {
         if approval.is_some_and(|approval| snapshot.is_covered_by(approval)) {
             return None;
         }
-        Some(Self::explain(snapshot, approval))
+        Some(Self::explain(snapshot, approval, store))
     }
 
-    fn explain(snapshot: &Snapshot, approval: Option<&Approval>) -> Self {
+    fn explain(snapshot: &Snapshot, approval: Option<&Approval>, store: &Path) -> Self {
         let mut reasons: Vec<_> = snapshot.obstacles().iter().map(ToString::to_string).collect();
-        if approval.is_none() {
-            reasons.push("the toolbox has no approval".to_owned());
+        match approval {
+            // A server that has another home folder or other variables looks in another store.
+            None => reasons
+                .push(format!("the toolbox has no approval in the store {}", store.display())),
+            Some(approval) => reasons.extend(folders_hiding_files(snapshot, approval)),
         }
         reasons.extend(differing_files(snapshot, approval));
-        if let Err(fault) = policy::callers(snapshot) {
-            reasons.push(fault.to_string());
+        let policy_fault = policy::callers(snapshot).err();
+        reasons.extend(policy_fault.as_ref().map(ToString::to_string));
+        Self {
+            reasons: reasons.iter().map(|reason| visible(reason).into_owned()).collect(),
+            is_approvable: snapshot.obstacles().is_empty() && policy_fault.is_none(),
         }
-        Self { reasons: reasons.iter().map(|reason| visible(reason).into_owned()).collect() }
     }
 
     /// One line for each file or limit that is at fault.
     pub fn reasons(&self) -> &[String] {
         &self.reasons
     }
+
+    /// What would let the tools run, worded to follow "stopped until".
+    pub fn remedy(&self) -> &'static str {
+        if self.is_approvable {
+            "a person runs `synsema tools approve`"
+        } else {
+            "a person puts the folder right"
+        }
+    }
 }
 
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("not approved: every tool is stopped until a person runs ")?;
-        write!(f, "`synsema tools approve`. {}", self.reasons.join("; "))
+        write!(f, "not approved: every tool is stopped until {}. ", self.remedy())?;
+        f.write_str(&self.reasons.join("; "))
     }
+}
+
+fn folders_hiding_files(snapshot: &Snapshot, approval: &Approval) -> Vec<String> {
+    let unreadable = snapshot.layout().unreadable_folders.iter();
+    let hiding =
+        unreadable.filter(|folder| approval.files.keys().any(|path| folder.may_hide(path)));
+    hiding.map(ToString::to_string).collect()
 }
 
 /// One reason for each file that is new, changed or removed.
@@ -72,15 +106,20 @@ fn differing_files(snapshot: &Snapshot, approval: Option<&Approval>) -> Vec<Stri
     let mut not_yet_seen = approval.map(|approval| approval.files.clone()).unwrap_or_default();
     let mut reasons = Vec::new();
     for (path, hash) in snapshot.hashes() {
-        let state = match not_yet_seen.remove(path) {
-            Some(approved) if approved == hash.into() => continue,
-            Some(_) => "changed",
-            None => "new",
-        };
-        reasons.push(match describe_reach(path, &tools) {
-            Some(reach) => format!("`{path}` is {state}, and {reach}"),
-            None => format!("`{path}` is {state}"),
-        });
+        let approved = not_yet_seen.remove(path);
+        if approved == Some(hash.into()) {
+            continue;
+        }
+        let state = if approved.is_some() { "changed" } else { "new" };
+        let mut reason = format!("`{path}` is {state}");
+        if let Some(reach) = describe_reach(path, &tools) {
+            reason.push_str(&format!(", and {reach}"));
+        }
+        let bytes = snapshot.file(path).unwrap_or_default();
+        if approved.is_some_and(|approved| line_ends::explain_difference(bytes, &approved)) {
+            reason.push_str(&format!(" ({})", line_ends::ADVICE));
+        }
+        reasons.push(reason);
     }
     for path in not_yet_seen.keys().filter(|path| snapshot.lacks(path)) {
         reasons.push(format!("`{path}` is removed"));

@@ -46,8 +46,9 @@ pub enum Refusal {
     /// Lampson has never opened the project.
     #[error(
         "Lampson has no workspace for this project at {}; start Lampson in the project once, or \
-         set LAMPSON_HOME",
-        .0.display()
+         set LAMPSON_HOME{}",
+        .0.display(),
+        if .0.starts_with("~") { " to a whole path, since no shell has expanded its `~`" } else { "" }
     )]
     NoWorkspace(PathBuf),
     /// Lampson's record cannot be written.

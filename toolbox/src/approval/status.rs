@@ -1,6 +1,7 @@
 //! How each tool stands against the approval in force.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -8,9 +9,11 @@ use synsema_compiler::manifest::Permission;
 
 use super::Notice;
 use super::ceiling::ceiling_change;
+use super::in_force::approval_for;
 use crate::folder::{Snapshot, Tool};
-use crate::model::{Approval, ApprovedTool, State};
+use crate::model::{Approval, ApprovedTool, Result, State};
 use crate::policy;
+use crate::store::Store;
 
 /// A toolbox against its approval.
 #[derive(Clone, Debug, Serialize)]
@@ -51,8 +54,29 @@ pub struct ToolStatus {
 }
 
 impl Status {
+    /// Checks every tool, and compares the files with the approval in a store, if there is a store.
+    pub(crate) fn read(
+        snapshot: &Snapshot,
+        store: Option<&dyn Store>,
+        location: &Path,
+    ) -> Result<Self> {
+        let mut as_approved = snapshot.clone();
+        let approval = match store {
+            Some(store) => approval_for(&mut as_approved, store)?,
+            None => None,
+        };
+        let status = Self::of(&as_approved, &as_approved.tools(), approval.as_ref(), location);
+        // This is the digest that a new approval would have.
+        Ok(Self { digest: snapshot.digest().to_string(), ..status })
+    }
+
     /// `tools` are those of the snapshot, checked.
-    pub(crate) fn of(snapshot: &Snapshot, tools: &[Tool], approval: Option<&Approval>) -> Self {
+    pub(super) fn of(
+        snapshot: &Snapshot,
+        tools: &[Tool],
+        approval: Option<&Approval>,
+        store: &Path,
+    ) -> Self {
         let mut names: BTreeSet<_> = snapshot.tool_names().collect();
         if let Some(approval) = approval {
             names.extend(approval.tools.keys().map(String::as_str));
@@ -63,7 +87,7 @@ impl Status {
             ToolStatus::of(snapshot, name, tool, approved)
         };
 
-        let notice = Notice::of(snapshot, approval);
+        let notice = Notice::of(snapshot, approval, store);
         // A fault of the policy is among the notice's reasons.
         let callers = policy::callers(snapshot).unwrap_or_default();
         Self {

@@ -19,6 +19,7 @@ use crate::folder::{Snapshot, Tool};
 use crate::model::{Approval, ApprovedTool, CallError, HexDigest, PlanError, PlanId, Request};
 use crate::policy::{self, Caller, Mode};
 use crate::redact::Mask;
+use crate::worker::Protected;
 
 /// A tool that may run now, with these arguments.
 pub(super) struct Admitted {
@@ -30,6 +31,7 @@ pub(super) struct Admitted {
     pub(super) variables: HashMap<String, String>,
     pub(super) caller: Caller,
     pub(super) mode: Mode,
+    pub(super) protected: Protected,
     /// Held if the tool can change anything.
     pub(super) lock: Option<Lock>,
 }
@@ -40,7 +42,7 @@ pub(crate) struct Commit<'a> {
     /// The caps on spending that the plan was made under.
     pub(crate) spending_caps: Option<String>,
     /// Uses the plan up, if it still stands for these bytes. It is called under the lock.
-    pub(crate) claim: &'a dyn Fn(&Lock, &Snapshot) -> Result<(), PlanError>,
+    pub(crate) claim: &'a dyn Fn(&Lock, &mut Snapshot) -> Result<(), PlanError>,
 }
 
 /// Also tells `log` of the caller, the tool's hash and the secrets as soon as each is known, since
@@ -51,8 +53,8 @@ pub(super) fn admit(
     commit: Option<&Commit>,
     log: &mut CallLog,
 ) -> Result<Admitted, CallError> {
-    let snapshot = context.snapshot();
-    let approval = require_approval(&snapshot, &*context.store)?;
+    let mut snapshot = context.snapshot();
+    let approval = require_approval(&mut snapshot, &*context.store)?;
     let caller = identify(context, &snapshot, request, log)?;
     let (approved, tool) = find_tool(&snapshot, &approval, &caller, &request.tool)?;
     log.subject.tool_hash.clone_from(&approved.hash);
@@ -80,7 +82,7 @@ pub(super) fn admit(
 
     let mut lock = None;
     if takes_lock(&manifest.ceiling) || commit.is_some() {
-        lock = Some(wait_for_lock(context, &snapshot, commit)?);
+        lock = Some(wait_for_lock(context, &mut snapshot, commit)?);
     }
     let planned_caps = commit.and_then(|commit| commit.spending_caps.as_deref());
     Ok(Admitted {
@@ -91,6 +93,7 @@ pub(super) fn admit(
         variables: declared.for_worker(planned_caps),
         mode: if commit.is_some() { Mode::Unattended } else { mode_of(request, &caller) },
         caller,
+        protected: Protected::new(&snapshot, context.state_folder.clone()),
         lock,
     })
 }
@@ -144,7 +147,7 @@ fn grants_of(tool: &Tool, snapshot: &Snapshot) -> Vec<Grant> {
 
 fn wait_for_lock(
     context: &Context,
-    snapshot: &Snapshot,
+    snapshot: &mut Snapshot,
     commit: Option<&Commit>,
 ) -> Result<Lock, CallError> {
     let lock = context.journal.lock().map_err(CallError::refused)?;

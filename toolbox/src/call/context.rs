@@ -7,7 +7,7 @@ use crate::files::Journal;
 use crate::folder::{Folder, Snapshot};
 use crate::model::{Actor, Environment};
 use crate::store::Store;
-use crate::worker::{Launcher, Protected};
+use crate::worker::Launcher;
 
 /// The parts of an open toolbox. Nothing below reaches for a store or a variable of its own.
 pub(crate) struct Context<'a> {
@@ -25,12 +25,5 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub(crate) fn snapshot(&self) -> Snapshot {
         self.folder.snapshot(self.variables)
-    }
-
-    pub(super) fn protected(&self) -> Protected {
-        Protected {
-            toolbox: self.folder.root().to_owned(),
-            state_folder: self.state_folder.clone(),
-        }
     }
 }

@@ -52,8 +52,8 @@ pub struct OfferedTool {
 
 /// The tools that a caller has now, or the refusal that each of its calls would get.
 pub(crate) fn offer(context: &Context, identity: &Identity) -> Result<Offer, CallError> {
-    let snapshot = context.snapshot();
-    let approval = require_approval(&snapshot, &*context.store)?;
+    let mut snapshot = context.snapshot();
+    let approval = require_approval(&mut snapshot, &*context.store)?;
     let caller = policy::find_caller(&snapshot, identity, None, &context.user)?;
     let anchors = snapshot.anchors();
 

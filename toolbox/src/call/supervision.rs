@@ -15,7 +15,7 @@ use super::planner::{self, Planner};
 use super::{Context, reply};
 use crate::model::{Answer, CallError, ChangeAction, Event, Output, Request};
 use crate::policy::Treatment;
-use crate::worker::{Job, Message, Protected, Worker};
+use crate::worker::{Job, Message, Worker};
 
 /// How long a worker may run. The wait for the lock does not count.
 pub const TIME_BUDGET: Duration = Duration::from_secs(60);
@@ -35,16 +35,17 @@ pub(super) fn run(
         Err(error) => return Answer::not_started(error),
     };
     let mut supervisor = Supervisor {
+        context,
+        request,
         tool,
         judge,
-        protected: context.protected(),
         planner: Planner::new(context, request, tool, log.subject.plan.clone()),
         log,
         printed: String::new(),
         read_outside_data: false,
         has_taken_irreversible_step: false,
     };
-    let result = supervisor.run(context, request);
+    let result = supervisor.run();
     Answer {
         result,
         log: supervisor.printed,
@@ -71,9 +72,10 @@ enum Ending {
 }
 
 struct Supervisor<'a, 'store> {
+    context: &'a Context<'a>,
+    request: &'a Request,
     tool: &'a Admitted,
     judge: Judge,
-    protected: Protected,
     planner: Planner<'a>,
     log: &'a mut CallLog<'store>,
     printed: String,
@@ -82,20 +84,20 @@ struct Supervisor<'a, 'store> {
 }
 
 impl Supervisor<'_, '_> {
-    fn run(&mut self, context: &Context, request: &Request) -> Result<Output, CallError> {
+    fn run(&mut self) -> Result<Output, CallError> {
         let job = Job {
             bytecode: self.tool.program.to_bytes().map_err(CallError::failed)?,
-            task: request.tool.clone(),
-            arguments: request.arguments.clone(),
+            task: self.request.tool.clone(),
+            arguments: self.request.arguments.clone(),
             variables: self.tool.variables.clone(),
             caller_grants: self.tool.caller.written_grants(),
-            protected: self.protected.clone(),
+            protected: self.tool.protected.clone(),
             is_preview: planner::may_pend(self.tool),
             timeout: TIME_BUDGET,
             max_memory_bytes: MEMORY_BUDGET_BYTES,
         };
         // The worker is dead before its ending is acted on, so nothing can follow that ending.
-        match self.listen(context.launcher.launch(&job)?)? {
+        match self.listen(self.context.launcher.launch(&job)?)? {
             Ending::Returned(output, changes) => self.finish(output, changes),
             Ending::StoppedAt(step, changes) => {
                 self.judge_step(&step)?;
@@ -171,6 +173,10 @@ impl Supervisor<'_, '_> {
 
     fn take_step(&mut self, step: &Step, staged: Vec<FileChange>) -> Result<(), CallError> {
         self.judge_step(step)?;
+        if let Step::SqlWrite { database } = step {
+            let toolbox = self.context.folder.root();
+            self.context.journal.reserve_database(toolbox, database).map_err(CallError::failed)?;
+        }
         let action = ChangeAction::Step(step.action());
         let change = Event::Change { action, target: step.target() };
         if staged.is_empty() {
@@ -235,7 +241,7 @@ impl Supervisor<'_, '_> {
 
     fn judge_writes(&self, changes: &[FileChange]) -> Result<(), CallError> {
         for FileChange { path, .. } in changes {
-            let is_protected = self.protected.protection(path) != Protection::Open;
+            let is_protected = self.tool.protected.protection(path) != Protection::Open;
             if is_protected || !self.judge.allows_write(path) {
                 return Err(self.deny(format!("file_write({path:?})")));
             }

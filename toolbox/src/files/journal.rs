@@ -10,7 +10,9 @@ use std::sync::Arc;
 
 use synsema_runtime::{FileAction, FileChange};
 
+use super::room::Room;
 use super::{Lock, revision};
+use crate::folder::Folder;
 use crate::model::{ChangeAction, Content, Error, Event, PlanId, Result, Revision, Subject};
 use crate::redact::Redactor;
 use crate::store::Store;
@@ -19,13 +21,18 @@ use crate::store::Store;
 pub(crate) struct Journal {
     store: Arc<dyn Store>,
     lock_file: PathBuf,
+    room: Room,
 }
 
 impl Journal {
     /// The lock is a file beside the store's. Locking the store's own file would take a second
     /// handle of it, and closing that would drop SQLite's locks.
-    pub(crate) fn new(store: Arc<dyn Store>, store_file: &Path) -> Self {
-        Self { store, lock_file: store_file.with_extension("lock") }
+    pub(crate) fn new(store: Arc<dyn Store>, store_file: &Path, folder: &Folder) -> Self {
+        Self {
+            store,
+            lock_file: store_file.with_extension("lock"),
+            room: Room::new(folder.clone()),
+        }
     }
 
     /// Waits for the toolbox's lock, and finishes what its last holder may have left.
@@ -65,8 +72,18 @@ impl Journal {
         entries.extend(step.map(|step| redactor.event(step)));
         let revision = revision::prepare(changes, Some(&*self.store))
             .map_err(|cause| Error::NotWritten(cause.to_string()))?;
+        self.room.reserve_for(&revision)?;
         self.store.begin_writes(subject, &revision, &entries)?;
         self.make(subject, redactor, &revision)
+    }
+
+    /// Counts a database that a worker is about to make, which is the one file that it writes itself.
+    pub(crate) fn reserve_database(&self, toolbox: &Path, database: &str) -> Result<()> {
+        let path = toolbox.join(database);
+        if path.starts_with(toolbox) && !path.exists() {
+            self.room.reserve(1)?;
+        }
+        Ok(())
     }
 
     /// As [`Self::apply`], for a revision that undoes the subject's plan.
@@ -85,6 +102,7 @@ impl Journal {
             };
             entries.push(change_entry(action, &difference.path, redactor));
         }
+        self.room.reserve_for(reversal)?;
         self.store.begin_writes(subject, reversal, &entries)?;
         self.make(subject, redactor, reversal)
     }

@@ -7,6 +7,7 @@ mod journal;
 mod lock;
 pub(crate) mod read_set;
 pub(crate) mod revision;
+mod room;
 #[cfg(test)]
 mod tests;
 

@@ -8,6 +8,7 @@ use synsema_runtime::{FileAction, FileChange};
 use tempfile::TempDir;
 
 use super::{Journal, revision};
+use crate::folder::Folder;
 use crate::model::{AuditFilter, Error, LogEntry, Result, Subject};
 use crate::redact::Redactor;
 use crate::store::TestStore;
@@ -34,7 +35,8 @@ impl Shop {
 
     /// As each command starts.
     fn open(&self) -> Journal {
-        let journal = Journal::new(self.store.open(), &self.store.path());
+        let journal =
+            Journal::new(self.store.open(), &self.store.path(), &Folder::at_root(&self.root));
         journal.recover_if_abandoned().unwrap();
         journal
     }

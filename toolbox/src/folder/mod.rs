@@ -3,8 +3,11 @@
 //! Invariant: a covered file is read once, into a [`Snapshot`]. Its hash, its review and its
 //! bytecode all come from those bytes.
 
+mod links;
+mod listing;
 mod names;
 mod new_tool;
+mod obstacle;
 mod snapshot;
 mod suite;
 mod tool;
@@ -13,14 +16,18 @@ mod walk;
 use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
-pub(crate) use names::{COVERED_DOCUMENTS, POLICY_FILE, README_FILE, USUAL_FOLDER, tool_name};
+pub(crate) use names::{
+    COVERED_DOCUMENTS, POLICY_FILE, README_FILE, USUAL_FOLDER, is_apple_double,
+    may_be_apple_double, tool_name,
+};
 pub use new_tool::NewToolError;
 pub(crate) use new_tool::write_new_tool;
+pub(crate) use obstacle::MAX_WRITTEN_ENTRIES;
+pub use obstacle::Obstacle;
 pub(crate) use snapshot::INDEX_VERSION;
 pub use snapshot::Snapshot;
 pub use suite::{Suite, UnknownSuite};
 pub use tool::Tool;
-pub use walk::Obstacle;
 
 use crate::model::Environment;
 
@@ -58,6 +65,11 @@ impl Folder {
     /// The folder's real, absolute path.
     pub(crate) fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// How many files, folders and links it holds now.
+    pub(crate) fn count_entries(&self) -> usize {
+        walk::read(&self.named).layout.entries
     }
 
     /// Reads and hashes the covered files as they are now. Nothing is parsed.

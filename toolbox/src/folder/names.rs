@@ -1,5 +1,7 @@
 //! What a file is to its toolbox, judged by its path from the toolbox.
 
+use std::ffi::OsStr;
+
 /// Where a project keeps its tools.
 pub(crate) const USUAL_FOLDER: &str = ".lampson/tools";
 
@@ -19,6 +21,21 @@ pub(super) fn is_source(path: &str) -> bool {
 /// Whether the file decides what a tool does or what a model reads.
 pub(super) fn is_covered(path: &str) -> bool {
     is_source(path) || COVERED_DOCUMENTS.contains(&path)
+}
+
+/// Kubernetes keeps the real files of a ConfigMap in such folders, and shows them through links.
+pub(super) fn is_entered_only_through_links(folder_name: &OsStr) -> bool {
+    folder_name.as_encoded_bytes().starts_with(b"..")
+}
+
+/// Whether the file is named as those are in which a Mac keeps another file's attributes.
+pub(crate) fn may_be_apple_double(path: &str) -> bool {
+    path.rsplit('/').next().is_some_and(|name| name.starts_with("._"))
+}
+
+/// The name alone does not decide, so that it cannot hide a source from review.
+pub(crate) fn is_apple_double(path: &str, bytes: &[u8]) -> bool {
+    may_be_apple_double(path) && bytes.starts_with(&[0x00, 0x05, 0x16, 0x07])
 }
 
 /// The name of the tool in this file. Modules and other files have none.

@@ -1,6 +1,6 @@
 //! The covered files at one moment.
 //!
-//! Invariant: nothing here looks at the disk, so a module that was not hashed cannot be loaded.
+//! Invariant: a source is loaded only from the bytes here, so a module that was not hashed cannot be loaded.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -11,25 +11,27 @@ use serde_json::{Value, json};
 use synsema_bytecode::capability::Anchors;
 use synsema_compiler::{Digest, Loader, Project, SourceFile};
 
-use super::names::tool_name;
+use super::names::{is_entered_only_through_links, tool_name};
+use super::obstacle::Obstacle;
 use super::tool::Tool;
-use super::walk::{Obstacle, Walk};
-use crate::model::Approval;
+use super::walk::{Layout, Walk, read_regular_file};
+use crate::model::{Approval, HexDigest};
 
 /// The version of the format of [`Snapshot::index`].
 pub(crate) const INDEX_VERSION: u64 = 1;
 
 /// The bytes of a toolbox's covered files. A source is parsed when it is first needed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Snapshot {
     root: PathBuf,
     /// What `~` stands for in a ceiling.
     home: Option<String>,
     files: BTreeMap<String, CoveredFile>,
     obstacles: Vec<Obstacle>,
+    layout: Layout,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct CoveredFile {
     bytes: Vec<u8>,
     sha256: Digest,
@@ -47,6 +49,7 @@ impl Snapshot {
             home: home.map(str::to_owned),
             files: files.collect(),
             obstacles: walk.obstacles,
+            layout: walk.layout,
         }
     }
 
@@ -76,7 +79,24 @@ impl Snapshot {
 
     /// Whether these files are exactly those that were approved.
     pub(crate) fn is_covered_by(&self, approval: &Approval) -> bool {
-        self.obstacles.is_empty() && approval.digest == self.digest().into()
+        let hashes = self.hashes().map(|(path, hash)| (path, HexDigest::from(hash)));
+        let approved = approval.files.iter().map(|(path, hash)| (path.as_str(), hash.clone()));
+        self.obstacles.is_empty() && hashes.eq(approved)
+    }
+
+    /// Also covers those of these paths that lie in a `..` folder, and can be read.
+    pub(crate) fn cover_hidden_sources<'a>(&mut self, paths: impl Iterator<Item = &'a String>) {
+        for path in paths.filter(|path| Path::new(path).iter().any(is_entered_only_through_links)) {
+            if !self.files.contains_key(path)
+                && let Ok(bytes) = read_regular_file(&self.root.join(path))
+            {
+                self.files.insert(path.clone(), CoveredFile::new(bytes));
+            }
+        }
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.layout
     }
 
     /// Each covered file's path from the toolbox and its bytes, sorted by path.
@@ -124,7 +144,8 @@ impl Snapshot {
 
     /// Whether a covered file is surely gone, rather than there and not read.
     pub(crate) fn lacks(&self, path: &str) -> bool {
-        let may_be_hidden = self.obstacles.iter().any(|obstacle| obstacle.may_hide(path));
+        let mut obstacles = self.obstacles.iter().chain(&self.layout.unreadable_folders);
+        let may_be_hidden = obstacles.any(|obstacle| obstacle.may_hide(path));
         !self.files.contains_key(path) && !may_be_hidden
     }
 

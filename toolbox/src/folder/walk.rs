@@ -1,73 +1,41 @@
 //! Reading the covered files of a folder.
 //!
-//! Invariant: no link is followed, nothing is waited for, and the work is bounded by the limits
-//! below, which are those of Lampson.
+//! Invariant: nothing outside the folder is read, nothing is waited for, and the work is bounded by
+//! the limits of [`Obstacle`].
 
-use std::collections::BTreeMap;
-use std::fs::{self, DirEntry, File, FileType};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
 
-use super::names::{is_covered, is_source};
+use super::links::{self, FolderLinks, Link, Target};
+use super::listing::Listing;
+use super::names::{is_apple_double, is_covered, is_entered_only_through_links, is_source};
+use super::obstacle::{MAX_FILE_BYTES, MAX_SOURCES, MAX_TOTAL_BYTES, Obstacle};
 
-const MAX_FILE_BYTES: usize = 1_000_000;
-const MAX_TOTAL_BYTES: usize = 5_000_000;
-const MAX_SOURCES: usize = 500;
-const MAX_ENTRIES: usize = 5_000;
-
-/// Why a folder can be neither approved nor run. Paths start at the toolbox.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-#[non_exhaustive]
-pub enum Obstacle {
-    /// The folder's own name is a symbolic link.
-    #[error("the toolbox's folder is a link")]
-    LinkedFolder,
-    /// It holds a symbolic link.
-    #[error("`{0}` is a link")]
-    Link(String),
-    /// A covered file or a folder cannot be read.
-    #[error("`{path}` is unreadable: {cause}")]
-    Unreadable {
-        /// Which one.
-        path: String,
-        /// Why not.
-        cause: String,
-    },
-    /// One covered file is too large.
-    #[error("`{0}` is too big: it has over {MAX_FILE_BYTES} bytes")]
-    FileTooBig(String),
-    /// The covered files are too large together.
-    #[error("the toolbox is too big: its covered files have over {MAX_TOTAL_BYTES} bytes")]
-    TooManyBytes,
-    /// There are too many sources.
-    #[error("the toolbox is too big: it has over {MAX_SOURCES} `.syn` files")]
-    TooManySources,
-    /// There are too many entries, data included.
-    #[error("the toolbox is too big: it has over {MAX_ENTRIES} files and folders")]
-    TooManyEntries,
-}
-
-impl Obstacle {
-    pub(super) fn may_hide(&self, file: &str) -> bool {
-        match self {
-            Self::LinkedFolder => false,
-            Self::Link(path) | Self::Unreadable { path, .. } | Self::FileTooBig(path) => {
-                path == "." || Path::new(file).starts_with(path)
-            }
-            Self::TooManyBytes | Self::TooManySources | Self::TooManyEntries => true,
-        }
-    }
-}
-
+/// What one reading of a toolbox found. Paths start at the toolbox.
 #[derive(Default)]
 pub(super) struct Walk {
+    /// The covered files, by the names under which they are covered.
     pub(super) files: BTreeMap<String, Vec<u8>>,
     pub(super) obstacles: Vec<Obstacle>,
+    pub(super) layout: Layout,
     bytes: usize,
     sources: usize,
-    entries: usize,
+}
+
+/// What is known of a toolbox's folder besides its covered files.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layout {
+    /// How many files, folders and links it holds.
+    pub(crate) entries: usize,
+    pub(crate) has_links: bool,
+    /// The targets of linked covered files, and the links on the way. No tool may write them.
+    pub(crate) linked: BTreeSet<PathBuf>,
+    /// These stop the toolbox only if they hide an approved file.
+    pub(crate) unreadable_folders: Vec<Obstacle>,
 }
 
 pub(super) fn read(folder: &Path) -> Walk {
@@ -75,8 +43,12 @@ pub(super) fn read(folder: &Path) -> Walk {
     if folder.is_symlink() {
         walk.obstacles.push(Obstacle::LinkedFolder);
     }
-    if let Err(limit) = walk.tree(folder) {
-        walk.obstacles.push(limit);
+    match folder.canonicalize() {
+        Ok(toolbox) => {
+            let result = walk.read_all(&toolbox);
+            walk.obstacles.extend(result.err());
+        }
+        Err(cause) => walk.unreadable(".", &cause),
     }
     walk.obstacles.sort();
     walk
@@ -84,59 +56,114 @@ pub(super) fn read(folder: &Path) -> Walk {
 
 impl Walk {
     /// Only a limit on the whole ends the walk early. Any other obstacle is noted and passed.
-    fn tree(&mut self, root: &Path) -> Result<(), Obstacle> {
-        // Each folder waits with its path from the toolbox, which ends in `/` unless it is empty.
-        let mut folders = vec![(root.to_owned(), String::new())];
-        while let Some((folder, prefix)) = folders.pop() {
-            let entries = match list(&folder) {
-                Ok(entries) => entries,
-                Err(cause) => {
-                    self.unreadable(if prefix.is_empty() { "." } else { &prefix }, &cause);
-                    continue;
-                }
-            };
-            self.entries += entries.len();
-            if self.entries > MAX_ENTRIES {
-                return Err(Obstacle::TooManyEntries);
+    fn read_all(&mut self, toolbox: &Path) -> Result<(), Obstacle> {
+        let mut listing = Listing::default();
+        let links = self.list_through_links(toolbox, &mut listing);
+        self.layout.entries = listing.entries;
+        let links = links?;
+        self.layout.has_links = !listing.links.is_empty();
+        self.layout.unreadable_folders = listing.unreadable_folders;
+
+        let folder_links = FolderLinks::among(&links);
+        let mut linked_sources = BTreeSet::new();
+        for (path, link) in links.iter().filter(|(_, link)| link.leads_to != Target::Folder) {
+            let Some(name) = self.covered_name(&folder_links, path) else { continue };
+            // A missing target is protected too, or a tool could make a new covered file.
+            self.layout.linked.extend(link.hops.iter().chain([&link.target]).cloned());
+            if link.leads_to == Target::File {
+                self.read_file(&toolbox.join(&link.target), &name)?;
             }
-            for (kind, entry) in entries {
-                let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
-                if kind.is_symlink() {
-                    self.obstacles.push(Obstacle::Link(path));
-                } else if kind.is_dir() {
-                    folders.push((entry.path(), path + "/"));
-                } else if is_covered(&path) {
-                    self.file(&entry.path(), path)?;
-                }
+            // A link never takes the policy's or the README's place from it.
+            if is_source(&link.target.to_string_lossy()) {
+                linked_sources.insert(&link.target);
+            }
+        }
+        for path in listing.files.iter().filter(|path| !linked_sources.contains(path)) {
+            if let Some(name) = self.covered_name(&folder_links, path) {
+                self.read_file(&toolbox.join(path), &name)?;
             }
         }
         Ok(())
     }
 
-    fn file(&mut self, place: &Path, path: String) -> Result<(), Obstacle> {
-        if is_source(&path) {
+    /// Lists the toolbox, and each `..` folder that a link leads into. Gives the links that stay inside.
+    fn list_through_links(
+        &mut self,
+        toolbox: &Path,
+        listing: &mut Listing,
+    ) -> Result<BTreeMap<PathBuf, Link>, Obstacle> {
+        let mut links = BTreeMap::new();
+        let mut seen_links = BTreeSet::new();
+        let mut listed = BTreeSet::from([PathBuf::new()]);
+        let mut unlisted = vec![PathBuf::new()];
+        while !unlisted.is_empty() {
+            for start in unlisted.drain(..) {
+                listing.add_tree(toolbox, &start)?;
+            }
+            for path in listing.links.iter().filter(|path| seen_links.insert((*path).clone())) {
+                let Some(link) = self.follow(toolbox, path) else { continue };
+                let is_hidden = link.target.iter().any(is_entered_only_through_links);
+                if links::is_entered(path, &link) && is_hidden && listed.insert(link.target.clone())
+                {
+                    unlisted.push(link.target.clone());
+                }
+                links.insert(path.clone(), link);
+            }
+        }
+        Ok(links)
+    }
+
+    fn follow(&mut self, toolbox: &Path, path: &Path) -> Option<Link> {
+        match links::follow(toolbox, path) {
+            Ok(Some(link)) => return Some(link),
+            Ok(None) => self.obstacles.push(Obstacle::Link(path.display().to_string())),
+            // It was removed while it was being followed.
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
+            Err(cause) => self.unreadable(&path.to_string_lossy(), &cause),
+        }
+        None
+    }
+
+    /// The name under which the file or link at this real path is covered, if it is.
+    fn covered_name(&mut self, folder_links: &FolderLinks, real: &Path) -> Option<PathBuf> {
+        let name = folder_links.name_of(real)?;
+        if !is_covered(&name.path.to_string_lossy()) {
+            return None;
+        }
+        self.layout.linked.extend(name.hops);
+        Some(name.path)
+    }
+
+    fn read_file(&mut self, place: &Path, name: &Path) -> Result<(), Obstacle> {
+        // Two names that are not UTF-8 could stand under one path, and one would go unseen.
+        let Some(name) = name.to_str() else {
+            self.unreadable(&name.to_string_lossy(), &io::Error::other("its name is not UTF-8"));
+            return Ok(());
+        };
+        let read = read_regular_file(place);
+        if read.as_ref().is_ok_and(|bytes| is_apple_double(name, bytes)) {
+            return Ok(());
+        }
+        if is_source(name) {
             self.sources += 1;
         }
         if self.sources > MAX_SOURCES {
             return Err(Obstacle::TooManySources);
         }
-        // Two names that are not UTF-8 could stand under one path, and one would go unseen.
-        if !place.ends_with(&path) {
-            self.unreadable(&path, &io::Error::other("its name is not UTF-8"));
-            return Ok(());
-        }
-        match read_file(place) {
+        match read {
             Ok(bytes) => {
                 self.bytes += bytes.len();
                 if self.bytes > MAX_TOTAL_BYTES {
                     return Err(Obstacle::TooManyBytes);
                 }
-                self.files.insert(path, bytes);
+                self.files.insert(name.to_owned(), bytes);
             }
+            // It has been removed since it was listed, so it is simply not there.
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
             Err(cause) if cause.kind() == io::ErrorKind::FileTooLarge => {
-                self.obstacles.push(Obstacle::FileTooBig(path));
+                self.obstacles.push(Obstacle::FileTooBig(name.to_owned()));
             }
-            Err(cause) => self.unreadable(&path, &cause),
+            Err(cause) => self.unreadable(name, &cause),
         }
         Ok(())
     }
@@ -146,17 +173,7 @@ impl Walk {
     }
 }
 
-/// A folder's entries, up to one more than the limit, which is enough to pass it.
-fn list(folder: &Path) -> io::Result<Vec<(FileType, DirEntry)>> {
-    let mut entries = Vec::new();
-    for entry in fs::read_dir(folder)?.take(MAX_ENTRIES + 1) {
-        let entry = entry?;
-        entries.push((entry.file_type()?, entry));
-    }
-    Ok(entries)
-}
-
-fn read_file(place: &Path) -> io::Result<Vec<u8>> {
+pub(super) fn read_regular_file(place: &Path) -> io::Result<Vec<u8>> {
     // Opening a named pipe would otherwise wait for a writer.
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(place, flags, Mode::empty())?);

@@ -58,6 +58,12 @@ pub enum Error {
         /// The system's answer.
         cause: io::Error,
     },
+    /// The state folder's name starts with a `~` that no shell expanded, as in a client's JSON.
+    #[error(
+        "SYNSEMA_STATE_DIR is {}, and no shell has expanded its `~`; write the whole path",
+        .0.display()
+    )]
+    UnexpandedTilde(PathBuf),
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;

@@ -13,14 +13,14 @@ use crate::model::{
 };
 
 pub(crate) fn preview_commit(context: &Context, id: &PlanId) -> Result<Preview, PlanError> {
-    let (plan, proposal) = find_fresh(context, &context.snapshot(), id)?;
+    let (plan, proposal) = find_fresh(context, &mut context.snapshot(), id)?;
     Preview::of_changes(context, plan, proposal.changes)
 }
 
 /// Gives the call's answer if the plan has a step, and so its call ran again.
 pub(crate) fn commit(context: &Context, id: &PlanId) -> Result<Option<Answer>, PlanError> {
     let lock = context.journal.lock()?;
-    let (plan, proposal) = find_fresh(context, &context.snapshot(), id)?;
+    let (plan, proposal) = find_fresh(context, &mut context.snapshot(), id)?;
     if plan.heading.call.step.is_some() {
         // The call takes the lock itself, and claims the plan under it.
         drop(lock);
@@ -43,7 +43,7 @@ fn run_afresh(context: &Context, plan: StoredPlan, proposal: Proposal) -> Answer
         preview: false,
         withheld_variable: proposal.withheld_variable,
     };
-    let claim = |_held: &Lock, snapshot: &Snapshot| {
+    let claim = |_held: &Lock, snapshot: &mut Snapshot| {
         let (plan, _) = find_fresh(context, snapshot, &plan.id)?;
         Ok(context.store.claim_plan(&plan.id, &plan.heading.subject)?)
     };
@@ -55,7 +55,7 @@ fn run_afresh(context: &Context, plan: StoredPlan, proposal: Proposal) -> Answer
 /// A pending plan, if the toolbox and all that its call read are as they were.
 fn find_fresh(
     context: &Context,
-    snapshot: &Snapshot,
+    snapshot: &mut Snapshot,
     id: &PlanId,
 ) -> Result<(StoredPlan, Proposal), PlanError> {
     let plan = find(&*context.store, id)?;
@@ -63,10 +63,14 @@ fn find_fresh(
         return Err(PlanError::State(plan.state));
     }
     let proposal = context.store.proposal(id)?.ok_or(PlanError::State(plan.state))?;
-    if proposal.digest != snapshot.digest().into() {
+    let approval = require_approval(snapshot, &*context.store);
+    // An approval of 0.1.0 may have covered files that the digest leaves out today.
+    let is_same_approval =
+        approval.as_ref().is_ok_and(|approval| approval.digest == proposal.digest);
+    if !is_same_approval && proposal.digest != snapshot.digest().into() {
         return Err(PlanError::Stale("the toolbox".into()));
     }
-    require_approval(snapshot, &*context.store)?;
+    approval?;
     if let Some(path) = read_set::first_changed(&proposal.read_set) {
         return Err(PlanError::Stale(format!("`{}`", shown_path(path, snapshot.root()))));
     }

@@ -132,6 +132,6 @@ impl Snapshot {
 
     /// [`Admin::test_host`](crate::toolbox::Admin::test_host), under this process's settings.
     pub fn test_host(&self) -> Result<Host, Error> {
-        Toolbox::at_root(self.root(), None).admin().test_host()
+        Toolbox::at_root(self.root(), None).admin().test_host(self)
     }
 }

@@ -21,11 +21,8 @@ impl Admin {
     /// Checks every tool of a snapshot, and compares its files with the approval in force. It makes
     /// no store.
     pub fn status(&self, snapshot: &Snapshot) -> Result<Status, Error> {
-        let approval = match self.0.existing_store()? {
-            Some(store) => store.approval()?,
-            None => None,
-        };
-        Ok(Status::of(snapshot, &snapshot.tools(), approval.as_ref()))
+        let store = self.0.existing_store()?;
+        Status::read(snapshot, store.as_deref(), &self.0.store_file()?.path())
     }
 
     /// What was approved under this name. No source is read, and no file of the toolbox is written.
@@ -89,11 +86,9 @@ impl Admin {
 
     /// The surroundings in which a [suite](Snapshot::suites) runs. It fails if the store, which no
     /// test may read, cannot be placed.
-    pub fn test_host(&self) -> Result<Host, Error> {
-        Ok(rehearsal_host(Protected {
-            toolbox: self.0.folder.root().to_owned(),
-            state_folder: self.0.settings.absolute_state_folder()?,
-        }))
+    pub fn test_host(&self, snapshot: &Snapshot) -> Result<Host, Error> {
+        let state_folder = self.0.settings.absolute_state_folder()?;
+        Ok(rehearsal_host(Protected::new(snapshot, state_folder)))
     }
 
     fn lampson(&self) -> Lampson {

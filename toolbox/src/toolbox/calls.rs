@@ -36,6 +36,7 @@ mod for_servers {
     use std::time::Duration;
 
     use super::Calls;
+    use crate::approval::approval_for;
     use crate::call::takes_lock;
     use crate::model::{Clock, Environment, HexDigest, Result};
 
@@ -61,8 +62,10 @@ mod for_servers {
 
         /// The toolbox's digest, if it is the approved one. Nothing is compiled.
         pub(crate) fn approved_digest(&self) -> Option<HexDigest> {
-            let approval = self.0.approval().ok()??;
-            if self.0.snapshot().is_covered_by(&approval) { Some(approval.digest) } else { None }
+            let store = self.0.store_as_it_is().ok()??;
+            let mut snapshot = self.0.snapshot();
+            let approval = approval_for(&mut snapshot, &*store).ok()??;
+            if snapshot.is_covered_by(&approval) { Some(approval.digest) } else { None }
         }
 
         /// Whether a call of this tool would wait for the toolbox's lock. Whatever is wrong with

@@ -53,6 +53,10 @@ impl Settings {
     /// The state folder's absolute path. The folder need not exist yet.
     pub(super) fn absolute_state_folder(&self) -> Result<PathBuf> {
         let folder = self.state_folder.as_ref().ok_or(Error::NoStateFolder)?;
+        // A folder that really has this name may hold an approval, so it is still used.
+        if folder.as_os_str().as_encoded_bytes().starts_with(b"~") && !folder.exists() {
+            return Err(Error::UnexpandedTilde(folder.clone()));
+        }
         path::absolute(folder).map_err(Error::cannot("find", folder))
     }
 }

@@ -54,7 +54,7 @@ impl Shared {
 
     fn unrecovered_context(&self) -> Result<Context<'_>> {
         let open = self.open_store()?;
-        let journal = Journal::new(open.store(), open.path());
+        let journal = Journal::new(open.store(), open.path(), &self.folder);
         let Settings { variables, user, worker, .. } = &*self.settings;
         Ok(Context {
             folder: &self.folder,
@@ -67,12 +67,19 @@ impl Shared {
         })
     }
 
-    /// The approval in force. This makes no store and finishes no write, so an editor may ask.
-    pub(super) fn approval(&self) -> Result<Option<Approval>> {
+    /// The store, if there is one. This makes none and finishes no write, so an editor may ask.
+    pub(super) fn store_as_it_is(&self) -> Result<Option<Arc<dyn Store>>> {
         if !self.store_file()?.exists()? {
             return Ok(None);
         }
-        self.open_store()?.store().approval()
+        Ok(Some(self.open_store()?.store()))
+    }
+
+    pub(super) fn approval(&self) -> Result<Option<Approval>> {
+        match self.store_as_it_is()? {
+            Some(store) => store.approval(),
+            None => Ok(None),
+        }
     }
 
     pub(super) fn store_file(&self) -> Result<StoreFile> {

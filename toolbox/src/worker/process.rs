@@ -181,7 +181,7 @@ mod tests {
             arguments: String::new(),
             variables: Default::default(),
             caller_grants: None,
-            protected: Protected { toolbox: folder.path().into(), state_folder: "/state".into() },
+            protected: Protected::of_folder(folder.path()),
             is_preview: false,
             timeout: Duration::from_secs(1),
             max_memory_bytes: 0,

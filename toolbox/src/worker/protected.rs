@@ -2,23 +2,44 @@
 //!
 //! Invariant: these rules read the path's text alone, and ignore letter case, as some disks do.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use synsema_runtime::Protection;
 
-use crate::folder::COVERED_DOCUMENTS;
+use crate::folder::{COVERED_DOCUMENTS, Snapshot};
 
-/// The places from which protection is measured. Both are real paths.
-#[derive(Clone, Serialize, Deserialize)]
+/// The places from which protection is measured. All are real paths.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Protected {
     pub(crate) toolbox: PathBuf,
     /// The folder that holds the stores of all toolboxes.
-    pub(crate) state_folder: PathBuf,
+    state_folder: PathBuf,
+    /// The targets of linked covered files and the links on the way, as names from the toolbox.
+    linked: BTreeSet<Vec<String>>,
 }
 
 impl Protected {
+    pub(crate) fn new(snapshot: &Snapshot, state_folder: PathBuf) -> Self {
+        let linked = snapshot.layout().linked.iter();
+        Self {
+            toolbox: snapshot.root().to_owned(),
+            state_folder,
+            linked: linked.map(|path| path.iter().map(fold_case).collect()).collect(),
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn of_folder(toolbox: &Path) -> Self {
+        Self {
+            toolbox: toolbox.to_owned(),
+            state_folder: "/state/synsema".into(),
+            ..Self::default()
+        }
+    }
+
     /// How far an absolute path is out of reach.
     pub(crate) fn protection(&self, path: &Path) -> Protection {
         // A toolbox's data stays its own, whatever the folders above the toolbox are called.
@@ -27,7 +48,8 @@ impl Protected {
         if self.is_in_state_folder(path) || names.iter().any(|name| name.starts_with(".env")) {
             return Protection::Private;
         }
-        if self.is_covered_document(path) || names.iter().any(|name| is_code(name)) {
+        let is_covered = self.is_covered_document(path) || self.linked.contains(&names);
+        if is_covered || names.iter().any(|name| is_code(name)) {
             return Protection::ReadOnly;
         }
         Protection::Open
@@ -68,8 +90,7 @@ mod tests {
     fn each_protected_path_has_an_open_neighbour() {
         use Protection::{Open, Private, ReadOnly};
         let toolbox = PathBuf::from("/shop/.lampson/tools");
-        let protected =
-            Protected { toolbox: toolbox.clone(), state_folder: "/state/synsema".into() };
+        let protected = Protected::of_folder(&toolbox);
         for (path, protection, open) in [
             ("refund.syn", ReadOnly, "refund.syn.txt"),
             ("data/NEW.SYN", ReadOnly, "data/syn"),

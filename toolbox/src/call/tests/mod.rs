@@ -100,7 +100,7 @@ impl Shop {
         let store = self.store.open();
         let context = Context {
             folder: &self.folder,
-            journal: Journal::new(Arc::clone(&store), &self.store.path()),
+            journal: Journal::new(Arc::clone(&store), &self.store.path(), &self.folder),
             store,
             state_folder: self.store.path().parent().unwrap().canonicalize().unwrap(),
             variables: &self.variables,
