@@ -86,3 +86,21 @@ fn a_masked_argument_is_hidden_in_free_text() {
     let logged = parsed(&shop.tools(&["audit", "--event", "arguments", "--json"]));
     assert_eq!(logged["arguments"]["card"], "***");
 }
+
+#[test]
+fn a_masked_field_is_found_in_what_each_encoder_writes() {
+    for encoded in [
+        "text(customer)",
+        "json_encode(customer)",
+        "canonical_json({\"card\": text(customer.pay[0].card)})",
+        "jsonl_encode([customer, customer])",
+        "toml_encode(customer)",
+        "csv_encode(customer.pay)",
+        "csv_encode([{\"record\": json_encode(customer)}])",
+        "json_encode(json_encode(customer))",
+        "url_encode(json_encode(customer))",
+    ] {
+        assert_hidden(0, &[&format!("give \"Found: \" + {encoded}")]);
+        assert_hidden(0, &[&format!("give {{\"found\": {encoded}}}")]);
+    }
+}

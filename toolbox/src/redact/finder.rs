@@ -3,9 +3,17 @@
 use std::collections::BTreeSet;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Match, MatchKind};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::{PLACEHOLDER, TooMuchToMask};
+use super::{MAX_MASKED_BYTES, PLACEHOLDER, TooMuchToMask};
+
+/// What `url_encode` escapes.
+const URL_ENCODED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// The most that all the spellings may add up to, since the automaton takes some 30 bytes for each.
+const MAX_SPELLED_BYTES: usize = 2 * MAX_MASKED_BYTES;
 
 /// A value with fewer characters than this is short.
 const MIN_LONG_CHARACTERS: usize = 4;
@@ -33,8 +41,13 @@ impl Finder {
     ) -> Result<Self, TooMuchToMask> {
         let mut anywhere = BTreeSet::new();
         let mut standing_alone = BTreeSet::new();
+        let mut spelled_bytes = 0;
         for value in values.into_iter().filter(|value| !value.is_empty()) {
             for spelling in spellings(value) {
+                spelled_bytes += spelling.len();
+                if spelled_bytes > MAX_SPELLED_BYTES {
+                    return Err(TooMuchToMask);
+                }
                 let is_short = spelling.chars().count() < MIN_LONG_CHARACTERS;
                 if is_short && short_values == ShortValues::StandingAlone {
                     standing_alone.insert(spelling);
@@ -62,11 +75,39 @@ impl Finder {
     }
 }
 
-fn spellings(value: &str) -> [String; 3] {
+/// A value as it is, and as each of the language's encoders writes it.
+fn spellings(value: &str) -> BTreeSet<String> {
+    let mut spellings = BTreeSet::from([
+        value.to_owned(),
+        // A host's name is logged in lower case.
+        value.to_lowercase(),
+        utf8_percent_encode(value, URL_ENCODED).to_string(),
+    ]);
+    // JSON may be set into a JSON string, and any of these into a CSV cell.
+    for escape in [inside_json, inside_ascii_json] {
+        let once = escape(value);
+        spellings.insert(escape(&once));
+        spellings.insert(once.replace('"', "\"\""));
+        spellings.insert(once);
+    }
+    spellings.insert(value.replace('"', "\"\""));
+    spellings
+}
+
+fn inside_json(value: &str) -> String {
     let quoted = Value::from(value).to_string();
-    let inside_json = quoted.get(1..quoted.len() - 1).unwrap_or_default().to_owned();
-    // A host's name is logged in lower case.
-    [value.to_owned(), inside_json, value.to_lowercase()]
+    quoted.get(1..quoted.len() - 1).unwrap_or_default().to_owned()
+}
+
+fn inside_ascii_json(value: &str) -> String {
+    let mut escaped = String::new();
+    for unit in inside_json(value).encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => escaped.push(byte.into()),
+            _ => escaped.push_str(&format!("\\u{unit:04x}")),
+        }
+    }
+    escaped
 }
 
 fn automaton(

@@ -118,3 +118,24 @@ pub(super) fn scalars(value: &str) -> impl Iterator<Item = Cow<'_, str>> {
         }
     })
 }
+
+/// A text with each of JSON's escapes replaced by what it stands for. All else is kept.
+pub(super) fn unescape(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(start) = rest.find('\\') {
+        let (before, from_escape) = rest.split_at(start);
+        plain.push_str(before);
+        // An escape has 2 bytes, or 6 with `u`, or 12 for a pair of surrogates.
+        let escape = [2, 6, 12].into_iter().find_map(|length| {
+            let decoded: char =
+                serde_json::from_str(&format!("\"{}\"", from_escape.get(..length)?)).ok()?;
+            Some((decoded, length))
+        });
+        let (character, length) = escape.unwrap_or(('\\', 1));
+        plain.push(character);
+        rest = from_escape.get(length..).unwrap_or_default();
+    }
+    plain.push_str(rest);
+    plain
+}

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::finder::{Finder, ShortValues};
-use super::{MAX_MASKED_BYTES, PLACEHOLDER, TooMuchToMask, json};
-use crate::model::Output;
+use super::{MAX_MASKED_BYTES, PLACEHOLDER, TooMuchToMask, fields, json};
 
 /// A caller's masked fields, and the values that one call has been seen to have in them.
 #[derive(Clone, Default)]
@@ -15,6 +14,8 @@ pub(crate) struct Mask {
     values: BTreeSet<String>,
     total_bytes: usize,
     finder: Finder,
+    /// Whether there are values that the finder lacks.
+    is_finder_stale: bool,
 }
 
 impl Mask {
@@ -26,44 +27,27 @@ impl Mask {
         !self.fields.is_empty()
     }
 
-    /// Notes the masked values of the JSON objects and printed maps in a text. Once it has failed,
-    /// it always fails.
+    /// Notes the values of the masked fields in a text. Once it has failed, it always fails.
     pub(crate) fn learn(&mut self, text: &str) -> Result<(), TooMuchToMask> {
         if !self.is_active() {
             return Ok(());
         }
-        // Before the first brace there is no field, and a stray quote there would hide one.
-        let text = text.find('{').and_then(|start| text.get(start..)).unwrap_or_default();
-        let known = self.values.len();
-        for field in json::field_values(text, &self.fields) {
-            for value in json::scalars(text.get(field).unwrap_or_default()) {
-                self.add(&value)?;
+        fields::find_values(text, &self.fields, &mut |value| {
+            let is_new = !value.trim().is_empty() && !self.values.contains(value);
+            if is_new && self.total_bytes <= MAX_MASKED_BYTES {
+                self.total_bytes += value.len();
+                self.values.insert(value.to_owned());
+                self.is_finder_stale = true;
             }
+        });
+        if self.total_bytes > MAX_MASKED_BYTES {
+            return Err(TooMuchToMask);
         }
-        self.check_size()?;
-        if self.values.len() > known {
+        if self.is_finder_stale {
             self.finder = Finder::new(&self.values, ShortValues::StandingAlone)?;
+            self.is_finder_stale = false;
         }
         Ok(())
-    }
-
-    /// As [`Self::learn`], for a result. A text that is not JSON has no fields.
-    pub(crate) fn learn_result(&mut self, output: &Output) -> Result<(), TooMuchToMask> {
-        if self.is_active() && json::is_json(output.text()) {
-            self.learn(output.text())?;
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, value: &str) -> Result<(), TooMuchToMask> {
-        if !value.trim().is_empty() && self.values.insert(value.to_owned()) {
-            self.total_bytes += value.len();
-        }
-        self.check_size()
-    }
-
-    fn check_size(&self) -> Result<(), TooMuchToMask> {
-        if self.total_bytes > MAX_MASKED_BYTES { Err(TooMuchToMask) } else { Ok(()) }
     }
 
     /// Removes the values that have been learnt.

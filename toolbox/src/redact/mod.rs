@@ -10,6 +10,8 @@
 //!
 //! Invariant: a text is redacted whole, before it is cut, so no cut can leave the start of a value.
 
+mod csv;
+mod fields;
 mod finder;
 mod json;
 mod mask;
@@ -30,7 +32,9 @@ const MAX_MASKED_BYTES: usize = 4_000_000;
 
 /// The values cannot all be searched for, so nothing that might hold one can be shown.
 #[derive(Debug, thiserror::Error)]
-#[error("the masked fields of this call hold more than {MAX_MASKED_BYTES} bytes")]
+#[error(
+    "the masked fields of this call hold more than {MAX_MASKED_BYTES} bytes, or too many that need escaping"
+)]
 pub(crate) struct TooMuchToMask;
 
 /// What one call's audit entries must not hold. The default removes nothing.

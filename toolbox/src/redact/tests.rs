@@ -1,7 +1,6 @@
 use serde_json::json;
 
 use super::{MAX_MASKED_BYTES, Mask, Redactor};
-use crate::model::Output;
 
 fn mask() -> Mask {
     Mask::new(["card".to_owned(), "pin".to_owned()].into())
@@ -9,7 +8,7 @@ fn mask() -> Mask {
 
 fn masked(result: &str) -> String {
     let mut mask = mask();
-    mask.learn_result(&Output::Text(result.to_owned())).unwrap();
+    mask.learn(result).unwrap();
     mask.hide(result)
 }
 
@@ -46,10 +45,28 @@ fn a_value_is_removed_where_it_recurs() {
 fn all_else_keeps_its_bytes() {
     for result in [
         r#"{"cards": 123456789012345678901234567890, "a": ["card", 1.10, "\u00e9"]}"#,
-        r#"The {"card": 4111} is in free text"#,
+        "Your card, a discard = 1 and a card_type: 4111 are no fields.\nNor, then, this.",
         "",
     ] {
         assert_eq!(masked(result), result);
+    }
+}
+
+#[test]
+fn a_field_is_found_in_any_text_and_its_neighbours_are_kept() {
+    for (result, shown) in [
+        (r#"5" wide: {"card": 4111} ok"#, r#"5" wide: {"card": ***} ok"#),
+        (r#"{a} 5" {name: "Ana", card: "41 11"}"#, r#"{a} 5" {name: "Ana", card: "***"}"#),
+        ("{card: {due: 2026-01-01T10:30:00Z}, n: 7}", "{card: {due: ***}, n: 7}"),
+        (r#"["{\"card\": \"Zo\\u00eb\"}"]"#, r#"["{\"card\": \"***\"}"]"#),
+        ("Found: card,n\r\n\"41,\"\"11\",7\r\nThe end", "Found: card,n\r\n\"***\",7\r\nThe end"),
+        ("card_type;card\nvisa;4111\n", "card_type;card\nvisa;***\n"),
+        ("n = 7\ncard = 'a\"bcd'\npin = [1234]\n", "n = 7\ncard = '***'\npin = [***]\n"),
+        ("[a.card]\nnumber = 4111\n\n[b]\nn = 7\n", "[a.card]\nnumber = ***\n\n[b]\nn = 7\n"),
+        ("/pay?n=7&card=4111&a=b", "/pay?n=7&card=***&a=b"),
+        ("/pay?q=%7B%22pin%22%3A%2012%7D&n=7", "/pay?q=***&n=7"),
+    ] {
+        assert_eq!(masked(result), shown);
     }
 }
 
