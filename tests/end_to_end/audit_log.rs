@@ -148,3 +148,13 @@ fn verifying_finds_an_edit_and_with_a_hash_a_log_that_was_put_back() -> Result {
     assert_eq!(audit(&folder, &expecting)?.status, 1);
     Ok(())
 }
+
+#[test]
+fn the_log_lists_the_deepest_argument_that_a_call_accepts() {
+    let shop = Shop::with("", "value", &["give 1"]);
+    let call =
+        |depth| shop.call(&format!(r#"{{"value": {}{}}}"#, "[".repeat(depth), "]".repeat(depth)));
+    assert_eq!([call(126).status, call(127).status], [0, 2]);
+    let listed = shop.tools(&["audit", "--event", "call"]);
+    assert!(listed.status == 0 && listed.stdout.contains(&"[".repeat(126)), "{listed:?}");
+}

@@ -111,3 +111,16 @@ fn a_server_keeps_working_when_its_binary_is_replaced() {
     let answer = crate::shop::parsed(&shop.0.shell(&script).unwrap());
     assert_eq!(output(&answer), "rye");
 }
+
+#[test]
+fn arguments_with_too_many_values_are_refused_before_they_are_parsed() {
+    let shop = Shop::with("", "value", &["give length(value)"]);
+    let mut client = Client::connect(&shop, LEGACY, &[]);
+    let mut send = |count: usize| {
+        client.write(&raw_call(&format!("[{}1]", "1,".repeat(count - 1))));
+        client.answer("raw")
+    };
+    assert_eq!(output(&send(50_000)), "50000");
+    assert_eq!(super::error(&send(250_000)), "the arguments may hold at most 250000 values");
+    assert_eq!(send(300_000)["error"]["message"], "a message may hold at most 251000 values");
+}

@@ -5,8 +5,14 @@
 use serde_json::{Map, Value};
 
 use crate::model::CallError;
+use crate::model::json::{MAX_VALUES, count_values};
 
 pub(super) fn parse_object(what: &str, json: &str) -> Result<Map<String, Value>, CallError> {
+    if count_values(json) > MAX_VALUES {
+        return Err(CallError::BadArguments(format!(
+            "{what} may hold at most {MAX_VALUES} values"
+        )));
+    }
     let fault = match serde_json::from_str(json) {
         Ok(Value::Object(members)) => return Ok(members),
         Ok(other) => format!("found {}", type_name(&other)),

@@ -11,6 +11,7 @@ mod clock;
 mod environment;
 mod error;
 mod ids;
+pub(crate) mod json;
 mod plan;
 mod request;
 mod revision;

@@ -1,41 +1,18 @@
 //! Taking a part out of JSON without parsing it, which would round its large numbers.
 
-use std::fmt;
-
-use serde::Deserializer;
-use serde::de::{MapAccess, Visitor};
-use serde_json::value::RawValue;
+use crate::model::json::visit_members;
 
 /// The text of an object's member. Of two with one name the last counts, as for a parser. If the
 /// object is cut short or faulty, the members before that point are found.
 pub(super) fn member<'a>(object: &'a str, name: &str) -> Option<&'a str> {
     let mut found = None;
     // A fault only ends the search.
-    _ = serde_json::Deserializer::from_str(object)
-        .deserialize_map(Search { name, found: &mut found });
-    found.map(RawValue::get)
-}
-
-struct Search<'search, 'json> {
-    name: &'search str,
-    found: &'search mut Option<&'json RawValue>,
-}
-
-impl<'json> Visitor<'json> for Search<'_, 'json> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'json>>(self, mut members: A) -> Result<(), A::Error> {
-        while let Some((key, value)) = members.next_entry::<String, &RawValue>()? {
-            if key == self.name {
-                *self.found = Some(value);
-            }
+    _ = visit_members(object, |key, value| {
+        if key == name {
+            found = Some(value.get());
         }
-        Ok(())
-    }
+    });
+    found
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Store;
 use super::chain::{ChainEnd, StoredEntry};
+use crate::model::json::visit_members;
 use crate::model::{AuditFilter, EntryNumber, Error, EventKind, LogEntry, Result, Verdict};
 
 /// A toolbox's audit log, open for reading.
@@ -85,10 +86,23 @@ impl AuditLog {
     }
 
     fn parse(&self, stored: &StoredEntry) -> Result<LogEntry> {
-        let mut entry: LogEntry = serde_json::from_slice(&stored.json).map_err(|cause| {
-            Error::DamagedStore { path: self.store.location().to_owned(), cause: cause.to_string() }
+        let mut entry = parse_entry(&stored.json).map_err(|cause| Error::DamagedStore {
+            path: self.store.location().to_owned(),
+            cause: cause.to_string(),
         })?;
         entry.insert("hash".into(), Value::from(String::from_utf8_lossy(&stored.hash)));
         Ok(entry)
     }
+}
+
+/// Each member is parsed alone. A call's arguments may be as deep as the parser allows, and the entry
+/// around them is one level more.
+fn parse_entry(json: &[u8]) -> serde_json::Result<LogEntry> {
+    let json = str::from_utf8(json).map_err(serde::de::Error::custom)?;
+    let mut members = Vec::new();
+    visit_members(json, |name, value| members.push((name, value)))?;
+    members
+        .into_iter()
+        .map(|(name, value)| Ok((name, serde_json::from_str(value.get())?)))
+        .collect()
 }

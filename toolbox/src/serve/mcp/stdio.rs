@@ -17,9 +17,13 @@ use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
 use tokio::sync::mpsc;
 
+use crate::model::json::{MAX_VALUES, count_values};
 use crate::serve::json::member;
 
 const MAX_MESSAGE_BYTES: u64 = 16 << 20;
+
+/// A message has room around its arguments, so that the call itself refuses those that are just too many.
+const MAX_MESSAGE_VALUES: usize = MAX_VALUES + 1_000;
 
 /// The transport.
 pub(super) struct Stdio(mpsc::Receiver<ClientJsonRpcMessage>);
@@ -99,6 +103,10 @@ fn parse(
     let line = line.trim_start_matches('\u{feff}').trim_ascii();
     if line.is_empty() {
         return Ok(None);
+    }
+    if count_values(line) > MAX_MESSAGE_VALUES {
+        let limit = format!("a message may hold at most {MAX_MESSAGE_VALUES} values");
+        return Err(ErrorData::invalid_request(limit, None));
     }
     let mut message = serde_json::from_str(line).map_err(|fault| {
         if fault.is_data() {
