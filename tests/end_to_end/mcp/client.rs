@@ -33,7 +33,8 @@ pub(super) struct Client {
 impl Client {
     pub(super) fn connect(shop: &Shop, version: &'static str, flags: &[&str]) -> Self {
         let mut command = shop.0.command(&[&["tools", "serve"], flags].concat()).unwrap();
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // Standard error is piped and never read, as some clients do.
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut server = command.spawn().unwrap();
         let lines = BufReader::new(server.stdout.take().unwrap()).lines();
         let (sender, messages) = mpsc::channel();

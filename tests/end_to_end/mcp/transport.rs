@@ -124,3 +124,14 @@ fn arguments_with_too_many_values_are_refused_before_they_are_parsed() {
     assert_eq!(super::error(&send(250_000)), "the arguments may hold at most 250000 values");
     assert_eq!(send(300_000)["error"]["message"], "a message may hold at most 251000 values");
 }
+
+#[test]
+fn a_client_that_never_reads_standard_error_gets_its_answers() {
+    let shop = Shop::with("", "value", &["print(value)", "give 1"]);
+    let mut client = Client::connect(&shop, LEGACY, &[]);
+    // Together these are several times what a pipe holds.
+    for _ in 0..5 {
+        assert_eq!(output(&client.call("tool", json!({"value": "a".repeat(50_000)}))), "1");
+    }
+    assert_eq!(client.hang_up(), 0);
+}

@@ -6,6 +6,7 @@
 mod json;
 mod limiter;
 mod mcp;
+mod operator;
 mod signed;
 
 pub use mcp::StdioServer;

@@ -1,6 +1,5 @@
 //! The answer to each request.
 
-use std::io::{self, Write};
 use std::sync::Arc;
 
 use rmcp::model::{
@@ -9,13 +8,13 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use synsema_bytecode::escape::visible;
 
 use super::stdio::OpenCall;
 use super::watch::Watch;
 use super::{StdioServer, listing, reply};
 use crate::model::Request;
 use crate::serve::limiter::CallLimiter;
+use crate::serve::operator::OperatorLog;
 
 /// Each call is a process with its own memory budget. Further calls wait for their turn.
 const MAX_RUNNING_CALLS: u32 = 16;
@@ -24,12 +23,13 @@ pub(super) struct Handler {
     server: Arc<StdioServer>,
     watch: Watch,
     limiter: CallLimiter,
+    log: OperatorLog,
 }
 
 impl Handler {
-    pub(super) fn new(server: StdioServer, watch: Watch) -> Self {
+    pub(super) fn new(server: StdioServer, watch: Watch, log: OperatorLog) -> Self {
         let limiter = CallLimiter::new(server.calls.clone(), MAX_RUNNING_CALLS);
-        Self { server: Arc::new(server), watch, limiter }
+        Self { server: Arc::new(server), watch, limiter, log }
     }
 
     async fn on_a_thread<T: Send + 'static>(
@@ -81,8 +81,9 @@ impl ServerHandler for Handler {
             permit = self.limiter.acquire(&request.name) => permit,
         };
         let _permit = permit.ok_or_else(|| internal("no turn is left"))?;
+        let log = self.log.clone();
         let result =
-            self.on_a_thread(move |server| answer(server, &request.name, arguments)).await?;
+            self.on_a_thread(move |server| answer(server, &log, &request.name, arguments)).await?;
         Ok(result.map_err(internal)?.into())
     }
 
@@ -107,6 +108,7 @@ impl ServerHandler for Handler {
 
 fn answer(
     server: &StdioServer,
+    log: &OperatorLog,
     name: &str,
     arguments: String,
 ) -> Result<CallToolResult, getrandom::Error> {
@@ -124,17 +126,8 @@ fn answer(
         caller: server.caller.clone(),
         ..Request::new(name)
     });
-    // The answer matters more than a log that cannot be written.
-    _ = write_log(name, &answer.log);
+    log.tell_printed(name, &answer.log);
     Ok(reply::of_call(answer, &wrapper))
-}
-
-fn write_log(tool: &str, log: &str) -> io::Result<()> {
-    let mut stderr = io::stderr().lock();
-    for line in log.lines() {
-        writeln!(stderr, "{tool}: {}", visible(line))?;
-    }
-    Ok(())
 }
 
 fn internal(cause: impl ToString) -> ErrorData {

@@ -6,12 +6,14 @@ mod reply;
 mod stdio;
 mod watch;
 
-use std::io;
+use std::io::{self, Write};
 
 use rmcp::service::ServerInitializeError;
 use rmcp::{Peer, RoleServer, ServiceExt};
+use synsema_bytecode::escape::visible;
 
 use crate::model::Identity;
+use crate::serve::operator::OperatorLog;
 use crate::toolbox::Calls;
 use handler::Handler;
 use stdio::Stdio;
@@ -38,14 +40,15 @@ impl StdioServer {
     /// Serves until the input has ended and every call is answered. What tools print goes to
     /// standard error.
     pub fn serve(self) -> io::Result<()> {
+        let (_writer, log) = OperatorLog::start(write_to_stderr)?;
         let (stdio, input_end) = Stdio::open()?;
         let watch = Watch::start(self.calls.clone(), input_end)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-        runtime.block_on(self.serve_session(stdio, watch))
+        runtime.block_on(self.serve_session(stdio, watch, log))
     }
 
-    async fn serve_session(self, stdio: Stdio, watch: Watch) -> io::Result<()> {
-        let session = match Handler::new(self, watch.clone()).serve(stdio).await {
+    async fn serve_session(self, stdio: Stdio, watch: Watch, log: OperatorLog) -> io::Result<()> {
+        let session = match Handler::new(self, watch.clone(), log).serve(stdio).await {
             Ok(session) => session,
             Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
             Err(fault) => return Err(io::Error::other(fault)),
@@ -58,6 +61,11 @@ impl StdioServer {
         session.waiting().await.map_err(io::Error::other)?;
         Ok(())
     }
+}
+
+fn write_to_stderr(line: &str) {
+    // The answers matter more than a log that cannot be written.
+    _ = writeln!(io::stderr(), "{}", visible(line));
 }
 
 async fn announce_changes(client: Peer<RoleServer>, mut watch: Watch) {

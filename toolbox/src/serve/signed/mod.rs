@@ -17,6 +17,7 @@ use tokio::runtime;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::model::{Error, Identity};
+use crate::serve::operator::OperatorLog;
 use crate::toolbox::Calls;
 use receiver::Receiver;
 use signature::Verifier;
@@ -78,8 +79,10 @@ impl SignedServer {
             }
         };
         let address = self.address;
-        let receiver = Receiver::new(self, verifier, tell);
-        serve(address, receiver, greet, tell).map_err(|cause| HttpError::System(address, cause))
+        let failed = |cause| HttpError::System(address, cause);
+        let (_writer, log) = OperatorLog::start(tell).map_err(failed)?;
+        let receiver = Receiver::new(self, verifier, log.clone());
+        serve(address, receiver, greet, log).map_err(failed)
     }
 
     fn verifier(&self) -> Result<Verifier, HttpError> {
@@ -98,7 +101,7 @@ fn serve(
     address: SocketAddr,
     receiver: Receiver,
     greet: impl FnOnce(SocketAddr),
-    tell: fn(&str),
+    log: OperatorLog,
 ) -> io::Result<()> {
     let runtime = runtime::Builder::new_current_thread()
         .enable_all()
@@ -115,7 +118,7 @@ fn serve(
                 _ = terminate.recv() => {}
                 _ = interrupt.recv() => {}
             }
-            tell("finishing the calls in flight");
+            log.tell("finishing the calls in flight".to_owned());
         };
         connections::serve(listener, Arc::new(receiver), stop).await;
         Ok(())

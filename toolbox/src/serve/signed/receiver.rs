@@ -19,6 +19,7 @@ use super::message::{self, Malformed, Message};
 use super::signature::{Created, MAX_SKEW_SECONDS, Unsigned, Verifier};
 use crate::model;
 use crate::serve::limiter::CallLimiter;
+use crate::serve::operator::OperatorLog;
 
 /// How many tools run at once, each with a thread and a process.
 pub(super) const MAX_CALLS: u32 = 32;
@@ -71,13 +72,13 @@ pub(super) struct Receiver {
     server: SignedServer,
     verifier: Verifier,
     limiter: CallLimiter,
-    tell: fn(&str),
+    log: OperatorLog,
 }
 
 impl Receiver {
-    pub(super) fn new(server: SignedServer, verifier: Verifier, tell: fn(&str)) -> Self {
+    pub(super) fn new(server: SignedServer, verifier: Verifier, log: OperatorLog) -> Self {
         let limiter = CallLimiter::new(server.calls.clone(), MAX_CALLS);
-        Self { server, verifier, limiter, tell }
+        Self { server, verifier, limiter, log }
     }
 
     /// Sets `has_signed` as soon as the signature holds.
@@ -129,7 +130,7 @@ impl Receiver {
             Ok(true) => Ok(created.check(self.now())?),
             Ok(false) => Err(Rejection::Replayed),
             Err(cause) => {
-                (self.tell)(&format!("a call was refused: {cause}"));
+                self.log.tell(format!("a call was refused: {cause}"));
                 Err(Rejection::NoStore)
             }
         }
@@ -145,9 +146,7 @@ impl Receiver {
             withheld_variable: Some(self.server.secret_variable.clone()),
         };
         let answer = self.server.calls.call(&request);
-        for line in answer.log.lines() {
-            (self.tell)(&format!("{}: {line}", request.tool));
-        }
+        self.log.tell_printed(&request.tool, &answer.log);
         message::answer(answer.result)
     }
 
