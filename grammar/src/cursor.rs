@@ -3,6 +3,7 @@
 //! Invariant: nothing here needs the line to parse, since a line that is half typed seldom does.
 
 use crate::ast::Span;
+use crate::line_ends;
 use crate::tokens::{Batches, Kind, Token};
 
 /// Stands for the rest of the word, so that the lexer says whether a name can be written there.
@@ -137,7 +138,7 @@ impl<'source> Cursor<'source> {
         let before = |offset: u32| self.source.get(..offset as usize).unwrap_or_default();
         let dotted = [name.qualifiers.as_slice(), &[word]].concat().join(".");
         let rest = self.source.get(self.offset..).unwrap_or_default();
-        let later_lines = rest.trim_start_matches(|it| it != '\n');
+        let later_lines = rest.trim_start_matches(|it| !line_ends::CHARACTERS.contains(&it));
         let closers: String = self.openers().iter().rev().map(|opener| opener.closer).collect();
         let line_start = self.before.first().unwrap_or(&self.current).span.start;
         let mendings = [

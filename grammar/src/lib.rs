@@ -13,6 +13,8 @@ mod cursor;
 mod error;
 mod format;
 mod lexemes;
+#[doc(hidden)]
+pub mod line_ends;
 mod line_index;
 mod literal;
 mod messages;

@@ -5,7 +5,7 @@
 /// A place as people count it: from 1, the column in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position {
-    /// The line. Only a line feed ends one.
+    /// The line. LF, CRLF and a lone CR each end one.
     pub line: u32,
     /// The column. A leading byte order mark is not counted.
     pub column: u32,
@@ -28,6 +28,9 @@ impl LineIndex {
         for (offset, byte) in (0..u32::MAX).zip(source.bytes()) {
             match byte {
                 b'\n' => line_starts.push(offset + 1),
+                b'\r' if source.as_bytes().get(offset as usize + 1) != Some(&b'\n') => {
+                    line_starts.push(offset + 1);
+                }
                 0x80..=0xBF => continuations.push(offset),
                 _ => {}
             }
@@ -69,6 +72,7 @@ mod tests {
         assert_eq!(position_of_x("x"), (1, 1));
         assert_eq!(position_of_x("\u{feff}é x"), (1, 3));
         assert_eq!(position_of_x("名前\r\n🍞ñx"), (2, 3));
+        assert_eq!(position_of_x("a\r\r\n\n\r x"), (5, 2));
     }
 
     #[test]

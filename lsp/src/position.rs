@@ -1,10 +1,11 @@
 //! Between the compiler's byte offsets and the editor's lines and columns.
 //!
 //! Invariant: any position gives an offset that is inside the text and between two characters. As
-//! in the language, only a line feed ends a line.
+//! in the language, LF, CRLF and a lone CR each end a line.
 
 use synsema_compiler::SourceFile;
 use synsema_grammar::ast::Span;
+use synsema_grammar::line_ends;
 use tower_lsp::lsp_types::{ClientCapabilities, Position, PositionEncodingKind, Range};
 
 /// What a column counts.
@@ -55,7 +56,8 @@ impl Encoding {
 
     /// As [`Self::offset`], in a text that is not parsed yet.
     pub(crate) fn offset_in(self, text: &str, position: Position) -> usize {
-        let start = text.split_inclusive('\n').take(position.line as usize).map(str::len).sum();
+        let start =
+            line_ends::split_inclusive(text).take(position.line as usize).map(str::len).sum();
         self.advance(text, start, position.character)
     }
 
@@ -69,7 +71,8 @@ impl Encoding {
 
     /// The offset so many columns into the line at `start`, or that of the line's end.
     fn advance(self, text: &str, start: usize, columns: u32) -> usize {
-        let line = text.get(start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+        let line =
+            text.get(start..).and_then(|rest| line_ends::lines(rest).next()).unwrap_or_default();
         let mut passed = 0;
         let beyond = line.char_indices().find(|&(_, character)| {
             passed += self.width(character.encode_utf8(&mut [0; 4]));

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use synsema_compiler::{Loader, Project, SourceFile};
+use synsema_grammar::line_ends;
 
 use crate::files;
 use crate::workspace::Workspace;
@@ -39,5 +40,5 @@ impl Loader for AsSaved<'_> {
 }
 
 fn as_shown(text: &str) -> String {
-    text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n")
+    line_ends::normalize(text.strip_prefix('\u{feff}').unwrap_or(text))
 }

@@ -15,6 +15,7 @@ mod formats;
 mod formatting;
 mod help;
 mod https;
+mod line_ends;
 mod pseudo_terminal;
 mod running;
 mod starved;

@@ -4,6 +4,7 @@
 //! whoever can write a tool could otherwise have the checker grant what the tool asks for.
 
 use synsema_grammar::ast::Span;
+use synsema_grammar::line_ends;
 
 use super::Place;
 use crate::SourceFile;
@@ -69,8 +70,8 @@ impl Edit {
 
     /// Each `\n` in `text` becomes the line end that the file uses.
     pub(crate) fn replace(place: Place, text: &str) -> Self {
-        let first_line = place.source.text().split_inclusive('\n').next().unwrap_or_default();
-        let line_end = if first_line.ends_with("\r\n") { "\r\n" } else { "\n" };
+        let first_line = line_ends::split_inclusive(place.source.text()).next().unwrap_or_default();
+        let line_end = line_ends::ending(first_line).unwrap_or("\n");
         Self { text: text.replace('\n', line_end), place }
     }
 

@@ -4,7 +4,7 @@
 //! a line in it does not parse.
 
 use synsema_grammar::ast::Span;
-use synsema_grammar::{Lexeme, lexemes, margin_width};
+use synsema_grammar::{Lexeme, lexemes, line_ends, margin_width};
 
 use crate::SourceFile;
 
@@ -76,7 +76,7 @@ fn lines(source: &SourceFile) -> Vec<Line> {
     let mut lines = Vec::new();
     let mut follows_blank = false;
     let mut next = source.lines().line_start(1).unwrap_or_default();
-    for text in source.text().get(next as usize..).unwrap_or_default().split_inclusive('\n') {
+    for text in line_ends::split_inclusive(source.text().get(next as usize..).unwrap_or_default()) {
         let line_start = next;
         next += text.len() as u32;
         let words = text.trim_ascii();

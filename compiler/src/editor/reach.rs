@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use synsema_bytecode::capability::Anchors;
 use synsema_bytecode::escape::visible;
 use synsema_grammar::ast::{Node, StmtId, StmtKind, Task};
+use synsema_grammar::line_ends;
 
 use crate::effects::{Effect, Scope, needs};
 use crate::resolve::FunctionId;
@@ -66,7 +67,7 @@ fn header_end(source: &SourceFile, task: &Task) -> Option<u32> {
     });
     let mut end = last_word.end as usize;
     let mut line_start = last_word.end as usize;
-    for line in source.text().get(line_start..)?.split_inclusive('\n') {
+    for line in line_ends::split_inclusive(source.text().get(line_start..)?) {
         let is_punctuation = |it: char| it.is_whitespace() || "(),".contains(it);
         let rest = line.trim_start_matches(is_punctuation);
         if let Some(bracket) = line.strip_suffix(rest)?.rfind(')') {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use synsema_bytecode::catalog::Builtin;
 use synsema_bytecode::escape::visible;
 use synsema_grammar::ast::{ExprKind, Name, Parameter, StmtKind};
-use synsema_grammar::{Cursor, OpenCall};
+use synsema_grammar::{Cursor, OpenCall, line_ends};
 
 use super::lookup::{Definition, Lookup, NameKind};
 use super::mended::mend;
@@ -102,7 +102,7 @@ impl Signature {
 fn written(source: &SourceFile, parameter: &Parameter) -> String {
     let declared_type = parameter.declared_type.as_ref().map(|it| format!(": {}", it.text));
     let default = parameter.default.map(|id| {
-        let lines = source.excerpt(source.tree()[id].span).lines().map(str::trim);
+        let lines = line_ends::lines(source.excerpt(source.tree()[id].span)).map(str::trim);
         format!(" = {}", Vec::from_iter(lines).join(" "))
     });
     [parameter.name.text.to_string()].into_iter().chain(declared_type).chain(default).collect()

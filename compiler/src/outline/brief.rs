@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use serde::Serialize;
+use synsema_grammar::line_ends;
 
 use super::{Outline, ParseError};
 use crate::SourceFile;
@@ -58,7 +59,7 @@ impl<'a> Brief<'a> {
         Self {
             file: outline.file,
             intent: outline.intent,
-            lines: source.text().lines().count(),
+            lines: line_ends::lines(source.text()).count(),
             requires: outline.requires.len(),
             imports: outline.imports.iter().map(|import| import.alias).collect(),
             imported_by: Vec::new(),

@@ -4,6 +4,7 @@ use super::Builder;
 use crate::ast::{
     Argument, Expr, ExprId, ExprKind, Pattern, Quoted, Rest, Span, StmtId, TemplatePart,
 };
+use crate::line_ends;
 use crate::literal::{self, Escapes};
 use crate::tokens::Token;
 
@@ -32,13 +33,15 @@ impl Builder<'_> {
     }
 
     pub(crate) fn template_text(&self, token: Token) -> TemplatePart {
-        TemplatePart::Text(literal::unescape(token.text(self.source), Escapes::Template))
+        // Before the escapes, so that a written `\r` stays a carriage return.
+        let text = line_ends::normalize(token.text(self.source));
+        TemplatePart::Text(literal::unescape(&text, Escapes::Template))
     }
 
     /// A template as a label, with its holes left as text.
     pub(crate) fn as_written(&self, template: ExprId) -> Quoted {
         let span = self.tree[template].span;
-        Quoted { value: self.inside_quotes(span).into(), span }
+        Quoted { value: line_ends::normalize(self.inside_quotes(span)).into(), span }
     }
 
     pub(crate) fn block_value(&mut self, block: StmtId) -> ExprId {

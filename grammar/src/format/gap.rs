@@ -1,5 +1,7 @@
 //! A line, or the rest of one, that holds no token.
 
+use crate::line_ends;
+
 const WHITE_SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
 #[derive(Default)]
@@ -18,7 +20,7 @@ impl<'source> Gap<'source> {
         Self {
             margin: line.strip_suffix(rest).unwrap_or_default(),
             comment: rest.trim_end_matches(WHITE_SPACE),
-            line_end: ["\r\n", "\n"].into_iter().find(|end| line.ends_with(end)),
+            line_end: line_ends::ending(line),
         }
     }
 

@@ -12,6 +12,7 @@ use indentation::Indentation;
 use spacing::Spacing;
 
 use crate::ast::Span;
+use crate::line_ends;
 use crate::tokens::{Batches, Kind, Token};
 
 const INDENT: &str = "    ";
@@ -95,7 +96,8 @@ impl<'source> Printer<'source> {
     fn token(&mut self, token: Token) -> Option<()> {
         let between = self.source.get(self.read..token.span.start as usize)?;
         let wants_space = self.spacing.before(token.kind, between.is_empty());
-        let (lines, margin) = between.split_at(between.rfind('\n').map_or(0, |at| at + 1));
+        let line_start = between.rfind(line_ends::CHARACTERS).map_or(0, |at| at + 1);
+        let (lines, margin) = between.split_at(line_start);
         if self.has_code && lines.is_empty() {
             self.write(if wants_space { " " } else { "" })?;
         } else {
@@ -119,7 +121,7 @@ impl<'source> Printer<'source> {
     /// Ends the line of code and writes the comments under it. Gives the blank line that is due
     /// before whatever follows, if any is.
     fn lines(&mut self, text: &str) -> Option<Option<&'static str>> {
-        let mut gaps = text.split_inclusive('\n').map(Gap::new);
+        let mut gaps = line_ends::split_inclusive(text).map(Gap::new);
         if self.has_code {
             let rest = gaps.next().unwrap_or_default();
             if !rest.comment.is_empty() {

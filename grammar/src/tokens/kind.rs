@@ -7,7 +7,7 @@ use logos::Logos;
 /// Patterns loop on one class of bytes only. Anything richer is finished by the lexer, because the
 /// generated matcher recurses between states in an unoptimised build.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[logos(skip r"[ \t\r]+")]
+#[logos(skip r"[ \t]+")]
 #[rustfmt::skip]
 pub(crate) enum Kind {
     // The hard keywords, from `Analyze` to `With`.
@@ -58,7 +58,7 @@ pub(crate) enum Kind {
     HoleEnd,
     TemplateEnd,
     #[token("--")] Comment,
-    #[token("\n")] LineBreak,
+    #[token("\n")] #[token("\r\n")] #[token("\r")] LineBreak,
 
     #[token("+")] Plus,
     #[token("-")] Minus,

@@ -1,13 +1,13 @@
 //! The raw tokens of a source, comments and line breaks included.
 //!
-//! Invariant: every byte but a byte order mark, a space, a tab or a carriage return lies in exactly
-//! one token. A template comes as a flat run of tokens, so holes nest without recursion.
+//! Invariant: every byte but a byte order mark, a space or a tab lies in exactly one token.
+//! A template comes as a flat run of tokens, so holes nest without recursion.
 
 use logos::Logos;
 
 use super::{Kind, Token};
 use crate::ast::Span;
-use crate::literal;
+use crate::{line_ends, literal};
 
 pub(crate) struct Lexer<'source> {
     matcher: logos::Lexer<'source, Kind>,
@@ -80,7 +80,7 @@ impl<'source> Lexer<'source> {
     fn text(&mut self) -> Kind {
         let quote = if self.matcher.slice() == "'" { b'\'' } else { b'"' };
         let rest = self.matcher.remainder();
-        let length = length_before(rest, [quote, b'\n']);
+        let length = length_before(rest, &[quote, b'\n', b'\r']);
         let closed = rest.as_bytes().get(length) == Some(&quote);
         self.matcher.bump(length + usize::from(closed));
         if closed { Kind::Text } else { Kind::UnterminatedText }
@@ -90,12 +90,12 @@ impl<'source> Lexer<'source> {
     fn comment(&mut self, kind: Kind) -> Kind {
         let rest = self.matcher.remainder();
         let end = match self.holes.last() {
-            None => rest.find('\n'),
+            None => rest.find(line_ends::CHARACTERS),
             Some(&braces) => {
                 let mut open = braces + 1;
                 rest.bytes().position(|byte| {
                     open = open + usize::from(byte == b'{') - usize::from(byte == b'}');
-                    byte == b'\n' || open == 0
+                    ends_line(byte) || open == 0
                 })
             }
         };
@@ -122,7 +122,7 @@ impl<'source> Lexer<'source> {
         let (kind, length) = match rest.bytes().next()? {
             b'`' => (Kind::TemplateEnd, 1),
             b'{' => (Kind::HoleStart, 1),
-            _ => (Kind::TemplateText, length_before(rest, [b'`', b'{'])),
+            _ => (Kind::TemplateText, length_before(rest, b"`{")),
         };
         if kind == Kind::HoleStart {
             self.holes.push(0);
@@ -133,15 +133,19 @@ impl<'source> Lexer<'source> {
     }
 }
 
+fn ends_line(byte: u8) -> bool {
+    line_ends::CHARACTERS.contains(&char::from(byte))
+}
+
 fn is_name_character(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
-/// The length of `text` before the first of `stops` that no backslash hides. None hides a line feed.
-fn length_before(text: &str, stops: [u8; 2]) -> usize {
+/// The length of `text` before the first of `stops` that no backslash hides. None hides a line end.
+fn length_before(text: &str, stops: &[u8]) -> usize {
     let mut escaped = false;
     let stop = text.bytes().position(|byte| {
-        let hidden = escaped && byte != b'\n';
+        let hidden = escaped && !ends_line(byte);
         escaped = !escaped && byte == b'\\';
         !hidden && stops.contains(&byte)
     });

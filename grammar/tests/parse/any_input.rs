@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use synsema_grammar::ast::Node;
-use synsema_grammar::parse;
+use synsema_grammar::{line_ends, parse};
 
 use crate::trees::span;
 
@@ -44,7 +44,11 @@ fn check(source: &str) -> Result<(), TestCaseError> {
         }
     }
     // Recovery would run into the cap if cutting a line made no progress.
-    prop_assert!(parsed.errors.len() <= 2 * source.lines().count(), "{:?}", parsed.errors);
+    prop_assert!(
+        parsed.errors.len() <= 2 * line_ends::lines(source).count(),
+        "{:?}",
+        parsed.errors
+    );
     let tree = &parsed.tree;
     for node in tree.body.iter().flat_map(|&id| tree.descendants(Node::Stmt(id))) {
         prop_assert!(source.get(span(tree, node).range()).is_some_and(|text| !text.is_empty()));

@@ -131,7 +131,7 @@ fn a_source_that_does_not_parse_or_grows_too_long_is_refused() {
 proptest! {
     #[test]
     fn stray_spaces_and_tabs_are_taken_out_again(
-        edits in prop::collection::vec((any::<Index>(), select(&[" ", "\t", "\r ", "   "])), 1..30),
+        edits in prop::collection::vec((any::<Index>(), select(&[" ", "\t", "\t ", "   "])), 1..30),
     ) {
         let mut source = SAMPLE.to_owned();
         for (place, space) in edits {

@@ -44,9 +44,9 @@ fn a_backslash_stays_unless_it_starts_an_escape() {
 }
 
 #[test]
-fn a_template_keeps_its_carriage_returns() {
-    let parts = vec![TemplatePart::Text("a\r\n\\\n{".into())];
-    assert_eq!(value("`a\r\n\\\n\\{`"), Some(ExprKind::Template(parts)));
+fn a_line_end_in_a_template_is_a_line_feed() {
+    let parts = vec![TemplatePart::Text("a\n\n\r\\\n{".into())];
+    assert_eq!(value("`a\r\n\r\\r\\\n\\{`"), Some(ExprKind::Template(parts)));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Colours. Keywords, literals and comments are sent too, for editors that have no grammar.
 
 use synsema_compiler::editor::{self, Colour, NameKind, Role};
-use synsema_grammar::Lexeme;
+use synsema_grammar::{Lexeme, line_ends};
 use tower_lsp::lsp_types::{
     SemanticToken, SemanticTokenModifier as Modifier, SemanticTokenType as Type, SemanticTokens,
     SemanticTokensFullOptions, SemanticTokensLegend, SemanticTokensOptions, Url,
@@ -45,11 +45,11 @@ pub(crate) fn full(workspace: &Workspace, uri: &Url) -> Option<SemanticTokens> {
         let wanted = token_type(colour);
         let mut start = span.start as usize;
         // Most editors take no token that runs over a line's end.
-        for line in text.get(span.range())?.split_inclusive('\n') {
-            let length = encoding.width(line.trim_end_matches(['\r', '\n']));
+        for line in line_ends::split_inclusive(text.get(span.range())?) {
+            let length = encoding.width(line.trim_end_matches(line_ends::CHARACTERS));
             if length > 0 {
                 // It is placed from the start of the token before it, or else of its line.
-                let between = text.get(previous..start)?;
+                let between = line_ends::normalize(text.get(previous..start)?);
                 data.push(SemanticToken {
                     delta_line: between.matches('\n').count() as u32,
                     delta_start: encoding.width(between.rsplit('\n').next()?),

@@ -104,3 +104,12 @@ fn colour_marks_the_widening() -> Result {
     assert!(review(&shop)?.contains("\x1b[91m!! WIDENED"));
     Ok(())
 }
+
+#[test]
+fn code_after_a_lone_carriage_return_has_a_line_of_its_own() -> Result {
+    let shop = Shop::approved()?;
+    shop.write("_extra.syn", "-- harmless\rexport let RATE be 9\r")?;
+    let shown = review(&shop)?;
+    assert!(shown.contains("1 + -- harmless\n    2 + export let RATE be 9\n"), "{shown}");
+    Ok(())
+}

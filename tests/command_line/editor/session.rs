@@ -60,3 +60,26 @@ fn the_language_server_outlives_a_deep_source() -> Result {
     assert_eq!(editor.diagnostics("plain.syn")?[0]["code"], "unknown-name");
     Ok(())
 }
+
+#[test]
+fn every_kind_of_line_end_gives_the_same_answers() -> Result {
+    let source = "-- A note.\ntask f(a)\n    print(`x\n{a}`)\n    give missing\nf(1)\n";
+    let answers = |end: &str| -> Result<Vec<Value>> {
+        let mut editor = Editor::start(&[])?;
+        editor.open("a.syn", &source.replace('\n', end))?;
+        let mut answers = editor.diagnostics("a.syn")?;
+        for method in ["foldingRange", "semanticTokens/full"] {
+            let document = editor.document("a.syn");
+            answers.push(editor.request(&format!("textDocument/{method}"), document)?);
+        }
+        let mut cursor = editor.document("a.syn");
+        cursor["position"] = json!({"line": 5, "character": 0});
+        answers.push(editor.request("textDocument/documentHighlight", cursor)?);
+        Ok(answers)
+    };
+    let clean = answers("\n")?;
+    assert_eq!(clean[0]["range"]["start"]["line"], 4);
+    assert_eq!(answers("\r\n")?, clean);
+    assert_eq!(answers("\r")?, clean);
+    Ok(())
+}

@@ -54,14 +54,25 @@ fn hunk(operations: &[DiffOp], old: &[&[u8]], new: &[&[u8]]) -> Vec<DiffLine> {
     lines
 }
 
-/// A lone carriage return ends no line, so it stays in the text and is shown.
+/// Lines end where they do in a source, so code after a lone CR is not shown as part of a comment.
 fn lines(file: &[u8]) -> Vec<&[u8]> {
     let body = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
-    body.split_inclusive(|&byte| byte == b'\n').collect()
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for (offset, &byte) in body.iter().enumerate() {
+        let is_lone_return = byte == b'\r' && body.get(offset + 1) != Some(&b'\n');
+        let is_last = offset + 1 == body.len();
+        if byte == b'\n' || is_lone_return || is_last {
+            lines.extend(body.get(start..=offset));
+            start = offset + 1;
+        }
+    }
+    lines
 }
 
 fn without_line_end(line: &[u8]) -> &[u8] {
-    line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line)
+    let line = line.strip_suffix(b"\n").unwrap_or(line);
+    line.strip_suffix(b"\r").unwrap_or(line)
 }
 
 fn decode(line: &[u8]) -> String {

@@ -1,6 +1,7 @@
 //! The `intent:`, `require` and `use` lines that open a file, where a reviewer looks for grants.
 
 use synsema_grammar::ast::{Span, StmtKind};
+use synsema_grammar::line_ends;
 
 use crate::{Diagnostic, Edit, ProjectFile};
 
@@ -53,6 +54,7 @@ impl<'a> Header<'a> {
     /// The edits that take a statement, with the comment beside it, to the header.
     pub(super) fn adopt(&self, file: &ProjectFile, statement: Span) -> [Edit; 2] {
         let removal = Edit::delete_lines(file.place(statement));
-        [self.add(&file.source().excerpt(removal.place.span).trim().replace("\r\n", "\n")), removal]
+        let lines = line_ends::normalize(file.source().excerpt(removal.place.span).trim());
+        [self.add(&lines), removal]
     }
 }

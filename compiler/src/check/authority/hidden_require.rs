@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use foldhash::HashSet;
 use synsema_bytecode::catalog::{Builtin, CallsBuiltin};
 use synsema_grammar::ast::{Block, Node, Span, StmtKind};
+use synsema_grammar::line_ends;
 
 use super::ceiling::{Ceiling, Line};
 use super::header::Header;
@@ -60,7 +61,7 @@ pub(super) fn find(
             // A computed scope may use names that the header cannot see.
             if line.requirement.is_literal() {
                 error = error.fix(if stays {
-                    let copy = header.add(&file.source().excerpt(span).replace("\r\n", "\n"));
+                    let copy = header.add(&line_ends::normalize(file.source().excerpt(span)));
                     Fix::new(Safety::Widens, "copy it to the header", [copy])
                 } else {
                     Fix::new(Safety::Widens, "move it to the header", header.adopt(file, span))

@@ -3,6 +3,7 @@
 use synsema_bytecode::capability::{Anchors, Capability, Grant};
 use synsema_bytecode::escape::is_deceptive;
 use synsema_grammar::ast::{ExprKind, Require, Span, Tree};
+use synsema_grammar::{Lexeme, lexemes, line_ends};
 
 use super::Finding;
 use crate::Safety;
@@ -14,6 +15,9 @@ rule! {
     /// terminal; code after 100 or more blanks, which is off the screen; and a granted host that is
     /// not ASCII, whose letters may only resemble the expected ones. Accents, and the joiners inside
     /// emoji and other scripts, are fine. Where a text needs such a character, write its escape.
+    ///
+    /// A lone CR is reported where it ends a comment in a file whose other lines end with LF. A
+    /// viewer that breaks lines only at LF shows the code after it as part of the comment.
     ///
     /// Here the first letter of the host is Cyrillic:
     ///
@@ -41,11 +45,32 @@ pub(super) fn in_text(text: &str) -> Vec<Finding> {
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
     let mut found = Vec::new();
     let mut start = text.len() - body.len();
-    for whole in body.split_inclusive('\n') {
-        let line = whole.strip_suffix("\r\n").unwrap_or(whole);
+    for whole in line_ends::split_inclusive(body) {
+        let line = whole.trim_end_matches(line_ends::CHARACTERS);
         found.extend(hidden_character(line, start));
         found.extend(off_screen(line, start));
         start += whole.len();
+    }
+    found.extend(false_comments(text));
+    found
+}
+
+/// The comments that seem to run on over code, in a viewer that breaks lines only at LF.
+fn false_comments(text: &str) -> Vec<Finding> {
+    // With no LF between its lines, such a viewer shows the file as one line, which fools nobody.
+    if !text.contains('\r') || !text.trim_end().contains('\n') {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for (comment, _) in lexemes(text).into_iter().filter(|&(_, it)| it == Lexeme::Comment) {
+        let end = comment.end as usize;
+        let rest = text.get(end..).unwrap_or_default();
+        let next = rest.trim_start_matches(['\r', ' ', '\t']);
+        if rest.starts_with('\r') && !next.is_empty() && !next.starts_with('\n') {
+            let message = "a lone CR ends this comment, and some viewers do not show that";
+            let finding = Finding::new(&DECEPTIVE_TEXT, span(end, 1), message);
+            found.push(finding.help("save the file with one kind of line end"));
+        }
     }
     found
 }

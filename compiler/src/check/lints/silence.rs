@@ -4,6 +4,7 @@
 //! comments too, so no rule that protects the reviewer listens to them.
 
 use foldhash::HashSet;
+use synsema_grammar::line_ends;
 
 use super::Finding;
 use super::{deprecated, implicit_result, lost_write, unreachable, unused_name};
@@ -26,7 +27,8 @@ impl Silences {
     /// A comment after code speaks of its own line, and one that stands alone of the next.
     pub(super) fn of(source: &SourceFile) -> Self {
         let mut silenced = HashSet::default();
-        for (number, line) in (1..).zip(source.text().trim_start_matches('\u{feff}').lines()) {
+        let body = source.text().trim_start_matches('\u{feff}');
+        for (number, line) in (1..).zip(line_ends::lines(body)) {
             let comment = line.trim_end().strip_suffix(')').and_then(|it| it.rsplit_once('('));
             let Some((start, names)) = comment else { continue };
             let Some(code) = start.strip_suffix(OPENING) else { continue };

@@ -8,7 +8,7 @@ const RULE: &str = "deceptive-text";
 
 #[test]
 fn a_hidden_character_is_found_in_comments_and_texts() {
-    for hidden in "\u{202e}\u{200b}\u{200d}\u{feff}\u{3164}\u{e0041}\u{1b}\r".chars() {
+    for hidden in "\u{202e}\u{200b}\u{200d}\u{feff}\u{3164}\u{e0041}\u{1b}".chars() {
         let source = format!("-- a{hidden}b\nprint(1)\nprint(`a{hidden}b`)\n");
         assert_eq!(lines_with(RULE, &source), [1, 3], "{hidden:?}");
     }
@@ -44,4 +44,14 @@ fn a_look_alike_host_is_shown_as_it_really_is() {
 #[test]
 fn accents_in_the_path_of_a_scope_are_fine() {
     assert_eq!(lines_with(RULE, "require net(\"https://api.example/señal\")\n"), [0; 0]);
+}
+
+#[test]
+fn a_lone_carriage_return_is_reported_only_where_code_could_pass_for_a_comment() {
+    assert_eq!(lines_with(RULE, "print(1)\n-- a note\rprint(2)\n"), [2]);
+    for plain in
+        ["-- a note\rprint(2)\r", "-- a note\r\r\nprint(2)\n", "print(1)\rprint(2)\nprint(3)"]
+    {
+        assert_eq!(check(plain), "", "{plain:?}");
+    }
 }
