@@ -11,6 +11,7 @@
 mod document;
 mod features;
 mod files;
+mod framing;
 mod markdown;
 mod position;
 mod saved;

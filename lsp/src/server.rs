@@ -5,13 +5,14 @@
 use serde_json::{Value, json};
 use synsema_compiler::manifest::Manifest;
 use tokio::sync::{Mutex, MutexGuard};
-use tower_lsp::jsonrpc::Result;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
 use crate::document::Document;
 use crate::features;
 use crate::features::diagnostics::Published;
+use crate::framing;
 use crate::workspace::Workspace;
 
 pub(crate) struct Server {
@@ -24,11 +25,18 @@ impl Server {
     pub(crate) fn service() -> (LspService<Self>, ClientSocket) {
         let new =
             |client| Self { client, workspace: Mutex::default(), published: Mutex::default() };
-        LspService::build(new).custom_method("synsema/manifest", Self::manifest).finish()
+        LspService::build(new)
+            .custom_method("synsema/manifest", Self::manifest)
+            .custom_method(framing::UNREADABLE, Self::unreadable)
+            .finish()
     }
 
     async fn manifest(&self, params: TextDocumentIdentifier) -> Result<Manifest> {
         features::manifest::manifest(&*self.workspace().await, &params.uri)
+    }
+
+    async fn unreadable(&self, error: Error) -> Result<()> {
+        Err(error)
     }
 
     async fn workspace(&self) -> MutexGuard<'_, Workspace> {

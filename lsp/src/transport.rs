@@ -3,17 +3,20 @@
 //! Invariant: messages are handled one at a time and in order, so an answer is about the text that
 //! its request saw, and older diagnostics never overtake newer ones.
 
-use std::io;
+use std::io::{self, Cursor};
 use std::pin::Pin;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
+use std::thread;
 
-use tokio::io::{AsyncRead, ReadBuf, Stdin};
+use tokio::io::{AsyncRead, ReadBuf};
+use tokio::sync::mpsc::{self, Receiver};
 use tower::ServiceExt;
 use tower_lsp::jsonrpc::Request;
 
+use crate::framing;
 use crate::server::Server;
 
 /// Serves one editor until it says `exit` or closes the input. The status is success only if it
@@ -23,7 +26,8 @@ use crate::server::Server;
 /// The system may refuse what the async runtime needs.
 pub fn serve() -> io::Result<ExitCode> {
     let ending = Arc::new(Ending::default());
-    let input = Input { stdin: tokio::io::stdin(), ending: Arc::clone(&ending) };
+    let input =
+        Input { frames: read_frames()?, current: Cursor::default(), ending: Arc::clone(&ending) };
     let (service, socket) = Server::service();
     let service = service.map_request({
         let ending = Arc::clone(&ending);
@@ -33,7 +37,7 @@ pub fn serve() -> io::Result<ExitCode> {
 
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     runtime.block_on(server.serve(service));
-    // A thread may still be reading an input that the editor holds open.
+    // A thread may still be writing to an editor that has stopped reading.
     runtime.shutdown_background();
     Ok(ExitCode::from(u8::from(!ending.has_shut_down.load(Ordering::Relaxed))))
 }
@@ -63,9 +67,24 @@ impl Ending {
     }
 }
 
-/// Standard input, which ends at `exit`: tower-lsp serves until its input does.
+/// Reads standard input on a thread of its own, which ends with the input or the receiver.
+fn read_frames() -> io::Result<Receiver<Vec<u8>>> {
+    let (sender, receiver) = mpsc::channel(1);
+    thread::Builder::new().spawn(move || {
+        let mut stdin = io::stdin().lock();
+        while let Ok(Some(frame)) = framing::next_frame(&mut stdin) {
+            if sender.blocking_send(frame).is_err() {
+                break;
+            }
+        }
+    })?;
+    Ok(receiver)
+}
+
+/// The editor's messages, which end at `exit`: tower-lsp serves until its input does.
 struct Input {
-    stdin: Stdin,
+    frames: Receiver<Vec<u8>>,
+    current: Cursor<Vec<u8>>,
     ending: Arc<Ending>,
 }
 
@@ -78,6 +97,11 @@ impl AsyncRead for Input {
         if self.ending.has_exited.load(Ordering::Relaxed) {
             return Poll::Ready(Ok(()));
         }
-        Pin::new(&mut self.stdin).poll_read(context, buffer)
+        if self.current.position() == self.current.get_ref().len() as u64 {
+            // After the last frame this is empty, and reading nothing is the end of the input.
+            let frame = ready!(self.frames.poll_recv(context)).unwrap_or_default();
+            self.current = Cursor::new(frame);
+        }
+        Pin::new(&mut self.current).poll_read(context, buffer)
     }
 }

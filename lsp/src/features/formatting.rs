@@ -9,6 +9,10 @@ use crate::workspace::Workspace;
 pub(crate) fn edits(workspace: &Workspace, uri: &Url) -> Option<Vec<TextEdit>> {
     let project = workspace.project(uri)?;
     let source = project.entry().source();
+    // It may stand for bytes that the editor holds and could not send, which an edit would lose.
+    if source.text().contains(char::REPLACEMENT_CHARACTER) {
+        return None;
+    }
     let formatted = project.formatted().ok()?;
     if formatted == source.text() {
         return Some(Vec::new());

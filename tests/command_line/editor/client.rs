@@ -158,9 +158,19 @@ impl Editor {
 
     fn send(&mut self, mut message: Value) -> Result {
         message["jsonrpc"] = "2.0".into();
-        let body = message.to_string();
+        self.send_body(message.to_string().as_bytes())
+    }
+
+    /// Sends any bytes as the body of a message.
+    pub(super) fn send_body(&mut self, body: &[u8]) -> Result {
+        self.write(format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes())?;
+        self.write(body)
+    }
+
+    /// Sends bytes with no header.
+    pub(super) fn write(&mut self, bytes: &[u8]) -> Result {
         let input = self.server.stdin.as_mut().ok_or("its input is closed")?;
-        Ok(input.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?)
+        Ok(input.write_all(bytes)?)
     }
 
     fn place_cursor(&mut self, path: &str, text: &str) -> String {

@@ -2,6 +2,7 @@
 #![expect(clippy::indexing_slicing, reason = "a key that JSON lacks reads as null")]
 
 mod approval;
+mod bad_messages;
 mod client;
 mod code_actions;
 mod completion;
