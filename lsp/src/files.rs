@@ -12,6 +12,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use ignore::WalkBuilder;
 use synsema_compiler::SourceFile;
+use synsema_toolbox::search::{is_stray_file, is_volume_folder_link};
 
 pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -65,13 +66,22 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
 }
 
 /// The `.syn` files that `synsema check` finds under a folder.
-pub(crate) fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(crate) fn sources_under(folder: &Path) -> Vec<PathBuf> {
     let mut walk = WalkBuilder::new(folder);
     walk.standard_filters(false).git_ignore(true).parents(true).require_git(false);
     walk.filter_entry(|entry| {
         let name = entry.file_name();
-        name == ".lampson" || !name.as_encoded_bytes().starts_with(b".")
+        let is_hidden = name != ".lampson" && name.as_encoded_bytes().starts_with(b".");
+        !(is_hidden && entry.path().is_dir())
     });
-    let paths = walk.build().flatten().map(ignore::DirEntry::into_path);
-    paths.filter(|path| path.extension().is_some_and(|it| it == "syn"))
+    let mut found = Vec::new();
+    for entry in walk.build().flatten().filter(|entry| entry.depth() > 0) {
+        let path = entry.path();
+        if entry.path_is_symlink() && is_volume_folder_link(path) {
+            found.extend(sources_under(path));
+        } else if path.extension().is_some_and(|it| it == "syn") && !is_stray_file(path) {
+            found.push(entry.into_path());
+        }
+    }
+    found
 }

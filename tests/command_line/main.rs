@@ -18,6 +18,7 @@ mod https;
 mod line_ends;
 mod pseudo_terminal;
 mod running;
+mod searching;
 mod starved;
 
 use synsema_test_support::{Folder, Result};

@@ -55,6 +55,8 @@ pub use approval::{
     Review, Section, Status, Tone, ToolReview, ToolStatus, describe_ceiling,
 };
 pub use call::{MEMORY_BUDGET_BYTES, Offer, OfferedTool, TIME_BUDGET};
+#[doc(hidden)]
+pub use folder::search;
 pub use folder::{NewToolError, Obstacle, Snapshot, Suite, Tool, UnknownSuite};
 pub use model::{
     Actor, Answer, ApprovedTool, AuditFilter, CallError, CallStatus, Clock, Environment, Error,

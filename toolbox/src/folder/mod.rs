@@ -8,6 +8,7 @@ mod listing;
 mod names;
 mod new_tool;
 mod obstacle;
+pub mod search;
 mod snapshot;
 mod suite;
 mod tool;
