@@ -16,6 +16,7 @@ mod formatting;
 mod help;
 mod https;
 mod line_ends;
+mod messages;
 mod pseudo_terminal;
 mod running;
 mod searching;

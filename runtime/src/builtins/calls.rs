@@ -106,7 +106,10 @@ fn checked(function: &Function, parameter: &Parameter, given: &Map) -> Result<Va
 }
 
 fn has_type(value: &Value, declared: &str) -> bool {
-    value.type_name() == declared || matches!((value, declared), (Value::Secret(_), "text"))
+    match (value, declared) {
+        (Value::Secret(_), "text") | (Value::Decimal(_), "number") => true,
+        _ => value.type_name() == declared,
+    }
 }
 
 fn tool_spec(function: &Function, args: &Args) -> Result<Value> {
