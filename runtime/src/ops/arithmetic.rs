@@ -38,6 +38,12 @@ pub(crate) fn add_assign(left: &mut Value, right: &Value) -> Result<()> {
         (other, Value::Secret(_)) if joins_secret(other) => {
             *left = concat(&[left.clone(), right.clone()])?;
         }
+        // `text(x)` would give the display form of the bytes, and not the text that they hold.
+        (Value::Text(_), Value::Bytes(_)) | (Value::Bytes(_), Value::Text(_)) => {
+            let left = left.type_name();
+            let right = right.type_name();
+            fail!("Cannot add {left} and {right}: convert the bytes with decode(x) first")
+        }
         (Value::Text(_), _) | (_, Value::Text(_)) => {
             let left = left.type_name();
             let right = right.type_name();

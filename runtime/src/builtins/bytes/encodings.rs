@@ -37,10 +37,7 @@ fn read(text: &str, args: &Args) -> Result<Vec<u8>> {
     let encoding = encoding(args)?;
     let decoded = match encoding {
         "utf8" => return Ok(text.as_bytes().to_vec()),
-        "hex" => {
-            let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
-            HEXLOWER_PERMISSIVE.decode(digits.unwrap_or(text).as_bytes())
-        }
+        "hex" => HEXLOWER_PERMISSIVE.decode(hex_digits(text)?),
         "base64" if !text.len().is_multiple_of(4) => {
             fail!("bytes: invalid base64: its length, with padding, must be a multiple of 4")
         }
@@ -51,6 +48,23 @@ fn read(text: &str, args: &Args) -> Result<Vec<u8>> {
         _ => return Err(unsupported(args, encoding, "utf8")),
     };
     decoded.map_err(|fault| Error::new(format!("bytes: invalid {encoding}: {fault}")))
+}
+
+/// Hex text less its prefix. The decoder would call any text of odd length "invalid length",
+/// although the cause is often a line end after the digits.
+fn hex_digits(text: &str) -> Result<&[u8]> {
+    let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")).unwrap_or(text);
+    if let Some(offset) = digits.find(|character: char| !character.is_ascii_hexdigit()) {
+        let position = text.len() - digits.len() + offset;
+        fail!("bytes: invalid hex: the character at index {position} is not a hex digit");
+    }
+    if !digits.len().is_multiple_of(2) {
+        fail!(
+            "bytes: invalid hex: it has an odd number of digits, and each byte takes two; if it is \
+             a number, put a 0 before its first digit"
+        );
+    }
+    Ok(digits.as_bytes())
 }
 
 /// Base64 text less its padding, if that is well formed. Any other `=` stays, for the decoder to
