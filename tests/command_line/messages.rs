@@ -36,3 +36,59 @@ fn odd_hex_takes_a_leading_zero() -> Result {
     assert!(run(r"bytes('0xab\n', 'hex')")?.contains("index 4 is not a hex digit"));
     Ok(())
 }
+
+/// The `require` lines that a message quotes.
+fn advised_lines(message: &str) -> Vec<&str> {
+    message.split('`').filter(|piece| piece.starts_with("require ")).collect()
+}
+
+#[test]
+fn the_first_line_that_is_advised_lets_a_walk_finish() -> Result {
+    for (header, call) in [
+        ("require file.read('data/*')", "grep('data', 'rye')"),
+        ("", "grep('.', 'rye')"),
+        ("", "grep('data/old/a.txt', 'rye')"),
+        ("", "delete_dir('data', {'recursive': true})"),
+    ] {
+        for command in ["run", "check"] {
+            let source = format!("{header}\n{call}\n");
+            let folder = Folder::holding(&[("a.syn", &source), ("data/old/a.txt", "rye")])?;
+            let denied = folder.run(&[command, "a.syn"])?;
+            let message = denied.stdout + &denied.stderr;
+            let line = advised_lines(&message).into_iter().next().ok_or(message.clone())?;
+            folder.write("a.syn", format!("{line}\n{source}"))?;
+            assert_eq!(folder.run(&["run", "a.syn"])?.status, 0, "{message}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_single_star_that_falls_short_is_named() -> Result {
+    let read = "print(read_file('data/old/a.txt'))";
+    let with = |command, header: &str| {
+        session(command, &[("a.syn", &format!("{header}\n{read}")), ("data/old/a.txt", "rye")])
+    };
+    for header in ["require file.read('data/*')", "require file.read('*.txt')"] {
+        assert!(with("check", header)?.contains("`**` any depth"));
+        let message = with("run a.syn", header)?;
+        let lines = advised_lines(&message);
+        assert_eq!(lines.len(), 2, "{message}");
+        for line in lines {
+            assert_eq!(with("run a.syn", line)?, "rye\n(status 0)");
+        }
+    }
+    assert!(!with("run a.syn", "require file.read('other/*')")?.contains("any depth"));
+    Ok(())
+}
+
+#[test]
+fn a_require_in_a_test_is_said_to_grant_nothing() -> Result {
+    let source = "test 'rolls'\n    require random\n    random()\n";
+    let message = session("test a.syn", &[("a.syn", source)])?;
+    assert!(message.contains("a `require` inside a test grants nothing"), "{message}");
+    let followed = format!("{}\n{source}", advised_lines(&message).concat());
+    assert!(session("test a.syn", &[("a.syn", &followed)])?.ends_with("(status 0)"));
+    assert!(!run("random()")?.contains("inside a test"));
+    Ok(())
+}

@@ -147,6 +147,30 @@ impl Grant {
         })
     }
 
+    /// The grant of its one path and of all below it: `data/**` for `data`.
+    #[doc(hidden)]
+    pub fn with_all_below(&self, anchors: &Anchors) -> Option<Self> {
+        let scope = format!("{}/**", self.scope()?.trim_end_matches('/'));
+        Self::new(self.capability, Some(&scope), anchors).ok()
+    }
+
+    /// If its path ends in a name with `*`, the grant that matches that name at any depth:
+    /// `data/**` for `data/*`, and `**/*.csv` for `*.csv`.
+    #[doc(hidden)]
+    pub fn at_any_depth(&self, anchors: &Anchors) -> Option<Self> {
+        if !Capability::File.includes(self.capability) {
+            return None;
+        }
+        let scope = self.scope()?;
+        let (folder, name) = scope.split_at(scope.rfind('/').map_or(0, |slash| slash + 1));
+        let deeper = match name {
+            "*" => format!("{folder}**"),
+            _ if name != "**" && name.contains('*') => format!("{folder}**/{name}"),
+            _ => return None,
+        };
+        Self::new(self.capability, Some(&deeper), anchors).ok()
+    }
+
     /// The line that declares it: `require file.read("data/*")`.
     pub fn require_line(&self) -> String {
         format!("require {}", fmt::from_fn(|f| self.spell(f, self.capability.name())))

@@ -3,7 +3,8 @@
 //! Invariant: a `require` line is suggested only if the host ceiling would let it through. A model
 //! may be reading, and advice that cannot work sends it in circles.
 
-use synsema_bytecode::capability::Use;
+use synsema_bytecode::capability::{Grant, Use};
+use synsema_bytecode::catalog::{Attribute, Builtin};
 
 use super::Gate;
 use super::audit::ABOVE_HOST_CEILING;
@@ -48,6 +49,39 @@ impl Gate {
             (true, false) => Denial::AboveHost,
         }
     }
+
+    /// The error for [`Denial::Undeclared`], with a remark on each line that only seems to grant.
+    pub(super) fn undeclared_message(&self, builtin: &str, wanted: &Use) -> String {
+        let mut message = match self.grant_for_walk(builtin, wanted) {
+            Some(tree) => format!(
+                "Capability not granted: {wanted} — {}; if nothing below that path is used, `{}` \
+                 is enough",
+                how_to_declare(&tree.require_line()),
+                wanted.to_grant().require_line()
+            ),
+            None => Denial::Undeclared.message(wanted, true),
+        };
+        let mut deeper =
+            self.ceiling.grants().iter().filter_map(|it| it.at_any_depth(&self.anchors));
+        if let Some(deeper) = deeper.find(|grant| grant.covers(wanted)) {
+            let line = deeper.require_line();
+            message += &format!("; `*` matches one name in a folder, and `{line}` any depth");
+        }
+        if self.fixtures.is_some() {
+            message += "; a `require` inside a test grants nothing";
+        }
+        message
+    }
+
+    /// A builtin that walks a folder would get past a grant of the folder alone, and be denied again.
+    fn grant_for_walk(&self, builtin: &str, wanted: &Use) -> Option<Grant> {
+        let grant = wanted.to_grant();
+        let is_whole_tree = grant.scope()?.ends_with("**");
+        if is_whole_tree || !Builtin::named(builtin)?.has(Attribute::WalksFolder) {
+            return None;
+        }
+        grant.with_all_below(&self.anchors).filter(|tree| self.host.admits(tree))
+    }
 }
 
 impl Denial {
@@ -58,7 +92,7 @@ impl Denial {
             // Said even without advice, since no grant would help.
             Self::Protected => "the path is protected",
             _ if !gives_advice => return format!("Capability not granted: {wanted}"),
-            Self::Undeclared => &format!("to allow it, add `{line}` at the top of the program"),
+            Self::Undeclared => &how_to_declare(&line),
             Self::Undeclarable => "the program does not declare it, and its host does not offer it",
             Self::AboveHost => "it is above the host ceiling, which only the host can raise",
             Self::GrantAboveHost => &format!(
@@ -84,4 +118,8 @@ impl Denial {
             Self::Undeclared | Self::Undeclarable | Self::Layer(_) => "No matching grant found",
         }
     }
+}
+
+fn how_to_declare(line: &str) -> String {
+    format!("to allow it, add `{line}` at the top of the program")
 }

@@ -103,6 +103,9 @@ impl Gate {
         }
         // A supervised run answers a model, which should not be told how to widen the tool.
         let gives_advice = !self.mode.is_supervised();
+        if gives_advice && matches!(denial, Denial::Undeclared) {
+            return Error::new(self.undeclared_message(builtin, wanted));
+        }
         Error::new(denial.message(wanted, gives_advice))
     }
 }

@@ -2,14 +2,15 @@
 
 use std::cell::LazyCell;
 
-use synsema_bytecode::capability::{Anchors, Capability};
+use synsema_bytecode::capability::{Anchors, Capability, Grant};
+use synsema_bytecode::catalog::Attribute;
 use synsema_grammar::ast::StmtKind;
 
 use super::ceiling::Ceiling;
 use super::header::Header;
 use super::screening;
 use crate::check::{Kind, Subject};
-use crate::effects::{Effect, Effects};
+use crate::effects::{Effect, Effects, Scope};
 use crate::{Diagnostic, Fix, Project, Safety};
 
 rule! {
@@ -57,7 +58,7 @@ pub(super) fn find(
         }
     };
     let denied = effects.reachable().filter(is_uncovered).filter(is_mistake);
-    denied.map(|effect| report(project, header, effect)).collect()
+    denied.map(|effect| report(project, header, ceiling, effect)).collect()
 }
 
 fn is_call(project: &Project, effect: &Effect) -> bool {
@@ -71,10 +72,14 @@ fn is_in_test(project: &Project, effect: &Effect) -> bool {
         .is_some_and(|id| matches!(source.tree()[id].kind, StmtKind::Test { .. }))
 }
 
-fn report(project: &Project, header: &Header<'_>, effect: &Effect) -> Diagnostic {
+fn report(
+    project: &Project,
+    header: &Header<'_>,
+    ceiling: &Ceiling<'_>,
+    effect: &Effect,
+) -> Diagnostic {
     let entry = project.entry().path();
-    // With no anchors, `~` stays as it was written.
-    let wanted = effect.wanted(&Anchors::default()).map(|grant| grant.require_line());
+    let wanted = grant_to_add(effect).map(|grant| grant.require_line());
     let line = wanted.clone().unwrap_or_else(|| {
         format!("require {}(\"{}\")", effect.capability, placeholder(effect.capability))
     });
@@ -83,7 +88,10 @@ fn report(project: &Project, header: &Header<'_>, effect: &Effect) -> Diagnostic
     let message = format!("`{builtin}` will be denied without `{line}`{target}");
     let place = project.file(effect.file).place(effect.span);
     let error = Diagnostic::new(&MISSING_GRANT, place, message).remark("no grant covers this");
-    let help = format!("if it is meant, add that line to the header of `{entry}`");
+    let mut help = format!("if it is meant, add that line to the header of `{entry}`");
+    if needs_remark_on_depth(ceiling, effect) {
+        help += "; `*` matches one name in a folder, and `**` any depth";
+    }
     match wanted {
         Some(line) => error.help(help).fix(Fix::new(
             Safety::Widens,
@@ -92,6 +100,30 @@ fn report(project: &Project, header: &Header<'_>, effect: &Effect) -> Diagnostic
         )),
         None => error.help(format!("{help}, with the narrowest scope that will do")),
     }
+}
+
+fn grant_to_add(effect: &Effect) -> Option<Grant> {
+    // With no anchors, `~` stays as it was written.
+    let anchors = Anchors::default();
+    let grant = effect.wanted(&anchors)?;
+    if !effect.builtin.has(Attribute::WalksFolder) {
+        return Some(grant);
+    }
+    // With the folder alone, the walk would start and then be denied.
+    match effect.scope {
+        Scope::Below(_) => grant.at_any_depth(&anchors),
+        _ => grant.with_all_below(&anchors),
+    }
+}
+
+/// Whether the advice holds a `*`, or a line of the ceiling would do with `**` in place of its `*`.
+fn needs_remark_on_depth(ceiling: &Ceiling<'_>, effect: &Effect) -> bool {
+    if matches!(effect.scope, Scope::Below(_)) {
+        return true;
+    }
+    let grants = ceiling.lines.iter().filter_map(|line| line.grant.as_ref());
+    let mut deeper = grants.filter_map(|grant| grant.at_any_depth(&ceiling.anchors));
+    deeper.any(|grant| effect.may_use(&grant, &ceiling.anchors))
 }
 
 fn placeholder(capability: Capability) -> &'static str {
