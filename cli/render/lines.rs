@@ -22,11 +22,13 @@ pub(crate) fn runtime_error(error: &Error) -> String {
     format!("Runtime error: {}", visible(&line))
 }
 
-/// `message (FILE:LINE)`
+/// `message (FILE:LINE)`, and the test's own line if the failure is in a task that it calls.
 pub(crate) fn test_failure(error: &Error) -> String {
-    match error.location() {
-        Some(Location { file, line, .. }) => format!("{error} ({file}:{line})"),
-        None => error.to_string(),
+    let spell = |Location { file, line, .. }: &Location| format!("{file}:{line}");
+    let Some(place) = error.location().map(spell) else { return error.to_string() };
+    match error.outermost_location().map(spell) {
+        Some(caller) if caller != place => format!("{error} ({place}), called from {caller}"),
+        _ => format!("{error} ({place})"),
     }
 }
 

@@ -24,6 +24,7 @@ pub struct Error(Box<Details>);
 struct Details {
     cause: Cause,
     location: Option<Location>,
+    outermost_location: Option<Location>,
 }
 
 /// The kinds of [`Error`].
@@ -93,6 +94,12 @@ impl Error {
         self.0.location.as_ref()
     }
 
+    /// The operation of the test or the top level that led to [`Self::location`].
+    #[doc(hidden)]
+    pub fn outermost_location(&self) -> Option<&Location> {
+        self.0.outermost_location.as_ref()
+    }
+
     /// The status that a process which ends this way exits with.
     pub fn exit_status(&self) -> u8 {
         match self.0.cause {
@@ -114,6 +121,11 @@ impl Error {
         }
     }
 
+    /// Records a place that the error leaves. The last place given is the outermost, so it stays.
+    pub(crate) fn leave(&mut self, location: Option<Location>) {
+        self.0.outermost_location = location;
+    }
+
     /// Records where the error arose. The first place given is the innermost, so it stays.
     pub(crate) fn locate(&mut self, location: impl FnOnce() -> Option<Location>) {
         if self.0.location.is_none() {
@@ -125,7 +137,7 @@ impl Error {
 impl From<Cause> for Error {
     #[cold]
     fn from(cause: Cause) -> Self {
-        Self(Box::new(Details { cause, location: None }))
+        Self(Box::new(Details { cause, location: None, outermost_location: None }))
     }
 }
 

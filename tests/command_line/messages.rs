@@ -92,3 +92,22 @@ fn a_require_in_a_test_is_said_to_grant_nothing() -> Result {
     assert!(!run("random()")?.contains("inside a test"));
     Ok(())
 }
+
+#[test]
+fn a_failure_in_a_helper_shows_the_line_of_the_test_too() -> Result {
+    let helpers = "export task fresh(age)\n    assert(age < 2, 'stale')\n";
+    let tests = "use './helpers.syn' as expect\n\
+        task all_fresh(ages)\n    apply(ages, expect.fresh)\n\
+        test 'one'\n    expect.fresh(1)\n    expect.fresh(2)\n\
+        test 'many'\n    all_fresh([1, 2])\n\
+        test 'own'\n    assert(false, 'stale')\n";
+    let shown = session("test a.syn", &[("a.syn", tests), ("helpers.syn", helpers)])?;
+    for ending in [
+        "stale (helpers.syn:2), called from a.syn:6\n",
+        "stale (helpers.syn:2), called from a.syn:8\n",
+        "stale (a.syn:10)\n",
+    ] {
+        assert!(shown.contains(ending), "{shown}");
+    }
+    Ok(())
+}

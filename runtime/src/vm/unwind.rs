@@ -36,6 +36,7 @@ impl Vm<'_> {
             self.leave_sandboxes_beyond(0);
             clear(self.stack.get_mut(self.frame.base()..self.frame.end()).unwrap_or_default());
             if self.callers.len() <= floor {
+                error.leave(self.location());
                 return Err(error);
             }
             self.frame = self.callers.pop().ok_or_else(damaged)?;
