@@ -111,3 +111,32 @@ fn a_failure_in_a_helper_shows_the_line_of_the_test_too() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn options_by_position_are_fixed_into_a_call_that_works() -> Result {
+    let program = |call: &str| {
+        format!(
+            "require net('a.example')\ntest 'asks'\n    let url be 'https://a.example/'\n    \
+             test_response(url, {{'status': 201}})\n    assert_eq(({call}).status, 201)\n"
+        )
+    };
+    for (old, new) in [
+        ("http_get(url, {}, {}, 5)", "http_get(url, {}, {}, timeout = 5)"),
+        ("url |> http_get({}, ({}), (2) + 3)", "url |> http_get({}, ({}), timeout = (2) + 3)"),
+        (
+            "http('PUT', url, {}, {}, -- a, b\n 'rye', 5)",
+            "http('PUT', url, {}, {}, -- a, b\n body = 'rye', timeout = 5)",
+        ),
+        ("fetch(url, 'POST')", r#"fetch(url, {"method": 'POST'})"#),
+        (
+            "fetch(url, 'POST', {}, timeout = 5)",
+            r#"fetch(url, {"method": 'POST', "headers": {}, "timeout": 5})"#,
+        ),
+    ] {
+        let folder = Folder::holding(&[("a.syn", &program(old))])?;
+        let output = folder.shell("synsema check --fix --deny-warnings; synsema test a.syn")?;
+        assert_eq!(folder.read("a.syn")?, program(new));
+        assert_eq!(output.status, 0, "{output:?}");
+    }
+    Ok(())
+}

@@ -1,8 +1,8 @@
 //! Old names of builtins, and old ways to call them.
 
 use foldhash::HashSet;
-use synsema_bytecode::catalog::{Attribute, Builtin, HttpBuiltin};
-use synsema_grammar::ast::{Argument, ExprKind, Span, Tree};
+use synsema_bytecode::catalog::{Attribute, Builtin};
+use synsema_grammar::ast::Span;
 
 use super::Finding;
 use crate::{Diagnostic, Project, Safety};
@@ -10,8 +10,8 @@ use crate::{Diagnostic, Project, Safety};
 rule! {
     /// A builtin called by its old name, or a request whose options are given in an old way.
     ///
-    /// It still works, but with an old name each run writes a notice to standard error, which a
-    /// host may pass on to the model. `--fix` renames those that differ in nothing else.
+    /// It still works, but with an old name each run of a file writes a notice to standard error.
+    /// `--fix` renames those that differ in nothing else, and rewrites a request's options.
     ///
     /// The comment `-- allow(deprecated)` silences it, at the end of the line or alone above it.
     ///
@@ -24,9 +24,6 @@ rule! {
     /// ```
     DEPRECATED = "deprecated", program: Warning, tool: Warning
 }
-
-/// How many of a request's optional arguments a reader can tell apart by position.
-const MAX_OPTIONS_BY_POSITION: usize = 2;
 
 impl Project {
     /// A warning at the first use of each old name in each file.
@@ -69,22 +66,4 @@ pub(super) fn name(
 fn old_name(builtin: Builtin, new_name: &str, span: Span) -> Finding {
     let message = format!("`{}` is deprecated; use `{new_name}`", builtin.entry().name);
     Finding::new(&DEPRECATED, span, message)
-}
-
-/// A request with options by position that belong in a map or after their names.
-pub(super) fn call(tree: &Tree, builtin: Builtin, arguments: &[Argument]) -> Option<Finding> {
-    let Builtin::Http(request) = builtin else { return None };
-    let by_position = |position: usize| {
-        arguments.get(position).filter(|it| it.name.is_none()).map(|it| &tree[it.value])
-    };
-    if request == HttpBuiltin::Fetch {
-        let method = by_position(1).filter(|it| matches!(it.kind, ExprKind::Text(_)))?;
-        let finding = Finding::new(&DEPRECATED, method.span, "`fetch(url, method)` is deprecated");
-        return Some(finding.help("give a map of options, as in `{\"method\": \"POST\"}`"));
-    }
-    let position = usize::from(builtin.entry().arity.least) + MAX_OPTIONS_BY_POSITION;
-    let span = by_position(position)?.span;
-    let name = builtin.entry().parameters().nth(position)?.name;
-    let message = format!("giving `{name}` by position is deprecated");
-    Some(Finding::new(&DEPRECATED, span, message).help(format!("write `{name} = …`")))
 }

@@ -18,8 +18,7 @@ pub(super) struct Finding {
 struct Replacement {
     safety: Safety,
     title: String,
-    span: Span,
-    text: String,
+    edits: Vec<(Span, String)>,
 }
 
 impl Finding {
@@ -37,7 +36,12 @@ impl Finding {
 
     /// Offers to write `text` in place of `span`.
     pub(super) fn fix(self, safety: Safety, title: String, span: Span, text: &str) -> Self {
-        Self { fix: Some(Replacement { safety, title, span, text: text.to_owned() }), ..self }
+        self.fix_all(safety, title, vec![(span, text.to_owned())])
+    }
+
+    /// Offers to write each text in place of its span. The spans are in order.
+    pub(super) fn fix_all(self, safety: Safety, title: String, edits: Vec<(Span, String)>) -> Self {
+        Self { fix: Some(Replacement { safety, title, edits }), ..self }
     }
 
     /// Offers to write `text` in place of what the finding points at.
@@ -60,9 +64,9 @@ impl Finding {
         if let Some((span, remark)) = self.secondary {
             diagnostic = diagnostic.secondary(file.place(span), remark);
         }
-        if let Some(Replacement { safety, title, span, text }) = self.fix {
-            let edit = Edit::replace(file.place(span), &text);
-            diagnostic = diagnostic.fix(Fix::new(safety, title, [edit]));
+        if let Some(Replacement { safety, title, edits }) = self.fix {
+            let edits = edits.iter().map(|(span, text)| Edit::replace(file.place(*span), text));
+            diagnostic = diagnostic.fix(Fix::new(safety, title, edits));
         }
         diagnostic
     }

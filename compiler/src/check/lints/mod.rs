@@ -11,6 +11,7 @@ pub(super) mod lampson_signature;
 pub(super) mod lost_write;
 mod members;
 mod outside_test;
+mod request_options;
 mod silence;
 mod suggest;
 pub(super) mod tool_shape;

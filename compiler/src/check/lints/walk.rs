@@ -7,7 +7,7 @@ use synsema_grammar::ast::{ExprId, ExprKind, Node, StmtId, StmtKind, Tree};
 use super::implicit_result::final_statements;
 use super::lost_write::{Loop, Write};
 use super::suggest::Guesses;
-use super::{Finding, Members, deceptive_text, deprecated, unsupported};
+use super::{Finding, Members, deceptive_text, deprecated, request_options, unsupported};
 use crate::SourceFile;
 use crate::depth::Depth;
 use crate::resolve::{FunctionId, Meaning, Resolution, VariableId, bound_name};
@@ -16,6 +16,7 @@ pub(super) fn file(source: &SourceFile) -> (Vec<Finding>, Members) {
     let tree = source.tree();
     let names = source.resolution();
     let mut walk = Walk {
+        source,
         tree,
         names,
         findings: Vec::new(),
@@ -37,6 +38,7 @@ pub(super) fn file(source: &SourceFile) -> (Vec<Finding>, Members) {
 }
 
 pub(super) struct Walk<'a> {
+    pub(super) source: &'a SourceFile,
     pub(super) tree: &'a Tree,
     pub(super) names: &'a Resolution,
     pub(super) findings: Vec<Finding>,
@@ -125,7 +127,7 @@ impl<'a> Walk<'a> {
             ExprKind::Call { callee, arguments, .. } if !self.names.is_variant_pattern(id) => {
                 self.call(id, *callee, arguments);
                 if let Some(builtin) = self.builtin(*callee) {
-                    self.findings.extend(deprecated::call(self.tree, builtin, arguments));
+                    self.findings.extend(request_options::find(self.source, builtin, id));
                     self.around.is_meant_to_fail |=
                         builtin == Builtin::Calls(CallsBuiltin::AssertError);
                 }
