@@ -29,6 +29,9 @@ pub(crate) struct Check {
     /// Fail on warnings too
     #[arg(long)]
     deny_warnings: bool,
+    /// Fail on notes too
+    #[arg(long)]
+    deny_notes: bool,
     /// Leave out a rule; `synsema explain` lists them
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_named)]
     allow: Vec<&'static Rule>,
@@ -66,12 +69,13 @@ impl Check {
         }
         let mut options = check_options();
         options.lampson = self.lampson;
-        options.allow = self.allow;
+        options.notes = true;
+        options.allow = self.allow.clone();
         options.baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
 
         let fixed = if self.fix { fix(&survey, &options)? } else { 0 };
         let found = synsema_compiler::check(&survey.projects(), &options);
-        let ok = found.iter().all(|it| it.severity == Severity::Warning && !self.deny_warnings);
+        let ok = !found.iter().any(|finding| self.fails_on(finding));
 
         let mut out = BufWriter::new(io::stdout().lock());
         match self.format {
@@ -86,6 +90,14 @@ impl Check {
         }
         out.flush()?;
         Ok(ExitCode::from(u8::from(!ok)))
+    }
+
+    fn fails_on(&self, finding: &Diagnostic) -> bool {
+        match finding.severity {
+            Severity::Error => true,
+            Severity::Warning if finding.rule.is_note => self.deny_notes,
+            Severity::Warning => self.deny_warnings,
+        }
     }
 }
 
@@ -111,9 +123,13 @@ fn summarise(
     fixed: usize,
 ) -> io::Result<()> {
     let errors = found.iter().filter(|it| it.severity == Severity::Error).count();
-    let warnings = count(found.len() - errors, "warning");
+    let notes = found.iter().filter(|it| it.rule.is_note).count();
+    let warnings = count(found.len() - errors - notes, "warning");
     let errors = count(errors, "error");
     write!(out, "Checked {}: {errors}, {warnings}", count(files, "file"))?;
+    if notes > 0 {
+        write!(out, ", {}", count(notes, "note"))?;
+    }
     if fixed > 0 {
         write!(out, "; fixed {fixed}")?;
     } else if let fixable @ 1.. = found.iter().filter_map(Diagnostic::safe_fix).count() {

@@ -14,6 +14,7 @@ use super::excerpt::{Excerpt, sentence};
 pub(super) fn draw(out: &mut impl Write, diagnostic: &Diagnostic, colour: bool) -> io::Result<()> {
     let (kind, primary_colour) = match diagnostic.severity {
         Severity::Error => (ReportKind::Error, Color::Red),
+        Severity::Warning if diagnostic.rule.is_note => (ReportKind::Advice, Color::Cyan),
         Severity::Warning => (ReportKind::Warning, Color::Yellow),
     };
     let primary = &diagnostic.primary;
@@ -48,7 +49,11 @@ pub(super) fn draw(out: &mut impl Write, diagnostic: &Diagnostic, colour: bool) 
     let heading = |column| format!(" {}:{}:{column} ", visible(&primary.place.path), start.line);
     let drawn = heading(Excerpt::of(&primary.place).column());
     let real = heading(start.column);
-    let drawing = String::from_utf8_lossy(&drawing).replacen(&drawn, &real, 1);
+    let mut drawing = String::from_utf8_lossy(&drawing).replacen(&drawn, &real, 1);
+    // A kind with a name of our own would be coloured even where colour is off.
+    if diagnostic.rule.is_note {
+        drawing = drawing.replacen("Advice:", "Note:", 1);
+    }
     writeln!(out, "{}", super::defused(&drawing))
 }
 

@@ -20,7 +20,7 @@ pub(crate) fn annotation(out: &mut impl Write, diagnostic: &Diagnostic) -> io::R
     if start.line == end.line {
         position += &format!(",col={},endColumn={}", start.column, end.column);
     }
-    let level = diagnostic.severity.name();
+    let level = if diagnostic.rule.is_note { "notice" } else { diagnostic.severity.name() };
     let rule = diagnostic.rule.name;
     let message = data(&with_help(diagnostic));
     let command = format!("::{level} file={file},{position},title={rule}::{message}");

@@ -86,7 +86,7 @@ impl<'a> Finding<'a> {
         let end = place.end();
         Self {
             rule: diagnostic.rule.name,
-            severity: diagnostic.severity.name(),
+            severity: diagnostic.rule.level(diagnostic.severity),
             file: &place.path,
             line: start.line,
             column: start.column,

@@ -58,6 +58,7 @@ pub(crate) fn short(out: &mut impl Write, diagnostic: &Diagnostic) -> io::Result
     let place = &diagnostic.primary.place;
     let report = match diagnostic.severity {
         Severity::Error => codespan::Diagnostic::error(),
+        Severity::Warning if diagnostic.rule.is_note => codespan::Diagnostic::note(),
         Severity::Warning => codespan::Diagnostic::warning(),
     }
     .with_code(diagnostic.rule.name)

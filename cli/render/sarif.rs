@@ -37,7 +37,7 @@ fn descriptor(rule: &Rule) -> Value {
         "shortDescription": {"text": rule.summary()},
         "fullDescription": {"text": rule.summary()},
         "help": {"text": explanation, "markdown": explanation},
-        "defaultConfiguration": {"level": rule.in_tool.name()},
+        "defaultConfiguration": {"level": rule.level(rule.in_tool)},
     })
 }
 
@@ -48,7 +48,7 @@ fn result(diagnostic: &Diagnostic) -> Value {
     };
     json!({
         "ruleId": diagnostic.rule.name,
-        "level": diagnostic.severity.name(),
+        "level": diagnostic.rule.level(diagnostic.severity),
         "message": message(&with_help(diagnostic)),
         "locations": [{"physicalLocation": location(&diagnostic.primary.place)}],
         "relatedLocations": diagnostic.secondary.iter().enumerate().map(related).collect::<Value>(),

@@ -80,6 +80,7 @@ impl Workspace {
     pub(crate) fn check_options(&self) -> CheckOptions {
         let mut options = CheckOptions::default();
         options.working_directory = Some(self.base.clone());
+        options.notes = true;
         options.home = env::var("HOME").ok();
         options
     }

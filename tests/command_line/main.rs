@@ -17,6 +17,7 @@ mod help;
 mod https;
 mod line_ends;
 mod messages;
+mod notes;
 mod pseudo_terminal;
 mod running;
 mod searching;

@@ -25,8 +25,8 @@ fn the_page_of_rules_is_up_to_date() {
     for rule in Rule::all() {
         let name = rule.name;
         let summary = rule.summary();
-        let in_program = if rule.for_tools_only { "" } else { rule.in_program.name() };
-        let in_tool = rule.in_tool.name();
+        let in_program = if rule.for_tools_only { "" } else { rule.level(rule.in_program) };
+        let in_tool = rule.level(rule.in_tool);
         page += &format!("| [`{name}`](#{name}) | {summary} | {in_program} | {in_tool} |\n");
     }
     for rule in Rule::all() {

@@ -15,6 +15,9 @@ use crate::project::follow;
 pub struct CheckOptions {
     /// Also report what only stock Lampson misreads.
     pub lampson: bool,
+    /// Also report [notes](Rule::is_note). A caller that fails on every warning should leave this
+    /// off, since a later version may add notes.
+    pub notes: bool,
     /// Judge each project as a tool, whatever its folder is called and whatever it lacks.
     pub as_tools: bool,
     /// Rules to leave out.
@@ -30,6 +33,9 @@ pub struct CheckOptions {
 
 impl CheckOptions {
     pub(super) fn allows(&self, rule: &Rule) -> bool {
+        if rule.is_note && !self.notes {
+            return true;
+        }
         self.allow.iter().any(|allowed| allowed.name == rule.name)
     }
 

@@ -28,6 +28,9 @@ static RULES: &[&Rule] = &[
     &lints::lost_write::LOST_WRITE,
     &lints::implicit_result::IMPLICIT_RESULT,
     &super::ceiling_widened::CEILING_WIDENED,
+    &lints::or_default::OR_DEFAULT,
+    &lints::unfilled_hole::UNFILLED_HOLE,
+    &lints::length_field::LENGTH_FIELD,
 ];
 
 impl Rule {

@@ -5,24 +5,32 @@
 /// The comment holds a `synsema,wrong` block on which the rule fires, and a `synsema,right` block on
 /// which it does not. A block is the file `main.syn`, or `NAME.syn` if it opens with `-- NAME.syn`.
 /// A plain `synsema` block that opens so is a further file for both. They are checked with
-/// `--lampson`. Leave out `program:` if it judges only tools. List the rule in `check/rules.rs`.
+/// `--lampson`. Leave out `program:` if it judges only tools. Write `note` in place of both
+/// severities for a note. List the rule in `check/rules.rs`.
 macro_rules! rule {
     (
         $(#[doc = $explanation:literal])+
         $id:ident = $name:literal, program: $program:ident, tool: $tool:ident
     ) => {
-        rule!(@ $($explanation)+, $id, $name, $program, $tool, false);
+        rule!(@ $($explanation)+, $id, $name, $program, $tool, false, false);
     };
     ($(#[doc = $explanation:literal])+ $id:ident = $name:literal, tool: $tool:ident) => {
-        rule!(@ $($explanation)+, $id, $name, $tool, $tool, true);
+        rule!(@ $($explanation)+, $id, $name, $tool, $tool, true, false);
     };
-    (@ $($explanation:literal)+, $id:ident, $name:literal, $program:ident, $tool:ident, $only:literal) => {
+    ($(#[doc = $explanation:literal])+ $id:ident = $name:literal, note) => {
+        rule!(@ $($explanation)+, $id, $name, Warning, Warning, false, true);
+    };
+    (
+        @ $($explanation:literal)+, $id:ident, $name:literal, $program:ident, $tool:ident,
+        $only:literal, $is_note:literal
+    ) => {
         $(#[doc = $explanation])+
         pub(crate) static $id: $crate::Rule = $crate::Rule {
             name: $name,
             in_program: $crate::Severity::$program,
             in_tool: $crate::Severity::$tool,
             for_tools_only: $only,
+            is_note: $is_note,
             comment: concat!($($explanation, "\n"),+),
         };
     };
@@ -40,6 +48,9 @@ pub struct Rule {
     pub in_tool: Severity,
     /// Whether it judges only tools and their modules.
     pub for_tools_only: bool,
+    /// Whether its findings are notes, which matter less than warnings. They are reported only
+    /// under [`CheckOptions::notes`](crate::CheckOptions::notes), with [`Severity::Warning`].
+    pub is_note: bool,
     pub(crate) comment: &'static str,
 }
 
@@ -57,6 +68,12 @@ impl Rule {
             other => other,
         });
         lines.collect::<Vec<_>>().join("\n")
+    }
+
+    /// What users call a finding of this rule that has this severity: `note`, `warning` or `error`.
+    #[doc(hidden)]
+    pub fn level(&self, severity: Severity) -> &'static str {
+        if self.is_note { "note" } else { severity.name() }
     }
 
     fn lines(&self) -> impl Iterator<Item = &'static str> {

@@ -73,7 +73,8 @@ fn effects(project: &Project) -> Vec<Effect> {
 /// Findings are sorted by paths that depend on the working directory, so these go by file order.
 fn warnings(project: &Project, findings: &[Diagnostic]) -> Vec<Warning> {
     let mut by_path = HashMap::<&str, Vec<&Diagnostic>>::default();
-    for finding in findings.iter().filter(|finding| finding.severity == Severity::Warning) {
+    let is_warning = |it: &&Diagnostic| it.severity == Severity::Warning && !it.rule.is_note;
+    for finding in findings.iter().filter(is_warning) {
         by_path.entry(&finding.primary.place.path).or_default().push(finding);
     }
     let in_file = |file: &ProjectFile| {

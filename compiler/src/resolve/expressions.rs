@@ -2,6 +2,7 @@
 
 use synsema_grammar::ast::{Block, ExprId, ExprKind, Node};
 
+use super::holes::names_in_braces;
 use super::scopes::Resolver;
 
 impl Resolver<'_> {
@@ -9,6 +10,7 @@ impl Resolver<'_> {
         let tree = self.tree;
         self.depth.enter().run(|| match &tree[id].kind {
             ExprKind::Name(name) => self.refer(id, name),
+            ExprKind::Text(text) => self.note_names_in_text(id, text),
             ExprKind::Lambda { parameters, body } => self.function(Node::Expr(id), |this| {
                 let names: Vec<_> =
                     parameters.iter().map(|name| (&*name.text, name.span)).collect();
@@ -19,6 +21,15 @@ impl Resolver<'_> {
             _ => self.children(Node::Expr(id)),
         });
         self.depth.leave();
+    }
+
+    /// Such a mention reads nothing, so it captures no variable.
+    fn note_names_in_text(&mut self, id: ExprId, text: &str) {
+        for name in names_in_braces(text) {
+            if let Some(variable) = self.look_up(name).variables().next() {
+                self.result.named_in_text.entry(id).or_default().push(variable);
+            }
+        }
     }
 
     pub(super) fn children(&mut self, node: Node) {

@@ -8,6 +8,7 @@
 
 mod declarations;
 mod expressions;
+mod holes;
 mod patterns;
 mod scopes;
 mod statements;
@@ -127,6 +128,8 @@ pub(crate) struct Resolution {
     /// For each function, the outer variables that it needs, other than file-level ones.
     captures: Vec<Vec<VariableId>>,
     variant_patterns: HashSet<ExprId>,
+    /// For each quoted text, the variables in scope that it names in braces, if there are any.
+    named_in_text: HashMap<ExprId, Vec<VariableId>>,
     at_probe: Vec<VariableId>,
 }
 
@@ -177,6 +180,11 @@ impl Resolution {
     /// Whether a call in a pattern takes a variant apart, instead of computing a value.
     pub(crate) fn is_variant_pattern(&self, call: ExprId) -> bool {
         self.variant_patterns.contains(&call)
+    }
+
+    /// The variables in scope that a quoted text names in braces, once for each mention.
+    pub(crate) fn named_in_text(&self, text: ExprId) -> &[VariableId] {
+        self.named_in_text.get(&text).map_or(&[], Vec::as_slice)
     }
 
     /// Each name that certainly means a builtin.

@@ -214,7 +214,7 @@ impl<'t> Resolver<'t> {
     }
 
     /// What a name means here.
-    fn look_up(&self, name: &str) -> Reference {
+    pub(super) fn look_up(&self, name: &str) -> Reference {
         let mut maybe = Vec::new();
         let mut certain = None;
         for &id in self.visible.get(name).into_iter().flatten().rev() {

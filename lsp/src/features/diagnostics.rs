@@ -78,6 +78,7 @@ pub(crate) fn convert(workspace: &Workspace, finding: &synsema_compiler::Diagnos
         range: workspace.encoding.range(&place.source, place.span),
         severity: Some(match finding.severity {
             Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning if finding.rule.is_note => DiagnosticSeverity::INFORMATION,
             Severity::Warning => DiagnosticSeverity::WARNING,
         }),
         code: Some(NumberOrString::String(finding.rule.name.to_owned())),

@@ -136,3 +136,15 @@ fn closing_a_document_takes_its_findings_back() -> Result {
     assert_eq!(shown(&mut editor, "ping.syn")?, "");
     Ok(())
 }
+
+#[test]
+fn a_note_is_information_and_stays_out_of_the_manifest() -> Result {
+    let mut editor = Editor::start(&[])?;
+    editor.open("a.syn", "print([1].length)\n")?;
+    let found = editor.diagnostics("a.syn")?;
+    assert_eq!(found[0]["code"], "length-field");
+    assert_eq!(found[0]["severity"], 3);
+    let params = serde_json::json!({"uri": editor.uri("a.syn")});
+    assert_eq!(editor.request("synsema/manifest", params)?["warnings"].to_string(), "[]");
+    Ok(())
+}

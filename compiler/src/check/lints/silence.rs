@@ -1,23 +1,29 @@
 //! Comments such as `-- allow(unused-name)`, which silence a rule on one line.
 //!
-//! Invariant: a comment silences only the rules of tidiness. Whoever writes a tool writes its
-//! comments too, so no rule that protects the reviewer listens to them.
+//! Invariant: a comment silences only notes and the rules of tidiness. Whoever writes a tool
+//! writes its comments too, so no rule that protects the reviewer listens to them.
 
 use foldhash::HashSet;
 use synsema_grammar::line_ends;
 
 use super::Finding;
-use super::{deprecated, implicit_result, lost_write, unreachable, unused_name};
+use super::{
+    deprecated, implicit_result, length_field, lost_write, or_default, unfilled_hole, unreachable,
+    unused_name,
+};
 use crate::{Rule, SourceFile};
 
 const OPENING: &str = "-- allow";
 
-static SILENCEABLE: [&Rule; 5] = [
+static SILENCEABLE: [&Rule; 8] = [
     &deprecated::DEPRECATED,
     &unused_name::UNUSED_NAME,
     &unreachable::UNREACHABLE,
     &lost_write::LOST_WRITE,
     &implicit_result::IMPLICIT_RESULT,
+    &or_default::OR_DEFAULT,
+    &unfilled_hole::UNFILLED_HOLE,
+    &length_field::LENGTH_FIELD,
 ];
 
 /// Each line number, with the name of a rule that is silent there.

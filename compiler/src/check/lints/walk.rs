@@ -2,12 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 use synsema_bytecode::catalog::{Builtin, CallsBuiltin};
-use synsema_grammar::ast::{ExprId, ExprKind, Node, StmtId, StmtKind, Tree};
+use synsema_grammar::ast::{ExprId, ExprKind, Node, Span, StmtId, StmtKind, Tree};
 
 use super::implicit_result::final_statements;
 use super::lost_write::{Loop, Write};
 use super::suggest::Guesses;
-use super::{Finding, Members, deceptive_text, deprecated, request_options, unsupported};
+use super::{
+    Finding, Members, deceptive_text, deprecated, or_default, request_options, unsupported,
+};
 use crate::SourceFile;
 use crate::depth::Depth;
 use crate::resolve::{FunctionId, Meaning, Resolution, VariableId, bound_name};
@@ -26,6 +28,8 @@ pub(super) fn file(source: &SourceFile) -> (Vec<Finding>, Members) {
         last_reads: HashMap::default(),
         writes: Vec::new(),
         leaving: HashSet::default(),
+        length_reads: Vec::new(),
+        mentions_fmt: None,
         bound_names: None,
         guesses: Guesses::default(),
         depth: Depth::default(),
@@ -34,6 +38,7 @@ pub(super) fn file(source: &SourceFile) -> (Vec<Finding>, Members) {
     walk.find_unreachable(&tree.body);
     walk.find_lost_writes();
     walk.find_unused_names();
+    walk.find_length_fields();
     (walk.findings, walk.members)
 }
 
@@ -51,6 +56,10 @@ pub(super) struct Walk<'a> {
     pub(super) writes: Vec<Write>,
     /// The statements after which the next one never runs.
     pub(super) leaving: HashSet<StmtId>,
+    /// Each `object.length`: its span, the object, and the span of the field.
+    pub(super) length_reads: Vec<(Span, ExprId, Span)>,
+    /// Whether the file uses `fmt`, once that has been asked.
+    pub(super) mentions_fmt: Option<bool>,
     bound_names: Option<HashSet<&'a str>>,
     pub(super) guesses: Guesses,
     depth: Depth,
@@ -123,7 +132,17 @@ impl<'a> Walk<'a> {
     fn expression(&mut self, id: ExprId, parent: Option<Node>) {
         match &self.tree[id].kind {
             ExprKind::Name(name) => self.name(id, name, parent),
-            ExprKind::Member { object, field } => self.member(id, *object, field, parent),
+            ExprKind::Text(value) => self.quoted_text(id, value, parent),
+            ExprKind::Or(left, right) => {
+                let span = self.tree[id].span;
+                self.findings.extend(or_default::find(self.source, span, *left, *right));
+            }
+            ExprKind::Member { object, field } => {
+                if &*field.text == "length" && self.is_judged() {
+                    self.length_reads.push((self.tree[id].span, *object, field.span));
+                }
+                self.member(id, *object, field, parent);
+            }
             ExprKind::Call { callee, arguments, .. } if !self.names.is_variant_pattern(id) => {
                 self.call(id, *callee, arguments);
                 if let Some(builtin) = self.builtin(*callee) {

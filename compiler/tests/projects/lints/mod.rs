@@ -2,6 +2,7 @@
 
 mod calls;
 mod names;
+mod notes;
 mod text;
 mod tidiness;
 mod tools;
