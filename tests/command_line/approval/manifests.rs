@@ -44,6 +44,9 @@ fn an_edited_manifest_is_refused() -> Result {
         ("price.manifest.json", "data/*", "data/a", "its `ceiling` differs"),
         ("hello.manifest.json", "{", "{\"safe\": true,", "its `safe` differs"),
         ("hello.manifest.json", "{", "", "hello.manifest.json cannot be read"),
+        ("hello.manifest.json", "\"hash\": \"", "\"hash\": \"0", "its `hash` differs"),
+        ("hello.manifest.json", "hello.syn", "other.syn", "its `files` differs"),
+        ("hello.manifest.json", "version\": 1", "version\": 2", "has version 2"),
         ("toolbox.json", "\"digest\": \"", "\"digest\": \"0", "its `digest` differs"),
         ("toolbox.json", "version\": 1", "version\": 2", "has version 2"),
     ] {
@@ -97,6 +100,18 @@ fn a_folder_of_any_name_is_compiled_as_a_toolbox_if_it_holds_only_tools() -> Res
 fn the_stored_index_still_approves_its_files() -> Result {
     let shop = compiled()?;
     shop.folder.write("build/toolbox.json", repository_text("tests/stored/toolbox.json")?)?;
+    shop.run(APPROVE)?;
+    shop.assert_runs()
+}
+
+#[test]
+fn a_manifest_from_a_checker_that_saw_other_things_still_approves() -> Result {
+    let shop = compiled()?;
+    let path = "build/price.manifest.json";
+    let mut manifest: serde_json::Map<_, _> = serde_json::from_str(&shop.folder.read(path)?)?;
+    manifest.insert("effects".to_owned(), serde_json::json!([]));
+    manifest.remove("warnings");
+    shop.folder.write(path, serde_json::to_string(&manifest)?)?;
     shop.run(APPROVE)?;
     shop.assert_runs()
 }

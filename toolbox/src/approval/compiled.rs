@@ -13,10 +13,14 @@ use super::{Refusal, line_ends};
 use crate::folder::{INDEX_VERSION, Snapshot, Tool};
 use crate::model::HexDigest;
 
+/// What an approval rests on. The other keys describe the same files, and an older toolchain may
+/// have described them differently.
+const BINDING_KEYS: [&str; 3] = ["ceiling", "files", "hash"];
+
 /// What is wrong with a compiled file, worded to follow its name.
 type Mismatch = String;
 
-/// Refuses a folder that holds anything but what compiling these tools would write.
+/// Refuses a folder that holds anything but the manifests of these tools.
 pub(super) fn verify(folder: &Path, snapshot: &Snapshot, tools: &[Tool]) -> Result<(), Refusal> {
     let refuse = |name: &str, cause| Refusal::Compiled { file: folder.join(name), cause };
 
@@ -26,7 +30,7 @@ pub(super) fn verify(folder: &Path, snapshot: &Snapshot, tools: &[Tool]) -> Resu
     let manifests = fresh_manifests(tools);
     for (name, fresh) in &manifests {
         let stored = read(&folder.join(name)).map_err(|cause| refuse(name, cause))?;
-        compare(&stored, fresh).map_err(|cause| refuse(name, cause))?;
+        compare_manifest(&stored, fresh).map_err(|cause| refuse(name, cause))?;
     }
 
     let unlisted = |cause| refuse("", unreadable(cause));
@@ -102,10 +106,31 @@ fn file_only_in<'a>(index: &'a Value, other: &Value) -> Option<&'a str> {
     file.get("path")?.as_str()
 }
 
+fn compare_manifest(stored: &Value, fresh: &Value) -> Result<(), Mismatch> {
+    let known = Manifest::VERSION;
+    if let Some(version) = stored.get("manifest_version").and_then(Value::as_u64)
+        && version > known
+    {
+        return Err(format!("has version {version}, and this toolchain reads version {known}"));
+    }
+    // No older toolchain wrote a key that this one lacks, so such a key is an edit.
+    let stored_keys = stored.as_object().into_iter().flat_map(|object| object.keys());
+    let unknown_keys = stored_keys.map(String::as_str).filter(|key| fresh.get(key).is_none());
+    compare_keys(stored, fresh, BINDING_KEYS.into_iter().chain(unknown_keys))
+}
+
 /// Values are compared, not bytes, since a checkout may change line ends.
 fn compare(stored: &Value, fresh: &Value) -> Result<(), Mismatch> {
     let objects = [fresh, stored].into_iter().filter_map(Value::as_object);
-    for key in objects.flat_map(|object| object.keys()) {
+    compare_keys(stored, fresh, objects.flat_map(|object| object.keys()).map(String::as_str))
+}
+
+fn compare_keys<'a>(
+    stored: &Value,
+    fresh: &Value,
+    keys: impl Iterator<Item = &'a str>,
+) -> Result<(), Mismatch> {
+    for key in keys {
         if stored.get(key) != fresh.get(key) {
             return Err(format!("is stale or edited: its `{key}` differs from a fresh compile"));
         }
