@@ -110,7 +110,10 @@ fn load(file: &Path) -> Result<Program, Ending> {
     let source = source.map_err(|error| unreadable(name, error))?;
     let project = ManuallyDrop::new(Project::load(name, source, &Disk::default()));
     let program = synsema_compiler::compile(&project).map_err(Ending::NotLoaded)?;
-    render::notices(&project.deprecations());
+    // A host that pipes in the source joins both streams, and a notice would spoil the result.
+    if file != Path::new(STANDARD_INPUT) {
+        render::notices(&project.deprecations());
+    }
     Ok(program)
 }
 

@@ -140,3 +140,13 @@ fn options_by_position_are_fixed_into_a_call_that_works() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn only_a_run_of_a_file_mentions_an_old_name() -> Result {
+    let source = "print(replace_text('rye', 'r', 'b'))";
+    assert!(run(source)?.contains("deprecated"));
+    let piped = Folder::new()?.run_with_input(&["run", "-"], source)?;
+    assert_eq!(piped.stdout, "bye\n");
+    assert_eq!(piped.stderr, "");
+    Ok(())
+}
