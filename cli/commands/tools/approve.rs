@@ -41,7 +41,17 @@ impl Approve {
         let mut candidate = admin.candidate(&toolbox.settings().user).map_err(not_approved)?;
         self.apply_flags(&mut candidate).map_err(not_approved)?;
         if must_ask {
-            ask(&candidate, flags)?;
+            let review = candidate.review().map_err(not_approved)?;
+            question::show(&review.report(), flags)?;
+        }
+        // After the review, which may be long, so that they are on the screen with the question.
+        if self.lampson {
+            for warning in candidate.lampson_warnings() {
+                writeln!(io::stderr(), "warning: {}", defused(&visible(&warning)))?;
+            }
+        }
+        if must_ask && !question::is_yes("Approve", flags).map_err(not_approved)? {
+            return Err(not_approved("the answer was not `y`"));
         }
         let status =
             candidate.approve().map_err(|refusal| Failure::Refused(refusal.to_string()))?;
@@ -89,16 +99,6 @@ impl Approve {
         }
         Ok(())
     }
-}
-
-/// Shows the review, and fails unless the answer is yes.
-fn ask(candidate: &Candidate, flags: &ToolsFlags) -> Result<(), Failure> {
-    let review = candidate.review().map_err(not_approved)?;
-    question::show(&review.report(), flags)?;
-    if !question::is_yes("Approve", flags).map_err(not_approved)? {
-        return Err(not_approved("the answer was not `y`"));
-    }
-    Ok(())
 }
 
 fn not_approved(cause: impl Display) -> Failure {

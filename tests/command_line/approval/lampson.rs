@@ -60,3 +60,20 @@ fn a_folder_of_another_name_needs_lampsons_variable() -> Result {
     assert!(shop.folder.has(&record));
     Ok(())
 }
+
+#[test]
+fn a_policy_and_a_misread_signature_are_warned_of() -> Result {
+    let shop = Shop::new()?;
+    open_in_lampson(&shop)?;
+    assert_eq!(shop.approve("--lampson")?.stderr, "");
+
+    shop.write("policy.toml", "[callers.desk]\ntools = [\"hello\"]\n")?;
+    shop.write("hello.syn", super::HELLO.replace("hello()", "hello(name: text)"))?;
+    assert_eq!(shop.approve("")?.stderr, "");
+    let output = shop.approve("--lampson")?;
+    assert_eq!(output.status, 0);
+    for warning in ["warning: Lampson reads no policy", "hello.syn:2: ", "[lampson-signature]"] {
+        assert!(output.stderr.contains(warning), "{output:?}");
+    }
+    Ok(())
+}

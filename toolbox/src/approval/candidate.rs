@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::in_force::approval_without_apple_doubles;
-use super::lampson::{Draft, Lampson};
+use super::lampson::{Draft, Lampson, misread_signatures};
 use super::{Refusal, Review, Status, compiled};
 use crate::folder::{Snapshot, Tool, is_apple_double};
 use crate::model::{Actor, Approval, ApprovedTool, Error, HexDigest};
@@ -87,6 +87,22 @@ impl Candidate {
         }
         self.lampson_workspace = Some(self.lampson.workspace(self.snapshot.root())?);
         Ok(())
+    }
+
+    /// What will not work under stock Lampson as it does here, for the person to read before
+    /// approving. A line may quote a source, so it must be escaped for a terminal.
+    #[doc(hidden)]
+    pub fn lampson_warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.callers.is_some() {
+            warnings.push(
+                "Lampson reads no policy: the callers, masks and modes of `policy.toml` do not \
+                 apply to its calls"
+                    .to_owned(),
+            );
+        }
+        warnings.extend(self.tools.iter().flat_map(misread_signatures));
+        warnings
     }
 
     /// Records the approval, and gives the status of the files that were read.

@@ -3,15 +3,15 @@
 //! Invariant: no workspace is made here. A record that Lampson would not find approves nothing.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, slice};
 
-use synsema_compiler::Digest;
+use synsema_compiler::{CheckOptions, Digest, check};
 use tempfile::NamedTempFile;
 
 use super::Refusal;
-use crate::folder::{POLICY_FILE, USUAL_FOLDER};
+use crate::folder::{POLICY_FILE, Tool, USUAL_FOLDER};
 use crate::model::Environment;
 
 const RECORD: &str = "apptools_approved.json";
@@ -56,6 +56,23 @@ fn is_honoured(folder: &str) -> bool {
     let is_absolute = folder.starts_with('/') || folder.contains(':');
     let climbs = folder.split('/').any(|segment| segment == "..");
     !folder.is_empty() && !is_absolute && !climbs
+}
+
+/// A line for each thing that Lampson misreads in a tool's signature.
+pub(super) fn misread_signatures(tool: &Tool) -> Vec<String> {
+    let mut options = CheckOptions::default();
+    options.as_tools = true;
+    options.lampson = true;
+    let mut lines = Vec::new();
+    for finding in check(slice::from_ref(&tool.project), &options) {
+        let rule = finding.rule.name;
+        if rule == "lampson-signature" {
+            let place = &finding.primary.place;
+            let line = place.start().line;
+            lines.push(format!("{}:{line}: {} [{rule}]", place.path, finding.message));
+        }
+    }
+    lines
 }
 
 /// A record that is written out, and that Lampson does not see until it is published.

@@ -1,16 +1,18 @@
 //! Parameters that Lampson misreads.
 
 use synsema_grammar::ast::{Span, Task};
+use synsema_grammar::{Lexeme, lexemes};
 
 use super::Finding;
 use crate::{Safety, SourceFile};
 
 rule! {
-    /// A tool's parameter with a type, or with a default that holds `,` or `)`.
+    /// A tool's signature that Lampson misreads, so the model is offered the wrong arguments.
     ///
-    /// Stock Lampson cuts the parameters out of the source text at those characters, and takes a
-    /// type for part of the name, so the model is offered arguments that the task rejects. It is
-    /// reported only with `--lampson`.
+    /// Stock Lampson finds the first `export task NAME` in the source text, even in a comment or on
+    /// an earlier task of that name. It reads from the next `(` to the next `)`, and cuts that at
+    /// each comma. So it also misreads a type, a comment among the parameters, and a default that
+    /// holds `,` or `)`. This is reported only with `--lampson`.
     ///
     /// ```synsema,wrong
     /// intent: "Greets a customer."
@@ -27,7 +29,7 @@ rule! {
 }
 
 pub(super) fn find(source: &SourceFile, task: &Task) -> Vec<Finding> {
-    let mut found = Vec::new();
+    let mut found = Vec::from_iter(misread_text(source, task));
     for parameter in &task.parameters {
         let name = &parameter.name;
         if let Some(declared) = &parameter.declared_type {
@@ -47,4 +49,46 @@ pub(super) fn find(source: &SourceFile, task: &Task) -> Vec<Finding> {
         }
     }
     found
+}
+
+/// Whether the text that Lampson cuts out is anything but the task's parameters.
+fn misread_text(source: &SourceFile, task: &Task) -> Option<Finding> {
+    let heading = format!("export task {}", task.name.text);
+    let Some(first) = first_mention(source.text(), &heading) else {
+        let message = format!("Lampson looks for the text `{heading}`, and does not find it");
+        let finding = Finding::new(&LAMPSON_SIGNATURE, task.name.span, message);
+        return Some(finding.help("put one space between those words"));
+    };
+    let own = parameter_text(source.text(), task.name.span.end)?;
+    let read = parameter_text(source.text(), first.end)?;
+    if source.excerpt(read) != source.excerpt(own) {
+        let message = format!("Lampson reads the parameters after this first `{heading}`");
+        let finding = Finding::new(&LAMPSON_SIGNATURE, first, message)
+            .secondary(task.name.span, "this is the task that runs");
+        return Some(finding.help("remove or reword the earlier one"));
+    }
+    let (comment, _) = lexemes(source.text()).into_iter().find(|&(span, lexeme)| {
+        lexeme == Lexeme::Comment && (own.start..own.end).contains(&span.start)
+    })?;
+    let message = "Lampson takes this comment for part of the parameters";
+    Some(Finding::new(&LAMPSON_SIGNATURE, comment, message).help("move it above the task"))
+}
+
+/// The first place where `heading` stands, and is not the start of a longer name.
+fn first_mention(text: &str, heading: &str) -> Option<Span> {
+    let is_name_character = |it: char| it.is_alphanumeric() || it == '_';
+    text.match_indices(heading).find_map(|(start, _)| {
+        let end = start + heading.len();
+        if text.get(end..)?.starts_with(is_name_character) {
+            return None;
+        }
+        Some(Span { start: start as u32, end: end as u32 })
+    })
+}
+
+/// From the first `(` after `offset` to the next `)`.
+fn parameter_text(text: &str, offset: u32) -> Option<Span> {
+    let start = offset as usize + text.get(offset as usize..)?.find('(')?;
+    let end = start + text.get(start..)?.find(')')?;
+    Some(Span { start: start as u32, end: end as u32 })
 }

@@ -93,3 +93,27 @@ export task main(n)
       help: end with `give` and what the model should read
     "#);
 }
+
+#[test]
+fn the_signature_is_found_in_the_text_as_lampson_finds_it() {
+    let mut for_lampson = options();
+    for_lampson.lampson = true;
+    let findings = |start: &str| {
+        let source = format!("intent: \"Greets.\"\n{start}\n    give 1\n");
+        check_files(&[("main.syn", &source)], &for_lampson)
+    };
+    for (start, cause) in [
+        ("export task main(a, -- who\n        b)", "takes this comment"),
+        ("-- export task main(old)\nexport task main(a)", "after this first"),
+        ("export task main(old)\n    give 0\nexport task main(a)", "after this first"),
+        ("export  task main(a)", "does not find it"),
+    ] {
+        assert!(findings(start).contains(cause), "{start}");
+    }
+    for start in [
+        "-- Greets (kindly).\nexport task main(a = \"--\") -- who",
+        "-- export task main(a)\nexport task main(a)",
+    ] {
+        assert_eq!(findings(start), "", "{start}");
+    }
+}
