@@ -50,6 +50,8 @@ mod serve;
 
 mod shortcuts;
 
+#[doc(hidden)]
+pub use approval::lampson_tools_folder;
 pub use approval::{
     Candidate, Change, DiffLine, Escaped, FileReview, Item, Notice, Refusal, Report, ReportLine,
     Review, Section, Status, Tone, ToolReview, ToolStatus, describe_ceiling,

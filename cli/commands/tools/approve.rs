@@ -7,15 +7,18 @@ use std::process::ExitCode;
 
 use clap::Args;
 use synsema_bytecode::escape::visible;
-use synsema_toolbox::{Candidate, Refusal, State, Status};
+use synsema_toolbox::{Candidate, Refusal, State, Status, Toolbox};
 
-use super::{ToolsFlags, question};
+use super::{ToolsFlags, lampson_link, question};
 use crate::failure::Failure;
 use crate::render::{self, defused};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools approve")]
 pub(super) struct Approve {
+    /// A tool or a file, for a link named `lampson`. The whole toolbox is reviewed all the same
+    #[arg(hide = true)]
+    name: Option<String>,
     /// Approve without asking, if the toolbox has this digest
     #[arg(long, value_name = "DIGEST")]
     expect: Option<String>,
@@ -30,6 +33,9 @@ pub(super) struct Approve {
 impl Approve {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
         let toolbox = flags.toolbox()?;
+        if let Some(name) = &self.name {
+            accept_name(name, &toolbox)?;
+        }
         let must_ask = self.expect.is_none() && self.manifest.is_none();
         if must_ask && !question::can_ask(flags) {
             return Err(not_approved(
@@ -99,6 +105,17 @@ impl Approve {
         }
         Ok(())
     }
+}
+
+/// Lampson approves one file at a time. Here a name narrows nothing, and the person is told so.
+fn accept_name(name: &str, toolbox: &Toolbox) -> Result<(), Failure> {
+    lampson_link::require("tools approve NAME", "synsema tools approve")?;
+    if !lampson_link::names_a_file(&toolbox.snapshot(), name) {
+        return Err(not_approved(format!("the toolbox has no tool or source named `{name}`")));
+    }
+    let name = defused(&visible(name));
+    writeln!(io::stderr(), "note: an approval covers the whole toolbox, and not only `{name}`")?;
+    Ok(())
 }
 
 fn not_approved(cause: impl Display) -> Failure {

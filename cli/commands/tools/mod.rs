@@ -5,6 +5,7 @@
 mod approve;
 mod audit;
 mod call;
+mod lampson_link;
 mod new;
 mod permissions;
 mod plans;
@@ -41,6 +42,9 @@ enum Command {
     Test(test::Test),
     /// Show each tool's state, hash and ceiling, and whether the toolbox can run
     Status(status::Status),
+    /// As `status`, for a link named `lampson`
+    #[command(hide = true)]
+    List(status::Status),
     /// Review what changed in the toolbox, and approve exactly those bytes
     Approve(approve::Approve),
     /// Withdraw the approval, which stops every tool
@@ -71,6 +75,11 @@ impl Tools {
             Command::New(command) => command.execute(&self.flags),
             Command::Test(command) => command.execute(&self.flags),
             Command::Status(command) => command.execute(&self.flags),
+            Command::List(command) => {
+                lampson_link::require("tools list", "synsema tools status")?;
+                // A list is no verdict, so it succeeds even if the toolbox is stopped.
+                command.execute(&self.flags).map(|_| ExitCode::SUCCESS)
+            }
             Command::Plans(command) => command.execute(&self.flags),
             Command::Commit(command) => command.execute(&self.flags),
             Command::Undo(command) => command.execute(&self.flags),
@@ -99,6 +108,9 @@ impl ToolsFlags {
         }
         let here =
             env::current_dir().map_err(|cause| Failure::unreadable(Path::new("."), cause))?;
+        if lampson_link::is_in_use() {
+            return Ok(Some(lampson_link::tools_folder(&here)));
+        }
         Ok(Toolbox::nearest(&here))
     }
 

@@ -77,3 +77,27 @@ fn a_policy_and_a_misread_signature_are_warned_of() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_link_named_lampson_takes_lampsons_commands_and_its_variable() -> Result {
+    let mut shop = Shop::new()?;
+    let approve = format!("tools approve --expect {}", shop.field("/digest")?);
+    assert_eq!(shop.run("tools list")?.status, 2);
+    assert_eq!(shop.run(&format!("{approve} hello"))?.status, 2);
+
+    shop.folder.shell("ln -s \"$(command -v synsema)\" lampson; mv .lampson/tools kit")?;
+    assert_eq!(shop.folder.shell("./lampson tools list")?.status, 2);
+    shop.folder.set_variable("LAMPSON_TOOLS_DIR", "kit");
+    let lampson = |command: &str| shop.folder.shell(&format!("./lampson {command}"));
+    let list = lampson("tools list")?;
+    assert!(list.status == 0 && list.stdout.contains("file.read(data/*)"), "{list:?}");
+
+    assert_eq!(lampson(&format!("{approve} helo"))?.status, 1);
+    assert_eq!(shop.run("tools status --dir kit")?.status, 1);
+    for name in ["hello", "lib/tax.syn"] {
+        let output = lampson(&format!("{approve} {name}"))?;
+        assert!(output.stdout.starts_with("Approved 2 tools"), "{output:?}");
+        assert!(output.stderr.contains("covers the whole toolbox"), "{output:?}");
+    }
+    Ok(())
+}

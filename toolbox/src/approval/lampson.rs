@@ -30,8 +30,7 @@ impl Lampson {
             Some(named) if !named.is_empty() => named.into(),
             _ => user_home.join("lampson"),
         };
-        let chosen = variables.text("LAMPSON_TOOLS_DIR").filter(|folder| is_honoured(folder));
-        Self { home, tools_folder: chosen.unwrap_or(USUAL_FOLDER).to_owned() }
+        Self { home, tools_folder: lampson_tools_folder(variables).to_owned() }
     }
 
     /// Empties the record, so that Lampson runs none of this toolbox's tools.
@@ -49,6 +48,12 @@ impl Lampson {
         }
         Ok(workspace)
     }
+}
+
+/// Where Lampson looks for tools, from a project.
+pub fn lampson_tools_folder(variables: &Environment) -> &str {
+    let chosen = variables.text("LAMPSON_TOOLS_DIR").filter(|folder| is_honoured(folder));
+    chosen.unwrap_or(USUAL_FOLDER)
 }
 
 /// Lampson ignores a tools folder that could lie outside the project.

@@ -24,6 +24,7 @@ pub(crate) use diff::hunks;
 #[cfg(feature = "serve")]
 pub(crate) use in_force::approval_for;
 pub(crate) use lampson::Lampson;
+pub use lampson::lampson_tools_folder;
 pub use notice::Notice;
 pub(crate) use notice::require_approval;
 pub use refusal::Refusal;
