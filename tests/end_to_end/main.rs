@@ -7,6 +7,7 @@ mod bakery;
 mod builtin_names;
 mod callers;
 mod calling;
+mod commit_hook;
 mod documentation;
 mod formatting;
 mod lampson_wrapper;
