@@ -1,11 +1,14 @@
 //! Running a program's statements.
+//!
+//! Invariant: a statement that fails in SQLite spoils the transaction under way. One that is refused
+//! here never reached the database, and spoils nothing.
 
 use rusqlite::{Connection, Statement};
 
 use super::authorizer::{Kind, Phase};
-use super::transaction::ROLLED_BACK;
+use super::session::Fault;
 use super::{Database, Databases, values};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::value::Value;
 
 const TABLE_NAMES: &str = r"SELECT name FROM sqlite_schema
@@ -42,7 +45,13 @@ impl Databases<'_> {
             let connection = database.session.trusted();
             let mut rows_affected = 0;
             for (position, parameters) in batch.iter().enumerate() {
-                self.bind(statement, parameters)?;
+                if let Err(refusal) = self.bind(statement, parameters) {
+                    // The rows before this one have run, and half of a batch must not be kept.
+                    if position > 0 {
+                        database.note_failure(&refusal);
+                    }
+                    return Err(refusal);
+                }
                 // A batch is one step, however many rows it has.
                 if writes && position == 0 {
                     self.announce(database)?;
@@ -60,11 +69,12 @@ impl Databases<'_> {
 
     pub(crate) fn table_names(&self) -> Result<Vec<Value>> {
         let database = self.permitted()?;
-        read_table_names(database.session.trusted()).map_err(|fault| self.failed(fault))
+        self.require_sound_transaction(&database)?;
+        let names = read_table_names(database.session.trusted());
+        names.map_err(|fault| self.failed_in(&database, fault.into()))
     }
 
-    /// Compiles a statement for `work`, which is also told whether it writes. Any failure counts
-    /// against the transaction under way.
+    /// Compiles a statement for `work`, which is also told whether it writes.
     fn with_statement<T>(
         &self,
         text: &str,
@@ -72,24 +82,14 @@ impl Databases<'_> {
         work: impl FnOnce(&Database, &mut Statement, bool) -> Result<T>,
     ) -> Result<T> {
         let mut database = self.permitted()?;
-        let attempt = || {
-            // With the transaction gone, this statement would be committed on its own.
-            if database.has_lost_transaction() {
-                fail!("{}: {ROLLED_BACK}", self.builtin);
-            }
-            // A placeholder can answer a query. Any other statement needs the real file.
-            if database.is_placeholder && !self.leaves_no_trace(&database, text, rows)? {
-                self.materialise(&mut database)?;
-            }
-            let (mut statement, kind) = self.compile(&database, text, rows)?;
-            let writes = !statement.readonly() || kind == Kind::Optimize;
-            work(&database, &mut statement, writes)
-        };
-        let result = attempt();
-        if result.is_err() {
-            database.note_failure();
+        self.require_sound_transaction(&database)?;
+        // A placeholder can answer a query. Any other statement needs the real file.
+        if database.is_placeholder && !self.leaves_no_trace(&database, text, rows)? {
+            self.materialise(&mut database)?;
         }
-        result
+        let (mut statement, kind) = self.compile(&database, text, rows)?;
+        let writes = !statement.readonly() || kind == Kind::Optimize;
+        work(&database, &mut statement, writes)
     }
 
     /// Whether a statement changes neither the database nor its connection.
@@ -104,8 +104,10 @@ impl Databases<'_> {
         text: &str,
         rows: Rows,
     ) -> Result<(Statement<'d>, Kind)> {
-        let (statement, kind) =
-            database.session.compile(text).map_err(|fault| self.failed(fault))?;
+        let (statement, kind) = database.session.compile(text).map_err(|fault| match fault {
+            Fault::Refused(_) => self.failed(fault),
+            Fault::Sqlite(_) => self.failed_in(database, fault),
+        })?;
         // A pragma may echo its setting, and `ALTER` checks the table by a query of its own.
         if rows == Rows::Refused && kind == Kind::Other && statement.column_count() > 0 {
             fail!("{}: the statement gives rows; use sql for SELECT and RETURNING", self.builtin);
@@ -152,7 +154,14 @@ impl Databases<'_> {
         parameters: &[Value],
     ) -> Result<Vec<Value>> {
         let rows = database.session.during(Phase::Running, || values::rows(statement));
-        rows.map_err(|fault| self.failed(values::conceal(fault, parameters)))
+        rows.map_err(|fault| self.failed_in(database, values::conceal(fault, parameters)))
+    }
+
+    /// The error of a statement that reached the database, which spoils the transaction under way.
+    fn failed_in(&self, database: &Database, fault: Fault) -> Error {
+        let error = self.failed(fault);
+        database.note_failure(&error);
+        error
     }
 }
 

@@ -1,27 +1,28 @@
 //! Transactions and savepoints.
 //!
 //! Invariant: the levels here match SQLite's, since a program's own SQL can start or end none. The
-//! one exception is a failure at which SQLite rolls everything back, and then nothing more runs
-//! until the outermost level has ended.
+//! one exception is a failure at which SQLite rolls everything back. Once a statement has failed,
+//! nothing more runs until every level that the failure spoiled has ended.
+
+use std::cell::OnceCell;
 
 use super::{Database, Databases};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
-pub(super) const ROLLED_BACK: &str = "the transaction was rolled back, as a statement in it failed";
+const ROLLED_BACK: &str = "the transaction was rolled back, as a statement in it failed";
 
 /// One call of `sql_transaction`.
 #[derive(Default)]
 pub(super) struct Level {
-    has_failed: bool,
+    /// The error of the first statement that failed in it.
+    first_failure: OnceCell<String>,
 }
 
 impl Databases<'_> {
     /// Takes the write lock, or sets a savepoint if a transaction is under way.
     pub(crate) fn begin(&self) -> Result<()> {
         let mut database = self.permitted()?;
-        if database.has_lost_transaction() {
-            fail!("{}: {ROLLED_BACK}", self.builtin);
-        }
+        self.require_sound_transaction(&database)?;
         self.materialise(&mut database)?;
         // The lock is taken at once, since SQLite does not wait for it after a transaction has read.
         let start =
@@ -35,8 +36,15 @@ impl Databases<'_> {
     /// successes. Nothing is judged, so that no layer can keep a transaction open.
     pub(crate) fn end<T>(&self, outcome: Result<T>) -> Result<T> {
         let mut database = self.earliest()?;
-        let is_lost = database.has_lost_transaction();
-        let has_failed = database.levels.pop().is_none_or(|level| level.has_failed);
+        let soundness = self.require_sound_transaction(&database);
+        let first_failure =
+            database.levels.pop().and_then(|level| level.first_failure.into_inner());
+        // If SQLite has rolled everything back, the level above has failed for the same cause.
+        if let Some(cause) = first_failure
+            && database.has_lost_transaction()
+        {
+            database.note_failure(&Error::new(cause));
+        }
         let is_outermost = !database.is_in_transaction();
         if is_outermost {
             // The next transaction must ask the supervisor for itself.
@@ -56,9 +64,7 @@ impl Databases<'_> {
         let connection = database.session.trusted();
         let kept = outcome.and_then(|value| {
             // The program may have caught a statement's error, and half of its work must not stay.
-            if is_lost || has_failed {
-                fail!("{}: {ROLLED_BACK}", self.builtin);
-            }
+            soundness?;
             connection.execute_batch(keep).map_err(|fault| self.failed(fault))?;
             Ok(value)
         });
@@ -66,11 +72,24 @@ impl Databases<'_> {
         if kept.is_ok() || connection.is_autocommit() {
             return kept;
         }
-        if connection.execute_batch(undo).is_err() {
+        if let Err(fault) = connection.execute_batch(undo) {
             // The first error goes on unchanged, and the level above must not keep what is left.
-            database.note_failure();
+            database.note_failure(&self.failed(fault));
         }
         kept
+    }
+
+    /// Fails, naming the first cause, if the transaction under way can no longer be kept.
+    pub(super) fn require_sound_transaction(&self, database: &Database) -> Result<()> {
+        let Some(level) = database.levels.last() else { return Ok(()) };
+        if let Some(cause) = level.first_failure.get() {
+            fail!("{}: {ROLLED_BACK}: {cause}", self.builtin);
+        }
+        // With the transaction gone, the next statement would be committed on its own.
+        if database.has_lost_transaction() {
+            fail!("{}: {ROLLED_BACK}", self.builtin);
+        }
+        Ok(())
     }
 }
 
@@ -79,14 +98,15 @@ impl Database {
         !self.levels.is_empty()
     }
 
-    pub(super) fn note_failure(&mut self) {
-        if let Some(level) = self.levels.last_mut() {
-            level.has_failed = true;
+    /// Spoils the innermost level, if a transaction is under way.
+    pub(super) fn note_failure(&self, error: &Error) {
+        if let Some(level) = self.levels.last() {
+            level.first_failure.get_or_init(|| error.to_string());
         }
     }
 
     /// Whether SQLite has ended the transaction by itself, as `ON CONFLICT ROLLBACK` makes it do.
-    pub(super) fn has_lost_transaction(&self) -> bool {
+    fn has_lost_transaction(&self) -> bool {
         self.is_in_transaction() && self.session.trusted().is_autocommit()
     }
 }
