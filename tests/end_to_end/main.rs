@@ -25,5 +25,6 @@ mod secrets;
 mod shop;
 mod signed_calls;
 mod sqlite;
+mod sqlite_sharing;
 mod stored_store;
 mod tutorial;

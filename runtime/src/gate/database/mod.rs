@@ -194,8 +194,9 @@ impl<'a> Databases<'a> {
             Presence::Staged => self.announce_write(file)?,
             Presence::OnDisk => {}
         }
+        let locks = file.keep_locks()?;
         let session =
-            Session::on_disk(file, self.deadline()).map_err(|fault| self.failed(fault))?;
+            Session::on_disk(file, locks, self.deadline()).map_err(|fault| self.failed(fault))?;
         // Until the supervisor has heard of a write, nothing that SQLite does may be committed.
         session.hold_back(file.is_writable() && self.gate.mode.is_supervised());
         Ok(session)

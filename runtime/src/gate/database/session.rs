@@ -14,7 +14,7 @@ use synsema_bytecode::escape::visible;
 
 use super::authorizer::{Authorizer, Kind, Phase};
 use crate::error::{Error, Limit, Result};
-use crate::gate::files::DatabaseFile;
+use crate::gate::files::{DatabaseFile, LockKeeper};
 use crate::watch::count_sqlite_memory;
 
 /// The clock is read once in this many of SQLite's instructions.
@@ -26,6 +26,8 @@ const NO_LOG: u8 = 1;
 pub(super) struct Session {
     connection: Connection,
     shared: Arc<Mutex<Shared>>,
+    /// This comes after the connection, so that it is dropped after the connection has closed.
+    _locks: Option<LockKeeper>,
 }
 
 /// What SQLite's callbacks read and write.
@@ -43,14 +45,18 @@ pub(super) enum Fault {
 
 impl Session {
     /// Opens a file that exists. The flags leave out URIs.
-    pub(super) fn on_disk(file: &DatabaseFile, deadline: Option<Instant>) -> Result<Self, Fault> {
+    pub(super) fn on_disk(
+        file: &DatabaseFile,
+        locks: LockKeeper,
+        deadline: Option<Instant>,
+    ) -> Result<Self, Fault> {
         count_sqlite_memory();
         // The judged path has no link in it, so a link that is there now was put there since.
         let flags = flags(file.is_writable()) | OpenFlags::SQLITE_OPEN_NOFOLLOW;
         // The message would quote where a link leads.
         let connection = Connection::open_with_flags(file.real(), flags)
             .map_err(|_| Fault::Refused("unable to open database file"))?;
-        Self::guard(connection, deadline)
+        Ok(Self { _locks: Some(locks), ..Self::guard(connection, deadline)? })
     }
 
     /// Opens a database in memory, which starts with the bytes of a file, if there are any.
@@ -94,7 +100,7 @@ impl Session {
             };
             connection.progress_handler(STEPS_PER_DEADLINE_CHECK, Some(is_late))?;
         }
-        Ok(Self { connection, shared })
+        Ok(Self { connection, shared, _locks: None })
     }
 
     /// While this is set, SQLite rolls back whatever it would commit. That stops the few functions

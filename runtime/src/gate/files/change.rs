@@ -12,6 +12,7 @@ use rustix::fs::{self, AtFlags, Mode, OFlags};
 use rustix::io::Errno;
 
 use super::disk;
+use super::locks::Handle;
 use super::place::Place;
 use super::replace::{Attributes, NewFile, replace_file};
 
@@ -63,7 +64,7 @@ pub(super) fn apply(place: &Place, change: Change) -> io::Result<()> {
         Change::Append(content) => {
             let parent = make_parents(place)?;
             let access = OFlags::WRONLY | OFlags::APPEND | OFlags::CREATE;
-            disk::open_file(parent, name, access)?.write_all(content)?;
+            Handle::open(parent, name, access)?.write_all(content)?;
         }
         Change::MakeFolder => {
             let parent = make_parents(place)?;

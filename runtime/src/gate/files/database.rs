@@ -12,13 +12,11 @@ use synsema_bytecode::capability::NormalPath;
 
 use super::access::{Access, Files};
 use super::change::Change;
+use super::locks::{COMPANIONS, LockKeeper};
 use super::permit::Permit;
 use super::place::LastLink;
 use super::{disk, fault, staging};
 use crate::error::Result;
-
-/// What SQLite adds to a database's name for the files that it keeps beside it.
-const COMPANIONS: [&str; 3] = ["-journal", "-wal", "-shm"];
 
 /// A database's path that has been judged.
 #[derive(Clone)]
@@ -48,6 +46,12 @@ impl DatabaseFile {
 
     pub(in crate::gate) fn is_writable(&self) -> bool {
         self.access.writes()
+    }
+
+    /// Keeps the gate from dropping the locks of a connection that is about to be made.
+    pub(in crate::gate) fn keep_locks(&self) -> Result<LockKeeper> {
+        LockKeeper::new(&self.real)
+            .map_err(|cause| fault::cannot("open database", self.path(), &cause))
     }
 }
 

@@ -9,6 +9,7 @@
 //! - `refusals`: paths that no grant opens
 //! - `fault`: the wording of errors
 //! - `disk`: single operations on a name in an open folder
+//! - `locks`: closing a file without the loss of SQLite's locks
 //! - `replace`: giving a file new content
 //! - `open`: a file that is open for reading
 //! - `text`: that file, decoded
@@ -34,6 +35,7 @@ pub(crate) mod fault;
 mod handover;
 #[cfg(target_os = "linux")]
 mod lasting;
+mod locks;
 mod open;
 mod permit;
 mod place;
@@ -51,5 +53,6 @@ mod write;
 
 pub(crate) use access::Files;
 pub(super) use database::{DatabaseFile, Presence};
+pub(super) use locks::LockKeeper;
 pub(crate) use read::Info;
 pub(super) use stage::Stage;

@@ -2,11 +2,11 @@
 //!
 //! Invariant: it is a regular file, and its handle never leaves the gate.
 
-use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
 use super::fault;
+use super::locks::Handle;
 use crate::error::{Error, Result};
 
 pub(crate) struct OpenFile {
@@ -15,7 +15,7 @@ pub(crate) struct OpenFile {
 }
 
 pub(super) enum Content {
-    Disk(File),
+    Disk(Handle),
     Staged(Rc<Vec<u8>>),
 }
 

@@ -16,7 +16,8 @@ use std::time::SystemTime;
 use rustix::fs::{FileType, OFlags};
 use rustix::io::Errno;
 
-use super::disk::{self, Status};
+use super::disk::Status;
+use super::locks::Handle;
 use super::open::Content;
 
 /// Its entries, by their real paths.
@@ -106,7 +107,7 @@ impl Stage {
         parent: Option<BorrowedFd>,
         name: &OsStr,
     ) -> io::Result<Content> {
-        let open_on_disk = || disk::open_file(parent.ok_or(Errno::NOENT)?, name, OFlags::RDONLY);
+        let open_on_disk = || Handle::open(parent.ok_or(Errno::NOENT)?, name, OFlags::RDONLY);
         let entries = self.0.borrow();
         let Some(entry) = entries.get(real) else { return open_on_disk().map(Content::Disk) };
         match &entry.state {
@@ -115,7 +116,7 @@ impl Stage {
             State::Written(content) => Ok(Content::Staged(Rc::clone(content))),
             State::Appended { added, .. } => {
                 let mut whole = Vec::new();
-                open_on_disk()?.chain(added.as_slice()).read_to_end(&mut whole)?;
+                (&open_on_disk()?).chain(added.as_slice()).read_to_end(&mut whole)?;
                 Ok(Content::Staged(whole.into()))
             }
         }
