@@ -13,7 +13,7 @@ use std::process::Stdio;
 use rusqlite::Connection;
 use synsema_test_support::{Folder, status_of};
 
-use crate::shop::{assert_fails, assert_gives};
+use crate::shop::{Shop, assert_fails, assert_gives};
 
 const DATABASE: &str = ".lampson/tools/data/shop.db";
 const HEADER: &str = "require db(\"data/*\")\nrequire file(\"data/**\")";
@@ -108,4 +108,82 @@ fn the_companion_of_an_open_database_is_not_opened_as_a_database() {
     assert_fails(run("a.db", "a.db-shm"), 1, "with an open database");
     assert_fails(run("a.db-shm", "a.db"), 1, "with an open database");
     assert_gives(run("a.db", "b.db-shm"), "true");
+}
+
+/// Commits rows whose `n` add up to 0.
+fn fill(connection: &Connection) {
+    let rows = "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c LIMIT 200)
+        INSERT INTO stock SELECT 0, zeroblob(1000) FROM c";
+    connection.execute_batch(rows).unwrap();
+}
+
+/// Leaves the files as a writer would that was killed with part of its changes written.
+fn interrupt(folder: &Folder, connection: &Connection) {
+    connection.execute_batch("PRAGMA cache_size = 1; BEGIN; UPDATE stock SET n = 1").unwrap();
+    let files = ["", "-journal"].map(|ending| path(folder, ending));
+    let contents = files.clone().map(|file| fs::read(file).unwrap());
+    connection.execute_batch("ROLLBACK").unwrap();
+    assert!(contents[0] != fs::read(&files[0]).unwrap());
+    for (file, content) in files.iter().zip(contents) {
+        fs::write(file, content).unwrap();
+    }
+}
+
+/// A toolbox whose tool adds up `n` in a database, and whose test expects `total` in `shop.db`.
+fn reading_shop(total: u32) -> Shop {
+    let test = format!("\ntest \"adds\"\n    assert_eq(tool(\"data/shop.db\"), {total})");
+    let sum = r#"give sql("SELECT sum(n) AS total FROM stock")[0].total"#;
+    Shop::with(HEADER, "path", &[r#"db_open(path, "readonly")"#, sum, &test])
+}
+
+#[test]
+fn a_killed_transaction_neither_blocks_a_reader_nor_shows_in_a_test() {
+    let shop = reading_shop(0);
+    let connection = create(&shop.0, "delete");
+    fill(&connection);
+    interrupt(&shop.0, &connection);
+    let tested = shop.tools(&["test"]);
+    assert_eq!(tested.status, 0, "{tested:?}");
+    assert!(path(&shop.0, "-journal").exists());
+    assert_gives(shop.call(r#"{"path": "data/shop.db"}"#), "0");
+}
+
+#[test]
+fn a_reader_does_not_play_a_journal_into_a_protected_file() {
+    let shop = reading_shop(0);
+    let connection = create(&shop.0, "delete");
+    fill(&connection);
+    interrupt(&shop.0, &connection);
+    let protected = path(&shop.0, "").with_file_name(".git");
+    fs::rename(path(&shop.0, ""), &protected).unwrap();
+    fs::rename(path(&shop.0, "-journal"), protected.with_file_name(".git-journal")).unwrap();
+    let before = fs::read(&protected).unwrap();
+    assert_fails(shop.call(r#"{"path": "data/.git"}"#), 1, "a transaction was interrupted");
+    assert!(before == fs::read(&protected).unwrap());
+}
+
+#[test]
+fn a_reader_that_is_already_open_outlasts_a_killed_transaction() {
+    let sum = r#"sql("SELECT sum(n) AS total FROM stock")"#;
+    let in_transaction = format!("sql_transaction(() => {sum})");
+    for (query, expected) in
+        [(sum, "[{total: 0}]"), (&in_transaction, "[{total: 0}]"), ("sql_tables()[0]", "stock")]
+    {
+        let folder = Folder::new().unwrap();
+        let connection = create(&folder, "delete");
+        fill(&connection);
+        let open = r#"db_open("data/shop.db", "readonly")"#;
+        let kill = || interrupt(&folder, &connection);
+        assert_eq!(run_around(&folder, open, kill, &format!("print({query})")), expected);
+    }
+}
+
+#[test]
+fn a_test_sees_the_commits_in_a_write_ahead_log_and_no_more() {
+    let shop = reading_shop(7);
+    let connection = create(&shop.0, "wal");
+    connection.execute_batch("INSERT INTO stock VALUES (7, 0); PRAGMA cache_size = 1").unwrap();
+    connection.execute_batch("BEGIN; INSERT INTO stock VALUES (1, zeroblob(100000))").unwrap();
+    let tested = shop.tools(&["test"]);
+    assert_eq!(tested.status, 0, "{tested:?}");
 }

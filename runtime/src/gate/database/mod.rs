@@ -4,6 +4,7 @@
 //! in force, and a supervisor hears of a write to a file before it is made.
 
 mod authorizer;
+mod recovery;
 mod rehearsal;
 mod session;
 mod statement;
@@ -186,24 +187,26 @@ impl<'a> Databases<'a> {
     fn connect(&self, file: &DatabaseFile, presence: Presence) -> Result<Session> {
         let is_copied = self.gate.mode.is_rehearsal() || !file.is_writable();
         match presence {
-            Presence::Staged if is_copied => return self.copy_of(file),
-            Presence::OnDisk if self.gate.mode.is_rehearsal() => return self.copy_of(file),
+            Presence::Staged if is_copied => {
+                return self.in_memory(self.files.read_database(file)?, file.is_writable());
+            }
+            Presence::OnDisk if self.gate.mode.is_rehearsal() => {
+                return self.in_memory(self.committed_image(file)?, file.is_writable());
+            }
             Presence::Missing if is_copied => return self.in_memory(Vec::new(), true),
             Presence::Missing => self.files.create_database(file)?,
             // SQLite sees only the disk, so what is staged must get there first.
             Presence::Staged => self.announce_write(file)?,
             Presence::OnDisk => {}
         }
+        // Rolling back writes what the journal holds, so it must not reach a file that is protected.
+        let may_recover = !file.is_writable() && self.files.may_write_database(file);
         let locks = file.keep_locks()?;
-        let session =
-            Session::on_disk(file, locks, self.deadline()).map_err(|fault| self.failed(fault))?;
+        let session = Session::on_disk(file, locks, may_recover, self.deadline())
+            .map_err(|fault| self.failed(fault))?;
         // Until the supervisor has heard of a write, nothing that SQLite does may be committed.
         session.hold_back(file.is_writable() && self.gate.mode.is_supervised());
         Ok(session)
-    }
-
-    fn copy_of(&self, file: &DatabaseFile) -> Result<Session> {
-        self.in_memory(self.files.read_database(file)?, file.is_writable())
     }
 
     fn in_memory(&self, image: Vec<u8>, is_writable: bool) -> Result<Session> {

@@ -1,7 +1,7 @@
 //! Databases under the tests of a toolbox.
 //!
-//! Invariant: SQLite never opens a file there. It works on a copy in memory, which goes to the
-//! stage when it is closed, and so is discarded with the test's other writes.
+//! Invariant: SQLite never opens a program's file there. It works on a copy in memory, which goes
+//! to the stage when it is closed, and so is discarded with the test's other writes.
 
 use super::{Database, Databases, Origin};
 use crate::error::Result;

@@ -3,6 +3,7 @@
 //! Invariant: a program's text reaches SQLite only through [`Session::compile`], and the authorizer
 //! is in place before that.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -13,6 +14,7 @@ use rusqlite::{Batch, Connection, ErrorCode, MAIN_DB, OpenFlags, Statement, ffi}
 use synsema_bytecode::escape::visible;
 
 use super::authorizer::{Authorizer, Kind, Phase};
+use super::recovery::{is_hot_journal, with_recovery};
 use crate::error::{Error, Limit, Result};
 use crate::gate::files::{DatabaseFile, LockKeeper};
 use crate::watch::count_sqlite_memory;
@@ -26,6 +28,8 @@ const NO_LOG: u8 = 1;
 pub(super) struct Session {
     connection: Connection,
     shared: Arc<Mutex<Shared>>,
+    /// The file of a read-only connection, if a killed transaction may be rolled back in it.
+    recoverable: Option<PathBuf>,
     /// This comes after the connection, so that it is dropped after the connection has closed.
     _locks: Option<LockKeeper>,
 }
@@ -48,6 +52,7 @@ impl Session {
     pub(super) fn on_disk(
         file: &DatabaseFile,
         locks: LockKeeper,
+        may_recover: bool,
         deadline: Option<Instant>,
     ) -> Result<Self, Fault> {
         count_sqlite_memory();
@@ -56,7 +61,8 @@ impl Session {
         // The message would quote where a link leads.
         let connection = Connection::open_with_flags(file.real(), flags)
             .map_err(|_| Fault::Refused("unable to open database file"))?;
-        Ok(Self { _locks: Some(locks), ..Self::guard(connection, deadline)? })
+        let recoverable = if may_recover { Some(file.real().to_owned()) } else { None };
+        Ok(Self { _locks: Some(locks), ..Self::guard(connection, recoverable, deadline)? })
     }
 
     /// Opens a database in memory, which starts with the bytes of a file, if there are any.
@@ -72,16 +78,22 @@ impl Session {
             image.get_mut(LOG_VERSIONS).unwrap_or_default().fill(NO_LOG);
             connection.deserialize_read_exact(MAIN_DB, &*image, image.len(), !is_writable)?;
         }
-        Self::guard(connection, deadline)
+        Self::guard(connection, None, deadline)
     }
 
-    fn guard(mut connection: Connection, deadline: Option<Instant>) -> Result<Self, Fault> {
+    fn guard(
+        mut connection: Connection,
+        recoverable: Option<PathBuf>,
+        deadline: Option<Instant>,
+    ) -> Result<Self, Fault> {
         // Defensive mode refuses the SQL that can corrupt a file, such as a write to the schema.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
         // Sorting must not spill into a folder that no grant names, out of the budget's sight.
         connection.execute_batch("PRAGMA temp_store = MEMORY")?;
-        require_readable_schema(&connection)?;
+        if !with_recovery(recoverable.as_deref(), || has_readable_schema(&connection))? {
+            return Err(Fault::Refused("the database's schema is not valid UTF-8"));
+        }
 
         let shared = Arc::new(Mutex::new(Shared::default()));
         let state = Arc::clone(&shared);
@@ -100,7 +112,7 @@ impl Session {
             };
             connection.progress_handler(STEPS_PER_DEADLINE_CHECK, Some(is_late))?;
         }
-        Ok(Self { connection, shared, _locks: None })
+        Ok(Self { connection, shared, recoverable, _locks: None })
     }
 
     /// While this is set, SQLite rolls back whatever it would commit. That stops the few functions
@@ -142,10 +154,10 @@ impl Session {
     pub(super) fn during<T>(
         &self,
         phase: Phase,
-        work: impl FnOnce() -> rusqlite::Result<T>,
+        work: impl FnMut() -> rusqlite::Result<T>,
     ) -> Result<T, Fault> {
         lock(&self.shared).authorizer = Authorizer { phase, ..Authorizer::default() };
-        let result = work();
+        let result = with_recovery(self.recoverable.as_deref(), work);
         let authorizer = &mut lock(&self.shared).authorizer;
         authorizer.phase = Phase::Trusted;
         result.map_err(|cause| match authorizer.refusal {
@@ -161,12 +173,16 @@ impl Session {
 
     /// The bytes that the database would have as a file.
     pub(super) fn image(&mut self) -> Result<Vec<u8>, Fault> {
-        let pages: i64 = self.connection.query_row("PRAGMA page_count", [], |row| row.get(0))?;
-        if pages == 0 {
-            return Ok(Vec::new());
-        }
-        Ok(self.connection.serialize(MAIN_DB)?.to_vec())
+        Ok(image_of(&mut self.connection)?)
     }
+}
+
+pub(super) fn image_of(connection: &mut Connection) -> rusqlite::Result<Vec<u8>> {
+    let pages: i64 = connection.query_row("PRAGMA page_count", [], |row| row.get(0))?;
+    if pages == 0 {
+        return Ok(Vec::new());
+    }
+    Ok(connection.serialize(MAIN_DB)?.to_vec())
 }
 
 fn flags(is_writable: bool) -> OpenFlags {
@@ -179,17 +195,17 @@ fn flags(is_writable: bool) -> OpenFlags {
 }
 
 /// rusqlite panics at a name that is not UTF-8, which another program can have put in a file.
-fn require_readable_schema(connection: &Connection) -> Result<(), Fault> {
+fn has_readable_schema(connection: &Connection) -> rusqlite::Result<bool> {
     let mut definitions = connection.prepare("SELECT sql FROM sqlite_schema")?;
     let mut rows = definitions.raw_query();
     while let Some(row) = rows.next()? {
         // An index that SQLite made by itself has no definition.
         let Ok(definition) = row.get_ref(0)?.as_bytes() else { continue };
         if str::from_utf8(definition).is_err() {
-            return Err(Fault::Refused("the database's schema is not valid UTF-8"));
+            return Ok(false);
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
@@ -209,6 +225,11 @@ impl Fault {
             Self::Refused(refusal) => refusal.to_owned(),
             // Its display would repeat the whole text.
             Self::Sqlite(rusqlite::Error::SqlInputError { msg, .. }) => msg,
+            Self::Sqlite(cause) if is_hot_journal(&cause) => {
+                "a transaction was interrupted; a program that may write the database must open it \
+                 to roll that back"
+                    .to_owned()
+            }
             Self::Sqlite(cause) => match cause.sqlite_error() {
                 Some(error) if error.code == ErrorCode::OperationInterrupted => {
                     return Limit::Time.into();

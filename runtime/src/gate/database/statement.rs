@@ -70,8 +70,9 @@ impl Databases<'_> {
     pub(crate) fn table_names(&self) -> Result<Vec<Value>> {
         let database = self.permitted()?;
         self.require_sound_transaction(&database)?;
-        let names = read_table_names(database.session.trusted());
-        names.map_err(|fault| self.failed_in(&database, fault.into()))
+        let session = &database.session;
+        let names = session.during(Phase::Trusted, || read_table_names(session.trusted()));
+        names.map_err(|fault| self.failed_in(&database, fault))
     }
 
     /// Compiles a statement for `work`, which is also told whether it writes.

@@ -6,6 +6,7 @@
 
 use std::cell::OnceCell;
 
+use super::authorizer::Phase;
 use super::{Database, Databases};
 use crate::error::{Error, Result};
 
@@ -27,7 +28,9 @@ impl Databases<'_> {
         // The lock is taken at once, since SQLite does not wait for it after a transaction has read.
         let start =
             if database.is_in_transaction() { "SAVEPOINT level" } else { "BEGIN IMMEDIATE" };
-        database.session.trusted().execute_batch(start).map_err(|fault| self.failed(fault))?;
+        let session = &database.session;
+        let started = session.during(Phase::Trusted, || session.trusted().execute_batch(start));
+        started.map_err(|fault| self.failed(fault))?;
         database.levels.push(Level::default());
         Ok(())
     }

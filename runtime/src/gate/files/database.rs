@@ -3,20 +3,25 @@
 //! SQLite opens files by name, so this is the one place where a judged path leaves the gate's
 //! handles. It leaves with no link in it, and SQLite is told to follow none.
 
-use std::io;
+use std::io::ErrorKind::{InvalidFilename, NotFound};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 use synsema_bytecode::capability::NormalPath;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::access::{Access, Files};
 use super::change::Change;
-use super::locks::{COMPANIONS, LockKeeper};
+use super::locks::{COMPANIONS, Handle, LockKeeper};
 use super::permit::Permit;
-use super::place::LastLink;
+use super::place::{LastLink, Place};
 use super::{disk, fault, staging};
 use crate::error::Result;
+
+/// How often a copy is begun of a database that another program is writing.
+const COPY_ATTEMPTS: usize = 10;
 
 /// A database's path that has been judged.
 #[derive(Clone)]
@@ -32,6 +37,13 @@ pub(in crate::gate) enum Presence {
     Missing,
     Staged,
     OnDisk,
+}
+
+/// The files of a database at one moment.
+pub(in crate::gate) struct DiskCopy {
+    pub(in crate::gate) main: Vec<u8>,
+    /// The journal and the log, where they hold anything, each with the ending of its name.
+    pub(in crate::gate) companions: Vec<(&'static str, Vec<u8>)>,
 }
 
 impl DatabaseFile {
@@ -95,6 +107,29 @@ impl<'a> Files<'a> {
         self.permit_again(file)?.open_file()?.bytes()
     }
 
+    /// Copies a database that is on the disk, without taking a lock or making a file beside it.
+    pub(in crate::gate) fn copy_database(&self, file: &DatabaseFile) -> Result<DiskCopy> {
+        let permit = self.permit_again(file)?;
+        let failed = |cause| permit.cannot("copy database", &cause);
+        for _ in 0..COPY_ATTEMPTS {
+            let hash_before = xxh3_128(&permit.open_file()?.bytes()?);
+            let companions = read_companions(permit.place()).map_err(failed)?;
+            let main = permit.open_file()?.bytes()?;
+            // A journal or a log fits only the main file that it was read beside.
+            if xxh3_128(&main) == hash_before {
+                return Ok(DiskCopy { main, companions });
+            }
+        }
+        Err(failed(io::Error::other("another program keeps changing it")))
+    }
+
+    /// Whether the program could also have opened this database for writing.
+    pub(in crate::gate) fn may_write_database(&self, file: &DatabaseFile) -> bool {
+        let named = self.gate.host().working_directory.join(file.path());
+        self.may(Access::WriteDatabase, &file.real)
+            && !self.is_protected(Access::WriteDatabase, &named)
+    }
+
     /// Puts bytes on the stage in the file's place.
     pub(in crate::gate) fn stage_database(&self, file: &DatabaseFile, image: &[u8]) -> Result<()> {
         let failed = |cause| fault::cannot("close database", file.path(), &cause);
@@ -107,6 +142,26 @@ impl<'a> Files<'a> {
         self.revisit(&file.written, &file.real)
             .map_err(|cause| fault::cannot("open database", file.path(), &cause))
     }
+}
+
+fn read_companions(place: &Place) -> io::Result<Vec<(&'static str, Vec<u8>)>> {
+    let mut companions = Vec::new();
+    // SQLite builds the `-shm` file anew from the log.
+    for ending in ["-journal", "-wal"] {
+        let mut name = place.name.clone();
+        name.push(ending);
+        let handle = match Handle::open(place.parent()?, &name, OFlags::RDONLY) {
+            Ok(handle) => handle,
+            Err(cause) if matches!(cause.kind(), NotFound | InvalidFilename) => continue,
+            Err(cause) => return Err(cause),
+        };
+        let mut bytes = Vec::new();
+        (&handle).read_to_end(&mut bytes)?;
+        if !bytes.is_empty() {
+            companions.push((ending, bytes));
+        }
+    }
+    Ok(companions)
 }
 
 fn presence(permit: &Permit, may_create: bool) -> io::Result<Presence> {

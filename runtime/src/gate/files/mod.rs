@@ -52,7 +52,7 @@ mod walk;
 mod write;
 
 pub(crate) use access::Files;
-pub(super) use database::{DatabaseFile, Presence};
+pub(super) use database::{DatabaseFile, DiskCopy, Presence};
 pub(super) use locks::LockKeeper;
 pub(crate) use read::Info;
 pub(super) use stage::Stage;
