@@ -175,6 +175,24 @@ export task tool()
 }
 
 #[test]
+fn local_time_is_the_same_in_a_run_a_call_and_a_test() {
+    let query = r#"sql("SELECT time(0, 'unixepoch', 'localtime') AS t")[0].t"#;
+    let test = "\ntest \"local\"\n    assert_eq(tool(), \"09:00:00\")";
+    let body = [r#"db_open(":memory:")"#, &format!("give {query}"), test];
+    let mut shop = Shop::with(r#"require db(":memory:")"#, "", &body);
+    // A zone file as RFC 8536 lays it out: six counts, then its one offset and that offset's name.
+    let counts = [0_u32, 0, 0, 0, 1, 4].map(u32::to_be_bytes).concat();
+    let offset = (9_u32 * 3600).to_be_bytes();
+    let zone = [&b"TZif"[..], &[0; 16], &counts, &offset, b"\0\0JST\0"].concat();
+    shop.0.write("zones/Shop", zone).unwrap();
+    let zone_file = shop.0.path().join("zones/Shop");
+    shop.0.set_variable("TZ", &format!(":{}", zone_file.display()));
+    assert_gives(run_on(&shop.0, &[], &format!("print({query})")), "09:00:00");
+    assert_gives(shop.call("{}"), "09:00:00");
+    assert_eq!(shop.tools(&["test"]).status, 0);
+}
+
+#[test]
 fn the_workshop_runs_as_its_page_shows() {
     let folder = Folder::new().unwrap();
     folder.copy_from_repository("examples/workshop", ".").unwrap();

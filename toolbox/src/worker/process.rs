@@ -16,8 +16,10 @@ use super::protocol::{self, Hello, Job, Leave, Message};
 use super::{Launcher, WORKER_COMMAND, Worker};
 use crate::model::{CallError, Environment};
 
-/// Where the system keeps certificates. The worker's process has these, and a tool cannot read them.
-const SYSTEM_VARIABLES: [&str; 2] = ["SSL_CERT_FILE", "SSL_CERT_DIR"];
+/// What the libraries under the runtime read for themselves: the certificates, the time zone and the
+/// resolver's settings. The worker's process has these, and a tool cannot read them.
+const SYSTEM_VARIABLES: [&str; 6] =
+    ["SSL_CERT_FILE", "SSL_CERT_DIR", "TZ", "TZDIR", "LOCALDOMAIN", "RES_OPTIONS"];
 
 /// A worker keeps its own time. One that overstays by this much has stopped doing so.
 const GRACE: Duration = Duration::from_secs(2);

@@ -38,6 +38,11 @@ impl Gate {
         }
         // The pure profile has no file system.
         let Ok(files) = Files::new(self, "confinement") else { return rules };
+        if self.is_granted(Capability::Db) {
+            for path in system_files::for_sqlite() {
+                rules.insert(path, READ);
+            }
+        }
         for grant in self.ceiling.grants() {
             // The part before the first wildcard. A grant that is not about paths has none.
             let Some(fixed) = grant.fixed_path() else { continue };

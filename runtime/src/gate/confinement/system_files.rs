@@ -36,6 +36,25 @@ const CERTIFICATES: &[&str] = &[
     "/var/lib/ca-certificates",
 ];
 
+/// Where the C libraries look for a time zone by its name.
+const ZONE_FOLDERS: &[&str] = &["/etc/zoneinfo", "/share/zoneinfo", "/usr/share/zoneinfo"];
+
+/// The files and folders to leave readable when a program has a database. Without them SQLite reports
+/// no error: it seeds `random()` from the clock and the process id, and takes local time to be UTC.
+pub(super) fn for_sqlite() -> Vec<PathBuf> {
+    let mut zone_folders: Vec<_> = ZONE_FOLDERS.iter().map(PathBuf::from).collect();
+    zone_folders.extend(env::var_os("TZDIR").map(PathBuf::from));
+    let mut paths = vec![PathBuf::from("/dev/urandom"), PathBuf::from("/etc/localtime")];
+    if let Ok(zone) = env::var("TZ") {
+        // It is a name in one of the folders or an absolute path, and either may be a link.
+        let zone = zone.strip_prefix(':').unwrap_or(&zone);
+        let candidates = zone_folders.iter().map(|folder| folder.join(zone));
+        paths.extend(candidates.filter(|path| path.is_file()));
+    }
+    paths.extend(zone_folders);
+    paths
+}
+
 /// The files and folders to leave readable when a program has the network. Most systems have only
 /// some of them.
 pub(super) fn for_network() -> Vec<PathBuf> {

@@ -163,3 +163,12 @@ fn a_program_that_may_start_commands_is_not_confined() {
         assert!(start_a_command().unwrap().status.success());
     });
 }
+
+#[test]
+fn a_db_grant_leaves_sqlite_its_source_of_randomness() {
+    in_own_process(|| {
+        confine(host(), &["db=:memory:"]);
+        fs::File::open("/dev/urandom").unwrap();
+        assert_walled_off(fs::read("private/menu.txt"));
+    });
+}
