@@ -37,6 +37,26 @@ fn a_certificate_from_an_unknown_authority_fails() {
     assert!(printed.starts_with("0 ") && printed.contains("UnknownIssuer"), "{printed}");
 }
 
+#[test]
+fn a_call_finds_certificates_by_a_path_from_the_hosts_working_directory() {
+    for (variable, path) in [("SSL_CERT_FILE", "roots/a.pem"), ("SSL_CERT_DIR", "none:roots")] {
+        let port = serve_once();
+        let tool = format!(
+            r#"intent: "Asks."
+require net("post.localhost")
+export task ask()
+    give http_get("https://post.localhost:{port}/")["body"]
+"#
+        );
+        let files = [(".lampson/tools/ask.syn", &*tool), ("roots/a.pem", AUTHORITY)];
+        let mut folder = Folder::holding(&files).unwrap();
+        folder.set_variable(variable, path);
+        folder.approve().unwrap();
+        let output = folder.run(&["tools", "call", "ask"]).unwrap();
+        assert_eq!(output.stdout, "delivered\n", "{variable}: {output:?}");
+    }
+}
+
 /// What a program that trusts only `authority` prints after it asks the server, as `host`.
 fn visit(host: &str, authority: &str) -> String {
     let port = serve_once();

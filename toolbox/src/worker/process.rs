@@ -2,10 +2,11 @@
 //!
 //! Invariant: however a call ends, its worker has been killed and waited for once it is dropped.
 
-use std::ffi::OsString;
+use std::env;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, BufReader, BufWriter, ErrorKind, Read};
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -34,7 +35,7 @@ pub(crate) fn this_executable() -> PathBuf {
         return RUNNING_EXECUTABLE.into();
     }
     // Without a path, each call fails and says that no worker can be started.
-    std::env::current_exe().unwrap_or_default()
+    env::current_exe().unwrap_or_default()
 }
 
 /// Starts a new process for each job.
@@ -57,11 +58,15 @@ impl ProcessLauncher {
         if self.program == Path::new(RUNNING_EXECUTABLE) {
             command.arg0("synsema");
         }
+        command.env_clear();
+        for (name, value) in &self.system_variables {
+            let value = with_absolute_paths(name, value)
+                .map_err(|fault| io::Error::other(format!("{name}: {fault}")))?;
+            command.env(name, value);
+        }
         let child = command
             .arg(WORKER_COMMAND)
             .current_dir(&job.protected.toolbox)
-            .env_clear()
-            .envs(self.system_variables.iter().cloned())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -77,6 +82,19 @@ impl ProcessLauncher {
             output: BufReader::new(TimedPipe::new(output, deadline)?),
             timeout: job.timeout,
         })
+    }
+}
+
+/// A relative path starts from the host's working directory, and the worker's is the toolbox.
+fn with_absolute_paths(name: &str, value: &OsStr) -> io::Result<OsString> {
+    match name {
+        "SSL_CERT_FILE" | "TZDIR" if !value.is_empty() => Ok(path::absolute(value)?.into()),
+        "SSL_CERT_DIR" => {
+            let folders = env::split_paths(value).filter(|folder| !folder.as_os_str().is_empty());
+            let folders: Vec<_> = folders.map(path::absolute).collect::<io::Result<_>>()?;
+            env::join_paths(folders).map_err(io::Error::other)
+        }
+        _ => Ok(value.to_owned()),
     }
 }
 
