@@ -3,6 +3,7 @@
 //! Landlock knows no globs and cannot name what does not exist, so a grant opens whole folders.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use landlock::{
@@ -85,6 +86,7 @@ fn enforce(rules: Rules) -> Result<RulesetStatus, RulesetError> {
         .handle_access(AccessFs::from_all(VERSION))?
         .scope(Scope::Signal)?
         .create()?;
+    let mut handles = Vec::new();
     for (path, mut rights) in rules {
         // What cannot be reached needs no rule.
         let Ok(handle) = PathFd::new(&path) else { continue };
@@ -92,8 +94,12 @@ fn enforce(rules: Rules) -> Result<RulesetStatus, RulesetError> {
             // The kernel refuses a rule that gives a file the rights of a folder.
             rights &= AccessFs::from_file(VERSION);
         }
-        ruleset = ruleset.add_rule(PathBeneath::new(handle, rights))?;
+        ruleset = ruleset.add_rule(PathBeneath::new(&handle, rights))?;
+        handles.push(handle);
     }
     let status = ruleset.restrict_self()?;
+    // A rule is tied to an inode. A shared mount, such as Docker Desktop's, may give a folder a new
+    // one once nothing holds the folder open, so the handles last as long as the wall.
+    mem::forget(handles);
     Ok(status.ruleset)
 }

@@ -66,16 +66,22 @@ pub(super) fn for_network() -> Vec<PathBuf> {
     if let Some(folders) = env::var_os("SSL_CERT_DIR") {
         for folder in env::split_paths(&folders) {
             // Such a folder is usually made of links, which may lead anywhere.
-            paths.extend(files_in(&folder));
-            paths.push(folder);
+            let files = files_in(&folder);
+            paths.push(folder.canonicalize().unwrap_or(folder));
+            for file in files {
+                // Each rule keeps a descriptor open, and a folder may hold hundreds of these.
+                if !paths.iter().any(|allowed| file.starts_with(allowed)) {
+                    paths.push(file);
+                }
+            }
         }
     }
     paths
 }
 
-/// What cannot be listed is left out, since TLS cannot read it either.
+/// The real paths of a folder's files. What cannot be found is left out, as TLS cannot read it.
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     let Ok(entries) = fs::read_dir(folder) else { return Vec::new() };
-    let paths = entries.flatten().map(|entry| entry.path());
+    let paths = entries.flatten().filter_map(|entry| entry.path().canonicalize().ok());
     paths.filter(|path| path.is_file()).collect()
 }

@@ -172,3 +172,17 @@ fn a_db_grant_leaves_sqlite_its_source_of_randomness() {
         assert_walled_off(fs::read("private/menu.txt"));
     });
 }
+
+#[test]
+fn the_folder_of_each_rule_stays_open() {
+    in_own_process(|| {
+        confine(host(), &["file.read=data/*"]);
+        let is_open = |name: &str| {
+            let folder = env::current_dir().unwrap().join(name);
+            let mut targets = (0..64).flat_map(|fd| fs::read_link(format!("/proc/self/fd/{fd}")));
+            targets.any(|target| target == folder)
+        };
+        assert!(is_open("data"));
+        assert!(!is_open("private"));
+    });
+}
