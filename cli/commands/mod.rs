@@ -19,3 +19,4 @@ pub(crate) mod sha;
 mod tally;
 pub(crate) mod test;
 pub(crate) mod tools;
+mod wall_flag;

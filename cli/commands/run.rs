@@ -16,6 +16,7 @@ use synsema_runtime::{Budgets, Cause, Confinement, Error, Gate, Output, Watch};
 use super::budget_flags::BudgetFlags;
 use super::host_flags::HostFlags;
 use super::report::Record;
+use super::wall_flag::WallFlag;
 use crate::disk::{Disk, STANDARD_INPUT, STANDARD_INPUT_NAME, read_source};
 use crate::failure::{Failure, cannot_read};
 use crate::{render, stored};
@@ -33,6 +34,8 @@ pub(crate) struct Run {
     arguments: Vec<String>,
     #[command(flatten)]
     host: HostFlags,
+    #[command(flatten)]
+    wall: WallFlag,
     /// How to give the result
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
@@ -66,7 +69,8 @@ impl Run {
         let mut host = self.host.host()?;
         let audit = self.host.open_audit()?;
         host.audit = audit.clone();
-        host.confinement = Confinement::Ceiling;
+        host.confinement =
+            if self.wall.no_kernel_wall { Confinement::Waived } else { Confinement::Ceiling };
         host.args = self.arguments;
         if self.file == Path::new(STANDARD_INPUT) {
             // A terminal would go on giving lines after the end of the source.

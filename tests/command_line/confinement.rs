@@ -61,3 +61,26 @@ fn randomness_needs_no_file() -> Result {
     assert_eq!(printed("require random\nprint(length(random_bytes(5000)))")?, "5000\n");
     Ok(())
 }
+
+#[test]
+fn a_run_without_the_wall_is_audited_and_keeps_its_ceiling() -> Result {
+    let folder = Folder::holding(&[("main.syn", "read_file(\"main.syn\")")])?;
+    let waiver = r#""source":"--no-kernel-wall","reason":"absent""#;
+    let waived = folder.run(&["run", "--no-kernel-wall", "--audit", "json", "main.syn"])?.stderr;
+    assert!(waived.contains(waiver) && waived.contains("Capability not granted"), "{waived}");
+    assert!(!folder.run(&["run", "--audit", "json", "main.syn"])?.stderr.contains(waiver));
+    Ok(())
+}
+
+#[test]
+fn the_log_marks_each_call_that_ran_without_the_wall() -> Result {
+    let tool = "intent: \"Greets.\"\nexport task greet()\n    give \"hello\"\n";
+    let folder = Folder::holding(&[(".lampson/tools/greet.syn", tool)])?;
+    folder.approve()?;
+    assert_eq!(folder.run(&["tools", "call", "greet", "--no-kernel-wall"])?.stdout, "hello\n");
+    assert_eq!(folder.run(&["tools", "call", "greet"])?.stdout, "hello\n");
+    let log = folder.run(&["tools", "audit", "--json", "--event", "call"])?.stdout;
+    let marked: Vec<_> = log.lines().map(|entry| entry.contains("no_kernel_wall")).collect();
+    assert_eq!(marked, [true, false]);
+    Ok(())
+}

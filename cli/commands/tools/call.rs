@@ -9,6 +9,7 @@ use synsema_bytecode::escape::visible;
 use synsema_toolbox::{Answer, CallError, Identity, Output, Request};
 
 use super::ToolsFlags;
+use crate::commands::wall_flag::WallFlag;
 use crate::failure::Failure;
 use crate::render;
 
@@ -34,6 +35,8 @@ pub(super) struct Call {
     /// Change nothing: keep the changes as a plan, for `tools commit`
     #[arg(long)]
     preview: bool,
+    #[command(flatten)]
+    wall: WallFlag,
 }
 
 impl Call {
@@ -43,7 +46,7 @@ impl Call {
         request.ctx = self.ctx;
         request.caller = self.caller.map_or(Identity::Unnamed, Identity::Named);
         request.preview = self.preview;
-        let answer = flags.toolbox()?.calls().call(&request);
+        let answer = flags.toolbox_for_calls(&self.wall)?.calls().call(&request);
         report(&answer, flags)
     }
 }

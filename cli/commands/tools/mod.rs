@@ -22,6 +22,7 @@ use std::process::ExitCode;
 use clap::{Args, Subcommand};
 use synsema_toolbox::{Settings, Toolbox};
 
+use super::wall_flag::WallFlag;
 use crate::failure::{Failure, cannot_read};
 
 #[derive(Args)]
@@ -114,8 +115,19 @@ impl ToolsFlags {
         Ok(Toolbox::nearest(&here))
     }
 
-    /// Each command calls this once, so the environment is read once.
+    /// Each command opens its toolbox once, so the environment is read once.
     fn toolbox(&self) -> Result<Toolbox, Failure> {
+        self.open(Settings::from_process())
+    }
+
+    /// As [`Self::toolbox`], for a command that runs tools.
+    fn toolbox_for_calls(&self, wall: &WallFlag) -> Result<Toolbox, Failure> {
+        let mut settings = Settings::from_process();
+        settings.no_kernel_wall = wall.no_kernel_wall;
+        self.open(settings)
+    }
+
+    fn open(&self, settings: Settings) -> Result<Toolbox, Failure> {
         let folder = self.folder()?.ok_or_else(|| {
             Failure::Usage(format!(
                 "there is no `{}` here or above; name a toolbox with `--dir`, or start one with \
@@ -123,7 +135,7 @@ impl ToolsFlags {
                 Toolbox::FOLDER
             ))
         })?;
-        Toolbox::open_with(&folder, Settings::from_process())
+        Toolbox::open_with(&folder, settings)
             .map_err(|error| Failure::Usage(cannot_read(&folder, error)))
     }
 }

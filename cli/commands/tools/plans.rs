@@ -10,6 +10,7 @@ use synsema_bytecode::escape::visible;
 use synsema_toolbox::{Plan, PlanError, PlanId, Preview, Purpose};
 
 use super::{ToolsFlags, call, question};
+use crate::commands::wall_flag::WallFlag;
 use crate::failure::Failure;
 use crate::render;
 
@@ -26,6 +27,8 @@ pub(super) struct Plans {
 pub(super) struct Commit {
     #[command(flatten)]
     decision: Decision,
+    #[command(flatten)]
+    wall: WallFlag,
 }
 
 #[derive(Args)]
@@ -80,7 +83,7 @@ fn write_list(out: &mut impl Write, plans: &[Plan]) -> io::Result<()> {
 
 impl Commit {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        let admin = flags.toolbox()?.admin();
+        let admin = flags.toolbox_for_calls(&self.wall)?.admin();
         let decision = self.decision;
         let preview = admin.preview_commit(&decision.id);
         if let Some(cause) = decision.objection(preview, Purpose::Commit, flags)? {

@@ -10,6 +10,7 @@ use synsema_bytecode::escape::visible;
 use synsema_toolbox::{HttpError, Identity, SignedServer, StdioServer};
 
 use super::ToolsFlags;
+use crate::commands::wall_flag::WallFlag;
 use crate::failure::Failure;
 
 #[derive(Args)]
@@ -31,11 +32,13 @@ pub(super) struct Serve {
     /// The variable that holds the secret which the calls are signed with
     #[arg(long, value_name = "NAME", requires = "http")]
     secret_env: Option<String>,
+    #[command(flatten)]
+    wall: WallFlag,
 }
 
 impl Serve {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
-        let calls = flags.toolbox()?.calls();
+        let calls = flags.toolbox_for_calls(&self.wall)?.calls();
         if let (Some(address), Some(url), Some(secret_variable)) =
             (self.http, self.url, self.secret_env)
         {

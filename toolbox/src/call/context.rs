@@ -20,6 +20,7 @@ pub(crate) struct Context<'a> {
     /// The user that this process runs as.
     pub(crate) user: Actor,
     pub(crate) launcher: Box<dyn Launcher>,
+    pub(crate) no_kernel_wall: bool,
 }
 
 impl Context<'_> {

@@ -40,9 +40,14 @@ impl<'a> CallLog<'a> {
         self.record(Event::Refusal { reason: refusal.to_string() }).map_err(CallError::refused)
     }
 
-    pub(super) fn record_start(&mut self, arguments: &Value) -> Result<(), CallError> {
+    pub(super) fn record_start(
+        &mut self,
+        arguments: &Value,
+        no_kernel_wall: bool,
+    ) -> Result<(), CallError> {
         let arguments = if self.redactor.mask.is_active() { &Value::Null } else { arguments };
-        let event = self.redactor.event(Event::Call { arguments: arguments.clone() });
+        let event =
+            self.redactor.event(Event::Call { arguments: arguments.clone(), no_kernel_wall });
         let number = self.store.record(&self.subject, &event).map_err(CallError::refused)?;
         self.subject.call = Some(number);
         Ok(())

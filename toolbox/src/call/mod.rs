@@ -56,7 +56,7 @@ fn attempt(
             return Err(refusal);
         }
     };
-    log.record_start(&tool.arguments)?;
+    log.record_start(&tool.arguments, context.no_kernel_wall)?;
 
     let mut answer = supervision::run(context, request, &tool, &mut log);
     let is_safe_to_log = reply::mask(&mut answer, &mut log.redactor.mask);

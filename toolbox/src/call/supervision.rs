@@ -93,6 +93,7 @@ impl Supervisor<'_, '_> {
             caller_grants: self.tool.caller.written_grants(),
             protected: self.tool.protected.clone(),
             is_preview: planner::may_pend(self.tool),
+            no_kernel_wall: self.context.no_kernel_wall,
             timeout: TIME_BUDGET,
             max_memory_bytes: MEMORY_BUDGET_BYTES,
         };

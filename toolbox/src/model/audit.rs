@@ -46,6 +46,8 @@ pub(crate) enum Event {
     /// A call that is about to start. Under a mask its arguments are null, and follow later.
     Call {
         arguments: Value,
+        /// Whether the host has waived the kernel's wall.
+        no_kernel_wall: bool,
     },
     /// The arguments of a call under a mask, once the values to leave out of them are known.
     Arguments {

@@ -84,7 +84,9 @@ impl Redactor {
     pub(crate) fn event(&self, event: Event) -> Event {
         match event {
             Event::Refusal { reason } => Event::Refusal { reason: self.text(&reason) },
-            Event::Call { arguments } => Event::Call { arguments: self.json(arguments) },
+            Event::Call { arguments, no_kernel_wall } => {
+                Event::Call { arguments: self.json(arguments), no_kernel_wall }
+            }
             Event::Arguments { arguments } => Event::Arguments { arguments: self.json(arguments) },
             Event::Use { capability } => Event::Use { capability: self.text(&capability) },
             Event::Denial { capability } => Event::Denial { capability: self.text(&capability) },

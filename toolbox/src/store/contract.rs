@@ -37,7 +37,9 @@ pub(super) fn fill(store: &dyn Store) {
     store.approve(&sample_approval(), &[("stock.syn", b"give 1")], &USER).unwrap();
     for (tool, from) in [("stock", json!({"id": "c-1"})), ("refund", json!({"id": 2}))] {
         let subject = Subject { tool: Some(tool.into()), from: Some(from), ..Subject::default() };
-        store.record(&subject, &Event::Call { arguments: json!({}) }).unwrap();
+        store
+            .record(&subject, &Event::Call { arguments: json!({}), no_kernel_wall: false })
+            .unwrap();
     }
 }
 

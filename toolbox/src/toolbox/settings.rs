@@ -29,6 +29,8 @@ pub struct Settings {
     pub clock: Clock,
     /// A program that answers [`WORKER_COMMAND`](crate::worker::WORKER_COMMAND), such as `synsema`.
     pub worker: PathBuf,
+    /// Whether workers run without the kernel's wall. The audit log then says so of each call.
+    pub no_kernel_wall: bool,
 }
 
 impl Settings {
@@ -47,6 +49,7 @@ impl Settings {
             user: Actor::SystemUser(rustix::process::getuid().as_raw()),
             clock: Clock::new(SystemTime::now),
             worker: this_executable(),
+            no_kernel_wall: false,
         }
     }
 

@@ -64,6 +64,7 @@ impl Shared {
             variables,
             user: user.clone(),
             launcher: Box::new(ProcessLauncher::new(worker, variables)),
+            no_kernel_wall: self.settings.no_kernel_wall,
         })
     }
 

@@ -75,7 +75,8 @@ fn host(job: &Job, parent: &Parent) -> io::Result<Host> {
             items.iter().map(|item| parse_cap_item(item, &anchors)).collect();
         host.caller_grants = Some(grants.map_err(io::Error::other)?);
     }
-    host.confinement = Confinement::CeilingWithoutWrites;
+    host.confinement =
+        if job.no_kernel_wall { Confinement::Waived } else { Confinement::CeilingWithoutWrites };
     host.output = Output::Streamed;
     host.stdout = Box::new(parent.clone());
     host.stderr = Box::new(parent.clone());

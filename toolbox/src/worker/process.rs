@@ -203,6 +203,7 @@ mod tests {
             caller_grants: None,
             protected: Protected::of_folder(folder.path()),
             is_preview: false,
+            no_kernel_wall: false,
             timeout: Duration::from_secs(1),
             max_memory_bytes: 0,
         };

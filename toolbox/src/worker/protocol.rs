@@ -20,7 +20,7 @@ use synsema_runtime::{FileChange, Reveal, Spend, Step};
 use super::Protected;
 
 /// Raise this with any change to the types here, or to the runtime's types that they hold.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The first frame each way. Its form never changes, so any two versions can tell each other apart.
 #[derive(Serialize, Deserialize)]
@@ -67,6 +67,8 @@ pub(crate) struct Job {
     pub(crate) protected: Protected,
     /// Whether the call may end as a pending plan.
     pub(crate) is_preview: bool,
+    /// Whether the host has waived the kernel's wall.
+    pub(crate) no_kernel_wall: bool,
     pub(crate) timeout: Duration,
     pub(crate) max_memory_bytes: usize,
 }

@@ -59,7 +59,7 @@ impl Gate {
         let write = match self.host.confinement {
             // The process must still see what a change would remove.
             Confinement::CeilingWithoutWrites => AccessFs::ReadDir.into(),
-            Confinement::Off | Confinement::Ceiling => WRITE,
+            Confinement::Off | Confinement::Waived | Confinement::Ceiling => WRITE,
         };
         match capability {
             Capability::FileWrite => write,

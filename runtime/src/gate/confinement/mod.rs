@@ -35,6 +35,8 @@ pub enum Confinement {
     /// The ceiling less its right to write files, for a process that has another make its changes.
     /// The folder of a granted database can still be written.
     CeilingWithoutWrites,
+    /// Nothing, as with `--no-kernel-wall`. Unlike [`Off`](Self::Off), the audit stream records it.
+    Waived,
 }
 
 /// How much of the wall stands.
@@ -52,6 +54,11 @@ impl Gate {
         if self.host.confinement == Confinement::Off {
             return Ok(());
         }
+        // The entry is the runtime's own, so it names no line of the program.
+        self.site = None;
+        if self.host.confinement == Confinement::Waived {
+            return self.record(Origin::Runtime, "--no-kernel-wall", &"confinement", Ok(&"absent"));
+        }
         // No rule lets the env file be read later, so it is read now.
         if self.is_granted(Capability::Env) || self.is_granted(Capability::Secret) {
             self.env_file();
@@ -65,8 +72,6 @@ impl Gate {
             Wall::Partial => "partial",
             Wall::Absent => "absent",
         };
-        // The entry is the runtime's own, so it names no line of the program.
-        self.site = None;
         self.record(Origin::Runtime, "kernel", &"confinement", Ok(&extent))
     }
 

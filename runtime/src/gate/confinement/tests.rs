@@ -186,3 +186,12 @@ fn the_folder_of_each_rule_stays_open() {
         assert!(!is_open("private"));
     });
 }
+
+#[test]
+fn a_wall_that_the_host_waived_stops_nothing() {
+    in_own_process(|| {
+        let host = Host { confinement: Confinement::Waived, ..host() };
+        assert_eq!(confine(host, &["file.read=data/*"]), "absent");
+        fs::read("private/menu.txt").unwrap();
+    });
+}

@@ -105,6 +105,7 @@ impl Shop {
             state_folder: self.store.path().parent().unwrap().canonicalize().unwrap(),
             variables: &self.variables,
             user: Actor::SystemUser(1),
+            no_kernel_wall: false,
             launcher: Box::new(Scripted {
                 script: script.into(),
                 leaves: Arc::clone(&self.leaves),

@@ -66,7 +66,10 @@ fn details(event: &Event) -> Value {
             json!({"digest": digest, "tools": tool_records(tools)})
         }
         Event::Refusal { reason } => json!({"reason": reason}),
-        Event::Call { arguments } | Event::Arguments { arguments } => {
+        Event::Call { arguments, no_kernel_wall: true } => {
+            json!({"arguments": arguments, "no_kernel_wall": true})
+        }
+        Event::Call { arguments, no_kernel_wall: false } | Event::Arguments { arguments } => {
             json!({"arguments": arguments})
         }
         Event::Use { capability } | Event::Denial { capability } => {
