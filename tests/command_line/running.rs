@@ -74,3 +74,19 @@ fn a_glob_of_test_files_has_one_summary() -> Result {
     ");
     Ok(())
 }
+
+#[test]
+fn a_tilde_that_no_shell_expanded_is_named_and_makes_no_folder() -> Result {
+    let program = "require spend(\"EUR\")\nspend(1, \"EUR\", \"rye\")";
+    for (variable, path) in [("SYNSEMA_AUDIT_DIR", "audit"), ("SYNSEMA_ENV_FILE", "shop.env")] {
+        let mut folder = Folder::holding(&[("main.syn", program), ("shop.env", "")])?;
+        folder.set_variable(variable, &format!("~/{path}"));
+        let stderr = folder.run(&["run", "main.syn"])?.stderr;
+        assert!(stderr.contains("no shell expanded the `~`"), "{stderr}");
+        assert!(!folder.has("~"));
+
+        folder.set_variable(variable, path);
+        assert_eq!(folder.run(&["run", "main.syn"])?.stderr, "");
+    }
+    Ok(())
+}

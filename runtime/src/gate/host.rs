@@ -9,6 +9,9 @@ use synsema_bytecode::capability::{Anchors, CapabilityError, Grant, parse_cap_se
 
 use super::{Audit, Confinement, Supervisor};
 
+/// The cause and the remedy when a host's path starts with `~`, as one from a JSON file may.
+pub(super) const UNEXPANDED_TILDE: &str = "no shell expanded the `~`; give the full path";
+
 /// The surroundings of a run, and the limits that it sets on the program.
 #[non_exhaustive]
 pub struct Host {

@@ -13,6 +13,7 @@ use std::time::SystemTime;
 use synsema_bytecode::escape::visible;
 
 use super::Host;
+use super::host::UNEXPANDED_TILDE;
 use crate::error::{Error, Result};
 
 pub(super) struct Ledger {
@@ -73,6 +74,13 @@ fn open_file(host: &Host, act: &str) -> io::Result<File> {
     } else {
         return Err(io::Error::other("neither SYNSEMA_AUDIT_DIR nor HOME is set"));
     };
+    // Taken as written, it would make a folder named `~` in the working directory.
+    if folder.starts_with('~') {
+        let folder = visible(&folder);
+        let cause =
+            format!("its folder is `{folder}`, and {UNEXPANDED_TILDE} in SYNSEMA_AUDIT_DIR");
+        return Err(io::Error::other(cause));
+    }
     let folder = host.working_directory.join(folder);
     // The lines name secrets and amounts, so only their owner may read them.
     DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;

@@ -9,6 +9,7 @@ use synsema_bytecode::capability::{Capability, Use};
 use synsema_bytecode::escape::visible;
 
 use super::env_file::{self, Entries};
+use super::host::UNEXPANDED_TILDE;
 use super::{EnvFile, Gate};
 use crate::error::{Error, Result};
 
@@ -55,6 +56,12 @@ impl Gate {
             Ok(bytes) => env_file::parse(&bytes, |line, warning| {
                 self.warn(&format!("{name}:{line}: {warning}"));
             }),
+            Err(fault)
+                if fault.kind() == ErrorKind::NotFound && name.to_string().starts_with('~') =>
+            {
+                self.warn(&format!("cannot read the env file {name}: {UNEXPANDED_TILDE}"));
+                Entries::new()
+            }
             Err(fault) => {
                 // Python's virtual environments are often folders called `.env`.
                 let is_absent =
