@@ -14,7 +14,7 @@ use super::change::{self, Change};
 use super::disk::Status;
 use super::open::OpenFile;
 use super::place::{LastLink, Place};
-use super::refusals::{is_system_path, malformed};
+use super::refusals::{MAX_PATH_DEPTH, is_system_path, malformed};
 use super::{fault, staging};
 use crate::error::{Error, Result};
 use crate::gate::{Gate, Read};
@@ -40,6 +40,9 @@ impl<'a> Files<'a> {
 
         // The text is judged before the disk is looked at, so a denial tells nothing of what exists.
         let written = NormalPath::new(path, self.gate.anchors());
+        if written.segments().count() > MAX_PATH_DEPTH {
+            fail!("{}: the path is more than {MAX_PATH_DEPTH} names deep", self.builtin);
+        }
         let wanted = self.use_of(access, &written);
         self.gate.check(self.builtin, &wanted)?;
 

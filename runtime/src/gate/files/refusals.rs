@@ -7,6 +7,10 @@ use std::path::{Component, Path};
 /// The longest path, in bytes: what Linux itself accepts.
 pub(super) const MAX_PATH_BYTES: usize = 4096;
 
+/// The most names in a path once it is normalised. Each folder that a write makes is judged and
+/// recorded under its own whole path, so that cost grows with the square of the depth.
+pub(super) const MAX_PATH_DEPTH: usize = 256;
+
 /// Why a path, as the program wrote it, cannot be used.
 pub(super) fn malformed(path: &str, refuses_aliases: bool) -> Option<String> {
     if path.is_empty() {

@@ -87,15 +87,18 @@ impl Stage {
         let entries = self.0.borrow();
         let mut children = BTreeMap::new();
         // Paths sort name by name, so all that is below a folder comes straight after it.
-        for (path, entry) in entries.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded)) {
-            if !path.starts_with(folder) {
-                break;
-            }
-            if path.parent() == Some(folder)
-                && let Some(name) = path.file_name()
-            {
+        let mut passed = folder.to_owned();
+        loop {
+            let mut later = entries.range::<Path, _>((Bound::Excluded(&*passed), Bound::Unbounded));
+            let Some((path, entry)) = later.next() else { break };
+            let Ok(below) = path.strip_prefix(folder) else { break };
+            let Some(name) = below.iter().next() else { break };
+            if below == name {
                 children.insert(name.to_owned(), entry.status());
             }
+            // No name holds a NUL, so this skips all that is below the child and nothing else.
+            passed = folder.join(name);
+            passed.as_mut_os_string().push("\0");
         }
         children
     }

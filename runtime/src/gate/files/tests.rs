@@ -14,6 +14,8 @@ use super::access::{Access, Files};
 use super::change::Change;
 use super::open::OpenFile;
 use super::place::LastLink;
+use super::refusals::MAX_PATH_DEPTH;
+use super::stage::{Stage, State};
 use crate::error::Result;
 use crate::gate::tests::start;
 use crate::gate::{Gate, Host};
@@ -293,4 +295,25 @@ fn a_listed_link_shows_as_a_folder_only_if_its_target_may_be_read() {
     let entries = shop.files().list("data").unwrap();
     let folders: Vec<_> = entries.iter().map(|(name, info)| (&**name, info.is_folder)).collect();
     assert_eq!(folders, [("here", true), ("menu.txt", false), ("there", false)]);
+}
+
+#[test]
+fn a_path_may_reach_the_greatest_depth_and_not_pass_it() {
+    let shop = Shop::granting("file");
+    let deepest = format!("{}a", "a/".repeat(MAX_PATH_DEPTH - 1));
+    shop.files().write(&format!("./b/../{deepest}"), b"rye").unwrap();
+    assert_eq!(shop.on_disk(&deepest), "rye");
+    let refusal = shop.files().write(&format!("b/{deepest}"), b"rye").unwrap_err();
+    assert_eq!(refusal.to_string(), "test: the path is more than 256 names deep");
+    assert!(!shop.path("b").exists());
+}
+
+#[test]
+fn the_stage_lists_each_child_of_a_folder_and_nothing_deeper() {
+    let stage = Stage::default();
+    for path in ["/d", "/d/a", "/d/a/x", "/d/a b", "/d/a.txt", "/d/b/x", "/d/c", "/d2", "/e/a"] {
+        stage.set(path.as_ref(), None, State::Folder);
+    }
+    let names: Vec<_> = stage.children("/d".as_ref()).into_keys().collect();
+    assert_eq!(names, ["a", "a b", "a.txt", "c"]);
 }
