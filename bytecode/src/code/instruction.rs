@@ -190,6 +190,8 @@ instructions! {
     Push { list: Read, item: Source },
     /// Any other `set`. A failure leaves the place as it was.
     Store { path: Path, change: Change, operands: Reads },
+    /// Fails if a `Store` of this change would fail to add the other operands to the first.
+    CheckUpdate { change: Change, operands: Reads },
 
     /// `to = length(value)`
     Length { to: Write, value: Read },

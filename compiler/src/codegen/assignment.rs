@@ -55,6 +55,10 @@ impl Generator<'_> {
                     Some(update) => self.operands_of(&update, variable.is_some(), &keys),
                     None => (Change::Replace, self.values(&[value])),
                 };
+                // An update is computed only after its keys, and a value that fails must run none.
+                if change != Change::Replace && !keys.iter().all(|&key| self.is_quiet_key(key)) {
+                    self.emit(CheckUpdate { change, operands });
+                }
                 let steps: Vec<Step> = keys.iter().map(|&key| self.step(key)).collect();
                 self.with_bound_variable(root, |this, variable| {
                     let path = Path { root: this.root_of(variable), steps: steps.clone() };

@@ -44,6 +44,23 @@ pub(super) fn apply(
     extend(place, appends, operands).map(|()| true)
 }
 
+/// Fails as [`apply`] would on these operands, and changes none of them.
+pub(super) fn check_update(change: Change, operands: &[Value]) -> Result<()> {
+    let [first, added @ ..] = operands else { return Err(damaged()) };
+    // Only the type of these three decides, so an empty one spares the copy.
+    let mut trial = match first {
+        Value::List(_) => Vec::<Value>::new().into(),
+        Value::Text(_) => "".into(),
+        Value::Bytes(_) => Vec::<u8>::new().into(),
+        other => other.clone(),
+    };
+    match change {
+        Change::AppendToFirst => append_to(&mut trial, Value::Nothing),
+        Change::AddToFirst => add_to(&mut trial, added),
+        Change::Replace | Change::Append | Change::Add => Err(damaged()),
+    }
+}
+
 #[inline(always)]
 fn extend(place: &mut Value, appends: bool, operands: &mut [Value]) -> Result<()> {
     match (place, operands) {

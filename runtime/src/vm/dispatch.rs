@@ -459,6 +459,7 @@ impl Vm<'_> {
                 | NewClosure { .. }
                 | NewConstructor { .. }
                 | ListRest { .. }
+                | CheckUpdate { .. }
                 | CallEffect { .. }
                 | Log { .. }
                 | Import { .. }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use synsema_bytecode::code::Instruction::{self, *};
 
+use super::change::check_update;
 use super::unwind::damaged;
 use super::window::take_all;
 use super::{Vm, iteration, patterns};
@@ -40,6 +41,9 @@ impl Vm<'_> {
             }
             ListRest { to, list, before, after } => {
                 (to, patterns::rest(self.register(list), before, after))
+            }
+            CheckUpdate { change, operands } => {
+                return check_update(change, self.registers(operands));
             }
             RangeStart { bounds } => return iteration::check_range(self.registers(bounds)),
             EachStart { collection, position } => {
