@@ -79,6 +79,22 @@ fn a_policy_and_a_misread_signature_are_warned_of() -> Result {
 }
 
 #[test]
+fn a_layout_that_lampson_refuses_is_warned_of() -> Result {
+    let shop = Shop::new()?;
+    open_in_lampson(&shop)?;
+    shop.folder.shell("cd .lampson/tools; mkdir rows; cd rows; touch $(seq 4900)")?;
+    assert_eq!(shop.approve("--lampson")?.stderr, "");
+
+    shop.folder.shell("cd .lampson/tools/rows; touch $(seq 5000); ln -s 1 first")?;
+    let output = shop.approve("--lampson")?;
+    assert_eq!(output.status, 0);
+    for warning in ["holds a link", "over 5000 entries"] {
+        assert!(output.stderr.contains(warning), "{output:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_link_named_lampson_takes_lampsons_commands_and_its_variable() -> Result {
     let mut shop = Shop::new()?;
     let approve = format!("tools approve --expect {}", shop.field("/digest")?);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::in_force::approval_without_apple_doubles;
-use super::lampson::{Draft, Lampson, misread_signatures};
+use super::lampson::{Draft, Lampson, misread_signatures, refused_layouts};
 use super::{Refusal, Review, Status, compiled};
 use crate::folder::{Snapshot, Tool, is_apple_double};
 use crate::model::{Actor, Approval, ApprovedTool, Error, HexDigest};
@@ -101,6 +101,7 @@ impl Candidate {
                     .to_owned(),
             );
         }
+        warnings.extend(refused_layouts(self.snapshot.layout()));
         warnings.extend(self.tools.iter().flat_map(misread_signatures));
         warnings
     }

@@ -11,10 +11,27 @@ use synsema_compiler::{CheckOptions, Digest, check};
 use tempfile::NamedTempFile;
 
 use super::Refusal;
-use crate::folder::{POLICY_FILE, Tool, USUAL_FOLDER};
+use crate::folder::{Layout, POLICY_FILE, Tool, USUAL_FOLDER};
 use crate::model::Environment;
 
 const RECORD: &str = "apptools_approved.json";
+/// Lampson stops every tool of a toolbox that holds more files and folders than this.
+const MAX_ENTRIES: usize = 5_000;
+
+/// Why Lampson would stop every tool of a toolbox that runs here.
+pub(super) fn refused_layouts(layout: &Layout) -> Vec<String> {
+    let mut reasons = Vec::new();
+    if layout.has_links {
+        reasons.push("Lampson runs no tool of a toolbox that holds a link".to_owned());
+    }
+    if layout.entries > MAX_ENTRIES {
+        reasons.push(format!(
+            "Lampson runs no tool of a toolbox with over {MAX_ENTRIES} entries, and this has {}",
+            layout.entries
+        ));
+    }
+    reasons
+}
 
 /// How Lampson is set up on this machine.
 pub(crate) struct Lampson {

@@ -29,6 +29,7 @@ pub(crate) use snapshot::INDEX_VERSION;
 pub use snapshot::Snapshot;
 pub use suite::{Suite, UnknownSuite};
 pub use tool::Tool;
+pub(crate) use walk::Layout;
 
 use crate::model::Environment;
 

@@ -14,6 +14,9 @@ pub(crate) const POLICY_FILE: &str = "policy.toml";
 /// The covered files that are not sources.
 pub(crate) const COVERED_DOCUMENTS: [&str; 2] = [README_FILE, POLICY_FILE];
 
+/// The first bytes of an AppleDouble file, in which a Mac keeps another file's attributes.
+pub(super) const APPLE_DOUBLE_MAGIC: [u8; 4] = [0x00, 0x05, 0x16, 0x07];
+
 pub(super) fn is_source(path: &str) -> bool {
     path.ends_with(".syn")
 }
@@ -35,7 +38,7 @@ pub(crate) fn may_be_apple_double(path: &str) -> bool {
 
 /// The name alone does not decide, so that it cannot hide a source from review.
 pub(crate) fn is_apple_double(path: &str, bytes: &[u8]) -> bool {
-    may_be_apple_double(path) && bytes.starts_with(&[0x00, 0x05, 0x16, 0x07])
+    may_be_apple_double(path) && bytes.starts_with(&APPLE_DOUBLE_MAGIC)
 }
 
 /// The name of the tool in this file. Modules and other files have none.

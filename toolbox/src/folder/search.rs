@@ -5,8 +5,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-/// The first bytes of an AppleDouble file, in which a Mac keeps another file's attributes.
-const APPLE_DOUBLE_MAGIC: [u8; 4] = [0x00, 0x05, 0x16, 0x07];
+use super::names::APPLE_DOUBLE_MAGIC;
 
 /// Whether this is an editor's lock link or a Mac's `._` file. A name alone never makes it one,
 /// so a source cannot hide under such a name.
