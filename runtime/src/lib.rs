@@ -30,7 +30,10 @@ pub use watch::{CountingAllocator, Watch};
 /// What `synsema-toolbox` needs to act for a worker. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::gate::{Judge, SPEND_CEILING_VARIABLE, Verdict, is_inherited_by_commands};
+    pub use crate::gate::{
+        FirstStep, Judge, SPEND_CEILING_VARIABLE, Seed, SqlParameter, SqlStatement,
+        StepDescription, StepDetail, Verdict, is_inherited_by_commands,
+    };
 
     /// File operations that start from a folder's handle and follow no link. They check no grant.
     pub mod disk {

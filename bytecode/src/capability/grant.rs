@@ -8,7 +8,7 @@ use std::net::IpAddr;
 
 use super::host::HostPattern;
 use super::scope::{MAX_SCOPE_BYTES, Reach, Scope, spell};
-use super::{Anchors, Capability, CapabilityError, Endpoint, NormalPath, Use};
+use super::{Anchors, Capability, CapabilityError, Endpoint, Footprint, NormalPath, Use};
 
 /// A capability, its scope, and for a secret the hosts that it is tied to. It displays as the audit
 /// stream spells it: `file_read("data/*")`.
@@ -76,6 +76,21 @@ impl Grant {
             }
             _ => None,
         }
+    }
+
+    /// The files that it may touch, if it covers any. `resolve` is as for [`Self::covers_destination`].
+    #[doc(hidden)]
+    pub fn footprint(
+        &self,
+        resolve: impl FnOnce(&NormalPath) -> Option<NormalPath>,
+    ) -> Option<Footprint> {
+        self.fixed_path()?;
+        let resolved = match self.reach() {
+            Some(Reach::Paths(paths)) => paths.resolved(resolve),
+            _ => None,
+        };
+        // With no scope, or one that cannot be placed, it may touch anything.
+        Some(resolved.map(|paths| paths.footprint()).unwrap_or_default())
     }
 
     /// Whether it lets this use go ahead.

@@ -3,6 +3,7 @@
 //! Invariant: only what a scope itself wrote can be a wildcard. A `*` in the working directory, in
 //! `HOME` or in the path of a use is a plain character.
 
+use super::footprint::{Footprint, Name};
 use super::path::{Anchors, NormalPath};
 use super::pattern::{Pattern, matches_sequence};
 
@@ -103,6 +104,16 @@ impl PathPattern {
     pub(super) fn fixed_path(&self) -> Option<NormalPath> {
         let prefix: Vec<_> = self.segments.iter().map_while(Segment::name).collect();
         self.rooted.then(|| NormalPath::real("/").join(&prefix.join("/")))
+    }
+
+    /// It ends at the first `**`, since a footprint holds all that is below it.
+    pub(super) fn footprint(&self) -> Footprint {
+        let names = self.segments.iter().map_while(|segment| match segment {
+            Segment::One(Pattern::Literal(name)) => Some(Name::literal(name)),
+            Segment::One(Pattern::Glob(glob)) => Some(Name::glob(glob)),
+            Segment::Any => None,
+        });
+        Footprint(names.collect())
     }
 
     pub(super) fn has_wildcard(&self) -> bool {

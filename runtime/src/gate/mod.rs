@@ -34,6 +34,7 @@ mod random;
 mod secrets;
 mod spending;
 mod step;
+mod step_description;
 mod supervision;
 mod supervisor;
 #[cfg(test)]
@@ -56,6 +57,9 @@ pub use host::{EnvFile, Host, Output, Profile, Variables};
 pub use judge::Judge;
 pub use spending::{SPEND_CEILING_VARIABLE, Spend, SpendDenial};
 pub use step::Step;
+pub use step_description::{
+    FirstStep, Seed, SqlParameter, SqlStatement, StepDescription, StepDetail,
+};
 pub use supervisor::{
     Event, FileAction, FileChange, Protection, Read, Reveal, Supervisor, Verdict,
 };

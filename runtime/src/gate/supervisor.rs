@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use synsema_bytecode::capability::Capability;
 
-use super::{Spend, Step};
+use super::{FirstStep, Spend, Step, StepDescription};
 
 /// Hears what a run does, and makes its changes.
 ///
@@ -30,6 +30,30 @@ pub trait Supervisor {
         } else {
             self.hear(Event::Denied(verdict.text))
         }
+    }
+
+    /// Takes an irreversible step. The first has a description if [`first_step`](Self::first_step) asks
+    /// for one. By default it is passed to [`hear`](Self::hear) as [`Event::Step`].
+    #[doc(hidden)]
+    fn hear_step(
+        &self,
+        step: Step,
+        changes: Vec<FileChange>,
+        _description: Option<StepDescription>,
+    ) -> Result<(), String> {
+        self.hear(Event::Step(step, changes))
+    }
+
+    /// What is wanted of the run up to its first step. It is asked once, when the gate is made.
+    #[doc(hidden)]
+    fn first_step(&self) -> FirstStep {
+        FirstStep::Undescribed
+    }
+
+    /// Whether it hears [`Event::Read`]. It is asked once, when the gate is made.
+    #[doc(hidden)]
+    fn hears_reads(&self) -> bool {
+        self.is_preview()
     }
 
     /// Whether the run only tries out code that nobody has approved. It then reads nothing outside
