@@ -62,8 +62,9 @@ pub use folder::search;
 pub use folder::{NewToolError, Obstacle, Snapshot, Suite, Tool, UnknownSuite};
 pub use model::{
     Actor, Answer, ApprovedTool, AuditFilter, CallError, CallStatus, Clock, Environment, Error,
-    Identity, LogEntry, Output, Plan, PlanError, PlanId, PlanReceipt, PlanState, PlannedCall,
-    PlannedStep, Request, State, Verdict,
+    Identity, LogEntry, Output, Plan, PlanError, PlanFilter, PlanId, PlanProgress, PlanReceipt,
+    PlanResult, PlanState, PlannedCall, PlannedStep, Request, State, StepPart, StepPartKind,
+    Verdict,
 };
 pub use plan::{PlannedFile, Preview, Purpose};
 pub use policy::{Caller, CallerGrant, Gain, Mode, PolicyError, PolicyWidening};

@@ -5,6 +5,7 @@
 mod approve;
 mod audit;
 mod call;
+mod decisions;
 mod lampson_link;
 mod new;
 mod permissions;
@@ -57,9 +58,11 @@ enum Command {
     /// List the changes that wait for a person or can be undone, or show one
     Plans(plans::Plans),
     /// Show a pending plan, and carry it out
-    Commit(plans::Commit),
+    Commit(decisions::Commit),
+    /// Decline a pending plan, for good
+    Reject(decisions::Reject),
     /// Show how a plan's files would be restored, and restore them
-    Undo(plans::Undo),
+    Undo(decisions::Undo),
     /// List what was approved, called, denied and changed, or verify that log
     Audit(audit::Audit),
     /// Offer the approved tools to an agent: by MCP on standard input and output, or over HTTP
@@ -83,6 +86,7 @@ impl Tools {
             }
             Command::Plans(command) => command.execute(&self.flags),
             Command::Commit(command) => command.execute(&self.flags),
+            Command::Reject(command) => command.execute(&self.flags),
             Command::Undo(command) => command.execute(&self.flags),
             Command::Audit(command) => command.execute(&self.flags),
             Command::Serve(command) => command.execute(&self.flags),

@@ -8,15 +8,14 @@ use super::lampson::{Draft, Lampson, misread_signatures, refused_layouts};
 use super::{Refusal, Review, Status, compiled};
 use crate::folder::{Snapshot, Tool, is_apple_double};
 use crate::model::{Actor, Approval, ApprovedTool, Error, HexDigest};
-use crate::policy::{self, Caller};
+use crate::policy::{self, Policy};
 use crate::store::Store;
 
 /// A toolbox as it was read for approval.
 pub struct Candidate {
     snapshot: Snapshot,
     tools: Vec<Tool>,
-    /// Those of its policy, if it has one.
-    callers: Option<Vec<Caller>>,
+    policy: Option<Policy>,
     previous: Option<Approval>,
     store: Arc<dyn Store>,
     /// Who is asked.
@@ -38,12 +37,13 @@ impl Candidate {
         if !snapshot.obstacles().is_empty() {
             return Err(Refusal::Obstacles(snapshot.obstacles().to_vec()));
         }
-        let callers = policy::callers(&snapshot)?;
+        let tools = snapshot.tools();
+        let policy = policy::read_for_approval(&snapshot, &tools)?;
         let store = open_store()?;
         Ok(Self {
-            tools: snapshot.tools(),
+            tools,
             snapshot,
-            callers,
+            policy,
             previous: approval_without_apple_doubles(&*store)?,
             store,
             actor,
@@ -59,7 +59,7 @@ impl Candidate {
         Ok(Review::new(
             &self.snapshot,
             &self.tools,
-            self.callers.as_deref(),
+            self.policy.as_ref(),
             self.previous.as_ref(),
             &approved_sources,
         ))

@@ -21,7 +21,6 @@ pub use candidate::Candidate;
 pub use ceiling::describe_ceiling;
 pub use diff::DiffLine;
 pub(crate) use diff::hunks;
-#[cfg(feature = "serve")]
 pub(crate) use in_force::approval_for;
 pub(crate) use lampson::Lampson;
 pub use lampson::lampson_tools_folder;

@@ -63,7 +63,7 @@ impl Notice {
             Some(approval) => reasons.extend(folders_hiding_files(snapshot, approval)),
         }
         reasons.extend(differing_files(snapshot, approval));
-        let policy_fault = policy::callers(snapshot).err();
+        let policy_fault = policy::read(snapshot).err();
         reasons.extend(policy_fault.as_ref().map(ToString::to_string));
         Self {
             reasons: reasons.iter().map(|reason| visible(reason).into_owned()).collect(),

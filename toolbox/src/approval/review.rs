@@ -11,7 +11,7 @@ use super::ceiling::ceiling_change;
 use super::diff::{self, DiffLine};
 use crate::folder::{POLICY_FILE, Snapshot, Tool};
 use crate::model::{Approval, ApprovedTool, HexDigest, Sources};
-use crate::policy::{self, Caller, PolicyWidening};
+use crate::policy::{self, Caller, Policy, PolicyWidening, RuleWidening, RulesByTool};
 
 /// How a toolbox differs from what was last approved.
 #[derive(Debug)]
@@ -23,10 +23,14 @@ pub struct Review<'a> {
     pub tools: Vec<ToolReview<'a>>,
     /// The callers of the policy, if that is new or changed.
     pub callers: Option<&'a [Caller]>,
-    /// What the policy allows that the last approval did not.
+    /// What the policy allows its callers that the last approval did not. [`Review::report`] also has
+    /// what it allows its tools.
     pub policy_widenings: Vec<PolicyWidening>,
     /// The covered files that differ, by path.
     pub files: Vec<FileReview>,
+    /// The rules for tools, if the policy is new or changed.
+    pub(super) rules: RulesByTool,
+    pub(super) rule_widenings: Vec<RuleWidening>,
 }
 
 /// How a tool or a file stands to the last approval.
@@ -71,32 +75,35 @@ pub struct FileReview {
 }
 
 impl<'a> Review<'a> {
-    /// Compares a snapshot, with its tools and callers, with an approval and its sources.
+    /// Compares a snapshot, with its tools and policy, with an approval and its sources.
     pub(super) fn new(
         snapshot: &'a Snapshot,
         tools: &'a [Tool],
-        callers: Option<&'a [Caller]>,
+        policy: Option<&'a Policy>,
         approval: Option<&Approval>,
         approved_sources: &Sources,
     ) -> Self {
         let files = compare_files(snapshot, approved_sources);
         let is_policy_changed = files.iter().any(|file| file.path == POLICY_FILE);
-        let anchors = snapshot.anchors();
-        let policy_widenings = match approved_sources.get(POLICY_FILE) {
-            Some(approved) => policy::widenings(approved, callers, &anchors),
-            // Before the first approval, nobody could call anything.
-            None if approval.is_none() && callers.is_some() => {
-                policy::widenings(b"", callers, &anchors)
-            }
-            // With no policy every call had every right, so a first one can only narrow.
-            None => Vec::new(),
-        };
+        let callers = policy.map(|policy| policy.callers.as_slice());
+        let approved = approved_sources.get(POLICY_FILE);
+        // With no policy every call had every right, so a first one can only narrow its callers.
+        // Before the first approval, though, nobody could call anything.
+        let has_earlier_callers = approved.is_some() || (approval.is_none() && policy.is_some());
+        let old = policy::read_approved(approved.map_or(&[], Vec::as_slice), &snapshot.anchors());
+        let rules = policy.map(|policy| policy.tools.clone()).unwrap_or_default();
         Self {
             snapshot,
             tools: compare_tools(snapshot, tools, approval),
             callers: if is_policy_changed { callers } else { None },
-            policy_widenings,
+            policy_widenings: if has_earlier_callers {
+                policy::widenings(&old.callers, callers)
+            } else {
+                Vec::new()
+            },
             files,
+            rule_widenings: policy::rule_widenings(&old.tools, &rules),
+            rules: if is_policy_changed { rules } else { RulesByTool::new() },
         }
     }
 }

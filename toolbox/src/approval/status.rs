@@ -89,7 +89,7 @@ impl Status {
 
         let notice = Notice::of(snapshot, approval, store);
         // A fault of the policy is among the notice's reasons.
-        let callers = policy::callers(snapshot).unwrap_or_default();
+        let callers = policy::read(snapshot).unwrap_or_default().map(|policy| policy.callers);
         Self {
             ready: notice.is_none(),
             digest: snapshot.digest().to_string(),

@@ -6,56 +6,61 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use synsema_bytecode::Program;
-use synsema_bytecode::capability::{Capability, Grant};
+use synsema_bytecode::capability::Grant;
 use synsema_compiler::compile_portable;
-use synsema_compiler::manifest::{Manifest, Permission};
+use synsema_compiler::manifest::Manifest;
 
 use super::log::CallLog;
 use super::variables::Declared;
-use super::{Context, arguments};
+use super::{Commit, Context, arguments, claims};
 use crate::approval::require_approval;
-use crate::files::Lock;
+use crate::files::{Claim, Ticket};
 use crate::folder::{Snapshot, Tool};
-use crate::model::{Approval, ApprovedTool, CallError, HexDigest, PlanError, PlanId, Request};
-use crate::policy::{self, Caller, Mode};
+use crate::model::{Approval, ApprovedTool, CallError, HexDigest, Request, Slot, user_id};
+use crate::policy::{self, Caller, Mode, Policy, ToolRules};
 use crate::redact::Mask;
 use crate::worker::Protected;
 
 /// A tool that may run now, with these arguments.
-pub(super) struct Admitted {
+pub(super) struct Admitted<'a> {
     /// The toolbox's digest.
     pub(super) digest: HexDigest,
+    /// What a plan of this call rests on: see [`policy::terms`].
+    pub(super) terms: HexDigest,
     pub(super) program: Program,
     pub(super) manifest: Manifest,
+    pub(super) rules: ToolRules,
     pub(super) arguments: Value,
     pub(super) variables: HashMap<String, String>,
     pub(super) caller: Caller,
     pub(super) mode: Mode,
     pub(super) protected: Protected,
-    /// Held if the tool can change anything.
-    pub(super) lock: Option<Lock>,
+    /// Whether its turn keeps writers away from the files that it reads.
+    pub(super) has_claims_on_files: bool,
+    pub(super) turn: Turn<'a>,
 }
 
-/// What makes a call the run of a plan that a person has committed.
-pub(crate) struct Commit<'a> {
-    pub(crate) plan: PlanId,
-    /// The caps on spending that the plan was made under.
-    pub(crate) spending_caps: Option<String>,
-    /// Uses the plan up, if it still stands for these bytes. It is called under the lock.
-    pub(crate) claim: &'a dyn Fn(&Lock, &mut Snapshot) -> Result<(), PlanError>,
+/// What a call has waited for, and holds until it ends.
+pub(super) struct Turn<'a> {
+    /// A call with no claims has none.
+    pub(super) ticket: Option<Ticket>,
+    _slot: Option<Slot<'a>>,
 }
 
 /// Also tells `log` of the caller, the tool's hash and the secrets as soon as each is known, since
 /// a refusal is logged with them too.
-pub(super) fn admit(
-    context: &Context,
+pub(super) fn admit<'a>(
+    context: &Context<'a>,
     request: &Request,
     commit: Option<&Commit>,
     log: &mut CallLog,
-) -> Result<Admitted, CallError> {
+) -> Result<Admitted<'a>, CallError> {
     let mut snapshot = context.snapshot();
     let approval = require_approval(&mut snapshot, &*context.store)?;
-    let caller = identify(context, &snapshot, request, log)?;
+    let policy = policy::read(&snapshot).map_err(CallError::refused)?;
+    // This is read before the mask can change it.
+    let user = user_id(log.subject.from.as_ref());
+    let caller = identify(context, &snapshot, policy.as_ref(), request, log)?;
     let (approved, tool) = find_tool(&snapshot, &approval, &caller, &request.tool)?;
     log.subject.tool_hash.clone_from(&approved.hash);
 
@@ -78,41 +83,60 @@ pub(super) fn admit(
     let manifest = tool.manifest.ok_or_else(broken)?;
     let arguments = arguments::parse_object("the arguments", &request.arguments)?;
     arguments::check(&arguments, manifest.input_schema.as_ref().ok_or_else(broken)?)?;
+    let arguments = Value::Object(arguments);
     let program = compile_portable(&tool.project).map_err(|_| broken())?;
 
-    let mut lock = None;
-    if takes_lock(&manifest.ceiling) || commit.is_some() {
-        lock = Some(wait_for_lock(context, &mut snapshot, commit)?);
+    let rules = policy.as_ref().and_then(|policy| policy.tools.get(&request.tool));
+    let rules = rules.cloned().unwrap_or_default();
+    let mut claims = claims::on_files(&tool_grants, &manifest);
+    let has_claims_on_files = !claims.is_empty();
+    claims.extend(claims::turn(rules.turns.as_ref(), &manifest, user.as_deref(), &arguments));
+    claims.extend(commit.map(|commit| Claim::of_plan(commit.plan)));
+    let turn = wait_for_turn(context, &claims).map_err(CallError::before_start)?;
+
+    // The wait may have been long, and a revocation must stop the calls that are queued.
+    require_approval(&mut snapshot, &*context.store)?;
+    if let Some(commit) = commit {
+        (commit.recheck)(&mut snapshot).map_err(CallError::refused)?;
     }
-    let planned_caps = commit.and_then(|commit| commit.spending_caps.as_deref());
+    let planned_caps = commit.and_then(|commit| commit.proposal.spending_caps.as_deref());
     Ok(Admitted {
         digest: approval.digest.clone(),
+        terms: policy::terms(policy.as_ref(), &request.tool, &manifest.hash, &caller.name),
         program,
         manifest,
-        arguments: Value::Object(arguments),
+        rules,
+        arguments,
         variables: declared.for_worker(planned_caps),
         mode: if commit.is_some() { Mode::Unattended } else { mode_of(request, &caller) },
         caller,
         protected: Protected::new(&snapshot, context.state_folder.clone()),
-        lock,
+        has_claims_on_files,
+        turn,
     })
 }
 
-/// Whether a call under this ceiling waits for the toolbox's lock.
-pub(crate) fn takes_lock(ceiling: &[Permission]) -> bool {
-    use Capability::{Db, Exec, File, FileWrite};
-    ceiling.iter().any(|line| matches!(line.cap, File | FileWrite | Db | Exec))
+/// The slot is taken last, so that calls which are only waiting keep no other from running.
+fn wait_for_turn<'a>(context: &Context<'a>, claims: &[Claim]) -> crate::model::Result<Turn<'a>> {
+    let ticket = if claims.is_empty() { None } else { Some(context.take_turn(claims)?) };
+    let Some(slots) = context.slots else { return Ok(Turn { ticket, _slot: None }) };
+    let slot = context.patience.wait_for("its turn", || {
+        context.patience.check_not_cancelled()?;
+        Ok(slots.try_take())
+    })?;
+    Ok(Turn { ticket, _slot: Some(slot) })
 }
 
 /// Finds the caller, and puts its mask on the log.
 fn identify(
     context: &Context,
     snapshot: &Snapshot,
+    policy: Option<&Policy>,
     request: &Request,
     log: &mut CallLog,
 ) -> Result<Caller, CallError> {
     let from = log.subject.from.as_ref();
-    let caller = policy::find_caller(snapshot, &request.caller, from, &context.user)?;
+    let caller = policy::find_caller(snapshot, policy, &request.caller, from, &context.user)?;
     log.subject.caller.clone_from(&caller.name);
 
     // A masked field of the arguments or the ctx is known from the start.
@@ -143,20 +167,6 @@ fn find_tool<'a>(
 fn grants_of(tool: &Tool, snapshot: &Snapshot) -> Vec<Grant> {
     let anchors = snapshot.anchors();
     tool.ceiling().iter().filter_map(|line| line.grant(&anchors)).collect()
-}
-
-fn wait_for_lock(
-    context: &Context,
-    snapshot: &mut Snapshot,
-    commit: Option<&Commit>,
-) -> Result<Lock, CallError> {
-    let lock = context.journal.lock().map_err(CallError::refused)?;
-    // The wait may have been long, and a revocation must stop the calls that are queued.
-    require_approval(snapshot, &*context.store)?;
-    if let Some(commit) = commit {
-        (commit.claim)(&lock, snapshot).map_err(CallError::refused)?;
-    }
-    Ok(lock)
 }
 
 /// A preview asks a person even where the caller's mode would not. It never loosens `strict`.

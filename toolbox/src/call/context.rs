@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::files::Journal;
+use crate::files::{Claim, Journal, Queue, Ticket};
 use crate::folder::{Folder, Snapshot};
-use crate::model::{Actor, Environment};
+use crate::model::{Actor, Environment, Patience, Result, Slots};
 use crate::store::Store;
 use crate::worker::Launcher;
 
@@ -14,6 +14,11 @@ pub(crate) struct Context<'a> {
     pub(crate) folder: &'a Folder,
     pub(crate) store: Arc<dyn Store>,
     pub(crate) journal: Journal,
+    pub(crate) queue: Queue,
+    /// The store, the journal and the queue all wait within this.
+    pub(crate) patience: Patience,
+    /// In a server, the places for calls that are running.
+    pub(crate) slots: Option<&'a Slots>,
     /// The real path of the folder that holds the store, which no tool may touch.
     pub(crate) state_folder: PathBuf,
     pub(crate) variables: &'a Environment,
@@ -26,5 +31,12 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub(crate) fn snapshot(&self) -> Snapshot {
         self.folder.snapshot(self.variables)
+    }
+
+    /// Waits for a turn with these claims, and finishes the writes that a killed holder of them left.
+    pub(crate) fn take_turn(&self, claims: &[Claim]) -> Result<Ticket> {
+        let ticket = self.queue.join(claims)?;
+        self.journal.recover()?;
+        Ok(ticket)
     }
 }

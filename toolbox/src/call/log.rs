@@ -3,11 +3,15 @@
 //! Invariant: every entry passes through the call's redactor. Most masked values are known only
 //! once there is a result. So under a mask, the entries that may hold one and need not be logged
 //! beforehand, which are the arguments and the uses, are logged at the end.
+#![expect(clippy::disallowed_methods, reason = "it measures how long a call took")]
+
+use std::collections::HashSet;
+use std::time::Instant;
 
 use serde_json::Value;
 use synsema_runtime::internal::Verdict;
 
-use crate::model::{Answer, CallError, Event, PlanId, Request, Result, Subject};
+use crate::model::{Actor, Answer, CallError, Event, PlanId, PlanResult, Request, Result, Subject};
 use crate::redact::Redactor;
 use crate::store::Store;
 
@@ -18,11 +22,24 @@ pub(super) struct CallLog<'a> {
     pub(super) redactor: Redactor,
     /// The uses and denials that wait for the end of the call.
     deferred: Vec<Event>,
+    /// A call that is run again reports its uses again.
+    verdicts: HashSet<(bool, String)>,
+    /// Whether this call has logged a person's commit of its plan, which is now used up.
+    has_committed: bool,
+    started: Instant,
 }
 
 impl<'a> CallLog<'a> {
     pub(super) fn new(store: &'a dyn Store, subject: Subject) -> Self {
-        Self { store, subject, redactor: Redactor::default(), deferred: Vec::new() }
+        Self {
+            store,
+            subject,
+            redactor: Redactor::default(),
+            deferred: Vec::new(),
+            verdicts: HashSet::new(),
+            has_committed: false,
+            started: Instant::now(),
+        }
     }
 
     /// Redacts `ctx.from`, which is in every entry, by all that the redactor knows so far.
@@ -36,10 +53,6 @@ impl<'a> CallLog<'a> {
         Ok(())
     }
 
-    pub(super) fn record_refusal(&self, refusal: &CallError) -> Result<(), CallError> {
-        self.record(Event::Refusal { reason: refusal.to_string() }).map_err(CallError::refused)
-    }
-
     pub(super) fn record_start(
         &mut self,
         arguments: &Value,
@@ -48,12 +61,23 @@ impl<'a> CallLog<'a> {
         let arguments = if self.redactor.mask.is_active() { &Value::Null } else { arguments };
         let event =
             self.redactor.event(Event::Call { arguments: arguments.clone(), no_kernel_wall });
-        let number = self.store.record(&self.subject, &event).map_err(CallError::refused)?;
+        let number = self.store.record(&self.subject, &event).map_err(CallError::before_start)?;
         self.subject.call = Some(number);
+        self.started = Instant::now();
+        Ok(())
+    }
+
+    /// Uses up the call's plan, so that not even a kill lets it run twice.
+    pub(super) fn record_commit(&mut self, actor: &Actor) -> Result<()> {
+        self.record(Event::Commit { actor: actor.clone() })?;
+        self.has_committed = true;
         Ok(())
     }
 
     pub(super) fn record_verdict(&mut self, verdict: Verdict) -> Result<()> {
+        if !self.verdicts.insert((verdict.is_granted, verdict.text.clone())) {
+            return Ok(());
+        }
         let event = if verdict.is_granted {
             Event::Use { capability: verdict.text }
         } else {
@@ -77,10 +101,33 @@ impl<'a> CallLog<'a> {
         if self.redactor.mask.is_active() && is_safe_to_log {
             deferred = self.record_deferred(request);
         }
-        self.subject.plan = answer.plan.as_ref().map(|plan| PlanId::from(&*plan.id));
+        if let Some(plan) = &answer.plan {
+            self.subject.plan = Some(PlanId::from(&*plan.id));
+        }
         // The outcome is worth trying even if the entries before it failed.
-        let outcome = self.record(Event::Outcome { status: answer.call_status() });
+        let outcome = self.record_outcome(answer);
         deferred.and(outcome)
+    }
+
+    fn record_outcome(&self, answer: &Answer) -> Result<()> {
+        let outcome = Event::Outcome {
+            status: answer.call_status(),
+            error: answer.result.as_ref().err().map(CallError::to_string),
+            duration: self.started.elapsed(),
+        };
+        let Some(plan) = self.subject.plan.as_ref().filter(|_| self.has_committed) else {
+            return self.record(outcome);
+        };
+        let mut result = match &answer.result {
+            Ok(output) => PlanResult::done(Some(self.redactor.for_reviewer().output(output))),
+            Err(error) => PlanResult::failed(self.redactor.text(&error.to_string())),
+        };
+        result.read_outside_data = answer.read_outside_data;
+        self.store.finish_commit(
+            plan,
+            &result,
+            Some((&self.subject, &self.redactor.event(outcome))),
+        )
     }
 
     fn record_deferred(&mut self, request: &Request) -> Result<()> {

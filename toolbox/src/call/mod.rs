@@ -1,37 +1,43 @@
 //! Calling a tool: the side that stays outside the worker.
 //!
 //! Invariant: the order is fixed. The bytes are matched with the approval, the tool is compiled from
-//! them, its arguments are checked, the lock is taken and the call is logged. Only then does a
+//! them, its arguments are checked, it waits for its turn and is logged. Only then does a
 //! worker start, and it is gone before the call returns.
 
 mod admission;
 mod arguments;
+mod changes;
+mod claims;
+mod commit;
 mod context;
 mod log;
 mod offer;
 mod planner;
+mod reading;
 mod reply;
+mod step;
 mod supervision;
 #[cfg(test)]
 mod tests;
+mod twin;
 mod variables;
 
-pub(crate) use admission::Commit;
-#[cfg(feature = "serve")]
-pub(crate) use admission::takes_lock;
+pub(crate) use commit::Commit;
 pub(crate) use context::Context;
 use log::CallLog;
 pub(crate) use offer::offer;
 pub use offer::{Offer, OfferedTool};
 pub use supervision::{MEMORY_BUDGET_BYTES, TIME_BUDGET};
 
-use crate::model::{Answer, CallError, Request, Subject};
+use crate::model::{Answer, CallError, Event, Request, Subject};
 
 /// Runs an approved tool in a new worker. With `commit`, the call is a pending plan's.
 pub(crate) fn call(context: &Context, request: &Request, commit: Option<&Commit>) -> Answer {
-    let mut answer = attempt(context, request, commit).unwrap_or_else(Answer::not_started);
-    reply::cut(&mut answer);
-    answer
+    attempt(context, request, commit).unwrap_or_else(|refusal| {
+        let mut answer = Answer::not_started(refusal);
+        reply::cut(&mut answer);
+        answer
+    })
 }
 
 /// Fails if the tool does not start.
@@ -52,14 +58,19 @@ fn attempt(
     let tool = match admission::admit(context, request, commit, &mut log) {
         Ok(tool) => tool,
         Err(refusal) => {
-            log.record_refusal(&refusal)?;
+            let logged = log.record(Event::Refusal { reason: refusal.to_string() });
+            // A call that has waited too long says so, even if that was for the log itself.
+            if !matches!(refusal, CallError::Busy(_)) {
+                logged.map_err(CallError::before_start)?;
+            }
             return Err(refusal);
         }
     };
     log.record_start(&tool.arguments, context.no_kernel_wall)?;
 
-    let mut answer = supervision::run(context, request, &tool, &mut log);
+    let mut answer = supervision::run(context, request, &tool, commit, &mut log);
     let is_safe_to_log = reply::mask(&mut answer, &mut log.redactor.mask);
+    reply::cut(&mut answer);
     if let Err(fault) = log.record_end(request, &answer, is_safe_to_log) {
         // The call has had its effects, and reporting a failure would invite a second attempt.
         let warning = format!("warning: the end of this call was not logged: {fault}\n");

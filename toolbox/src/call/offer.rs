@@ -44,6 +44,9 @@ pub struct OfferedTool {
     /// Whether any of its effects may alter the world.
     #[serde(skip)]
     pub changes: bool,
+    /// Whether a call of it by this caller may wait for a person.
+    #[serde(skip)]
+    pub can_wait: bool,
     /// Its grants that the caller holds whole, with `file` split into its halves.
     pub granted: Vec<Permission>,
     /// The rest of its grants.
@@ -54,7 +57,8 @@ pub struct OfferedTool {
 pub(crate) fn offer(context: &Context, identity: &Identity) -> Result<Offer, CallError> {
     let mut snapshot = context.snapshot();
     let approval = require_approval(&mut snapshot, &*context.store)?;
-    let caller = policy::find_caller(&snapshot, identity, None, &context.user)?;
+    let policy = policy::read(&snapshot).map_err(CallError::refused)?;
+    let caller = policy::find_caller(&snapshot, policy.as_ref(), identity, None, &context.user)?;
     let anchors = snapshot.anchors();
 
     let mut tools = Vec::new();
@@ -76,7 +80,12 @@ fn offered_tool(tool: Tool, caller: &Caller, anchors: &Anchors) -> Option<Offere
     let manifest = tool.manifest?;
     let is_held = |line: &Permission| line.grant(anchors).is_some_and(|grant| caller.holds(&grant));
     let (granted, missing) = manifest.ceiling.iter().flat_map(halves).partition(is_held);
+    let mode = caller.mode_for(&manifest.name);
     Some(OfferedTool {
+        can_wait: manifest
+            .effects
+            .iter()
+            .any(|effect| effect.changes && mode.holds_back(effect.cap)),
         changes: manifest.effects.iter().any(|effect| effect.changes),
         name: manifest.name,
         description: manifest.description,

@@ -5,39 +5,33 @@
 use std::collections::BTreeSet;
 use std::mem;
 
-use synsema_bytecode::capability::Capability;
 use synsema_compiler::manifest::Effect;
 use synsema_runtime::internal::SPEND_CEILING_VARIABLE;
 use synsema_runtime::{FileChange, Read, Step};
 
 use super::admission::Admitted;
 use super::log::CallLog;
-use super::{Context, arguments};
-use crate::files::{Lock, read_set};
+use super::{Context, arguments, step, twin};
+use crate::files::{Writer, read_set};
 use crate::model::{
     CallError, Event, Output, PlanHeading, PlanId, PlanReceipt, PlannedCall, PlannedStep, Proposal,
-    ReadSet, Request, Subject, shown_path,
+    ReadSet, Replay, Request, StepPart, Subject, shown_path,
 };
-use crate::policy::Treatment;
+use crate::policy::CommitRule;
 use crate::redact::Redactor;
 
-/// Whether a call may have to wait for a person. Only then is it worth hashing what it reads.
-pub(super) fn may_pend(tool: &Admitted) -> bool {
-    use Capability::{Db, Exec, File, FileWrite, Net, Spend};
-    tool.manifest.ceiling.iter().any(|line| match line.cap {
-        File | FileWrite => tool.mode.file_writes() == Treatment::Pend,
-        Net | Db | Exec | Spend => tool.mode.irreversible_steps() == Treatment::Pend,
-        _ => false,
-    })
+/// A step that waits for a person.
+pub(super) struct HeldStep {
+    pub(super) step: Step,
+    pub(super) parts: Vec<StepPart>,
+    pub(super) replay: Replay,
 }
 
 pub(super) struct Planner<'a> {
     context: &'a Context<'a>,
     request: &'a Request,
-    tool: &'a Admitted,
+    tool: &'a Admitted<'a>,
     read_set: ReadSet,
-    /// The worker's words for the step that it is about to ask for.
-    outline: String,
     id: Option<PlanId>,
     /// Whether the call is the commit of a plan that was there before it.
     is_commit: bool,
@@ -59,7 +53,6 @@ impl<'a> Planner<'a> {
             request,
             tool,
             read_set: ReadSet::new(),
-            outline: String::new(),
             is_commit: committed.is_some(),
             id: committed,
             is_pending: false,
@@ -74,28 +67,28 @@ impl<'a> Planner<'a> {
         }
     }
 
-    pub(super) fn note_outline(&mut self, outline: String) {
-        self.outline = outline;
-    }
-
     /// Makes writes, so that they can be undone. `step` is the entry of a step that follows them.
     pub(super) fn apply(
         &mut self,
-        lock: &Lock,
         changes: Vec<FileChange>,
         step: Option<Event>,
         log: &CallLog,
     ) -> Result<(), CallError> {
+        // A write with no turn is an error here too, never a silent success.
+        let Some(ticket) = &self.tool.turn.ticket else {
+            return Err(CallError::failed("the call has no turn, so it cannot write"));
+        };
         let paths = self.shown_paths(&changes, &log.redactor);
         let id = match self.id.clone() {
             Some(id) => id,
-            None => self.add_plan(&paths, None, None, log)?,
+            None => self.add_draft(&paths, log)?,
         };
         self.note_paths_containing_secrets(&id, &changes, &log.redactor)?;
 
-        let subject = Subject { plan: Some(id), ..log.subject.clone() };
-        let journal = &self.context.journal;
-        journal.apply(lock, &subject, &log.redactor, changes, step).map_err(CallError::failed)?;
+        let subject = &Subject { plan: Some(id), ..log.subject.clone() };
+        let writer =
+            Writer { _ticket: ticket, subject, redactor: &log.redactor, decision: None, step };
+        self.context.journal.apply(writer, changes)?;
         self.paths.extend(paths);
         Ok(())
     }
@@ -104,23 +97,28 @@ impl<'a> Planner<'a> {
     pub(super) fn pend(
         &mut self,
         changes: Vec<FileChange>,
-        step: Option<&Step>,
+        step: Option<HeldStep>,
         log: &CallLog,
     ) -> Result<Output, CallError> {
         let paths = self.shown_paths(&changes, &log.redactor);
-        let planned_step = step.map(|step| self.describe(step, &log.redactor.for_reviewer()));
-        let proposal = self.proposal(changes);
-        let id = self.add_plan(&paths, planned_step, Some(&proposal), log)?;
+        let has_step = step.is_some();
+        let planned_step =
+            step.as_ref().map(|held| self.describe(held, &log.redactor.for_reviewer()));
+        let proposal = self.proposal(changes, step);
+        let twin = twin::of(self.request, &self.tool.caller.name, &self.tool.terms, &proposal);
+        let (id, heading) = self.heading(&paths, planned_step, log)?;
+        let id = self.context.store.propose(&id, &heading, &proposal, &twin)?;
         self.note_paths_containing_secrets(&id, &proposal.changes, &log.redactor)?;
 
         let mut text =
             format!("Nothing has happened yet: plan {id} waits for a person to commit it.");
-        if step.is_some() {
+        if has_step {
             text.push_str("\nIt would take a step that cannot be undone.");
         }
         for path in &paths {
             text.push_str(&format!("\nIt would change {path}"));
         }
+        self.id = Some(id);
         self.paths = paths;
         self.is_pending = true;
         Ok(Output::Text(text))
@@ -139,28 +137,46 @@ impl<'a> Planner<'a> {
         })
     }
 
-    fn proposal(&mut self, changes: Vec<FileChange>) -> Proposal {
-        let mut read_set = mem::take(&mut self.read_set);
-        read_set::add_targets(&mut read_set, &changes);
-        Proposal {
+    fn proposal(&mut self, changes: Vec<FileChange>, step: Option<HeldStep>) -> Proposal {
+        let mut proposal = Proposal {
             digest: self.tool.digest.clone(),
-            read_set,
+            read_set: ReadSet::new(),
             changes,
+            step: Vec::new(),
+            replay: None,
             arguments: self.request.arguments.clone(),
             ctx: self.request.ctx.clone(),
             caller: self.request.caller.clone(),
             withheld_variable: self.request.withheld_variable.clone(),
             spending_caps: self.tool.variables.get(SPEND_CEILING_VARIABLE).cloned(),
+        };
+        if let Some(held) = step {
+            proposal.step = held.parts;
+            if self.tool.rules.commit == CommitRule::Exact {
+                proposal.replay = Some(held.replay);
+            }
+        } else {
+            // The tool does not run again, so nothing that it read may change.
+            proposal.read_set = mem::take(&mut self.read_set);
+            read_set::add_targets(&mut proposal.read_set, &proposal.changes);
         }
+        proposal
     }
 
-    fn add_plan(
-        &mut self,
+    fn add_draft(&mut self, paths: &BTreeSet<String>, log: &CallLog) -> Result<PlanId, CallError> {
+        let (id, heading) = self.heading(paths, None, log)?;
+        self.context.store.add_draft(&id, &heading)?;
+        self.id = Some(id.clone());
+        Ok(id)
+    }
+
+    /// A new id, and the heading of a plan with it.
+    fn heading(
+        &self,
         paths: &BTreeSet<String>,
         step: Option<PlannedStep>,
-        proposal: Option<&Proposal>,
         log: &CallLog,
-    ) -> Result<PlanId, CallError> {
+    ) -> Result<(PlanId, PlanHeading), CallError> {
         let id = PlanId::from_random(getrandom::u64().map_err(CallError::failed)?);
         let redactor = log.redactor.for_reviewer();
         let ctx = arguments::parse_object("ctx", &self.request.ctx)?;
@@ -172,10 +188,9 @@ impl<'a> Planner<'a> {
                 step,
             },
             paths: paths.iter().cloned().collect(),
+            terms: Some(self.tool.terms.clone()),
         };
-        self.context.store.add_plan(&id, &heading, proposal).map_err(CallError::failed)?;
-        self.id = Some(id.clone());
-        Ok(id)
+        Ok((id, heading))
     }
 
     /// Folders count too, since an undo logs each one that it removes.
@@ -195,7 +210,7 @@ impl<'a> Planner<'a> {
         if paths.is_empty() {
             return Ok(());
         }
-        self.context.store.add_paths_containing_secrets(id, &paths).map_err(CallError::failed)
+        self.context.store.add_paths_containing_secrets(id, &paths).map_err(CallError::from)
     }
 
     fn shown_paths(&self, changes: &[FileChange], redactor: &Redactor) -> BTreeSet<String> {
@@ -203,12 +218,17 @@ impl<'a> Planner<'a> {
         changes.iter().map(|change| redactor.text(&shown_path(&change.path, toolbox))).collect()
     }
 
-    fn describe(&self, step: &Step, redactor: &Redactor) -> PlannedStep {
+    fn describe(
+        &self,
+        HeldStep { step, parts, .. }: &HeldStep,
+        redactor: &Redactor,
+    ) -> PlannedStep {
         let changing = self.tool.manifest.effects.iter().filter(|effect| effect.changes);
         PlannedStep {
             summary: redactor.text(&format!("{} {}", step.action(), step.target())),
-            outline: redactor.text(&self.outline),
+            outline: step::outline(parts),
             possible_changes: changing.map(describe_effect).collect(),
+            is_exact: self.tool.rules.commit == CommitRule::Exact,
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Making a call's file changes, all or none.
 //!
 //! Invariant: changes are in the store, with their audit entries, before the first is made, and
-//! stay until the last is made or taken back. Only the holder of the [`Lock`] does either, so
-//! changes that are there while the lock is free were left by a process that died.
+//! stay until the last is made or taken back. Only the holder of the [`WriteLog`]'s lock does either,
+//! so changes that are there while that lock is free were left by a process that died.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,10 +10,13 @@ use std::sync::Arc;
 
 use synsema_runtime::{FileAction, FileChange};
 
+use super::lock::{self, Sharing};
 use super::room::Room;
-use super::{Lock, revision};
+use super::{Position, Ticket, WriteLog, revision};
 use crate::folder::Folder;
-use crate::model::{ChangeAction, Content, Error, Event, PlanId, Result, Revision, Subject};
+use crate::model::{
+    ChangeAction, Content, Error, Event, Patience, PlanId, Result, Revision, Subject,
+};
 use crate::redact::Redactor;
 use crate::store::Store;
 
@@ -22,59 +25,94 @@ pub(crate) struct Journal {
     store: Arc<dyn Store>,
     lock_file: PathBuf,
     room: Room,
+    patience: Patience,
+}
+
+/// Who makes a set of writes.
+pub(crate) struct Writer<'a> {
+    /// It shows that nobody else is writing these paths.
+    pub(crate) _ticket: &'a Ticket,
+    pub(crate) subject: &'a Subject,
+    pub(crate) redactor: &'a Redactor,
+    /// A person's decision, which is logged with the writes and before them.
+    pub(crate) decision: Option<Event>,
+    /// A step that follows the writes. It is logged with them, so that no fault can come between.
+    pub(crate) step: Option<Event>,
 }
 
 impl Journal {
     /// The lock is a file beside the store's. Locking the store's own file would take a second
     /// handle of it, and closing that would drop SQLite's locks.
-    pub(crate) fn new(store: Arc<dyn Store>, store_file: &Path, folder: &Folder) -> Self {
+    pub(crate) fn new(
+        store: Arc<dyn Store>,
+        store_file: &Path,
+        folder: &Folder,
+        patience: Patience,
+    ) -> Self {
         Self {
             store,
             lock_file: store_file.with_extension("lock"),
             room: Room::new(folder.clone()),
+            patience,
         }
     }
 
-    /// Waits for the toolbox's lock, and finishes what its last holder may have left.
-    pub(crate) fn lock(&self) -> Result<Lock> {
-        let lock = Lock::wait(&self.lock_file).map_err(Error::cannot("lock", &self.lock_file))?;
-        self.recover(&lock)?;
-        Ok(lock)
+    pub(crate) fn has_unfinished_writes(&self) -> Result<bool> {
+        self.store.has_unfinished_writes()
     }
 
-    /// Finishes the writes of a killed process. It never waits: whoever holds the lock is making
-    /// those writes, or will make them before any other.
-    pub(crate) fn recover_if_abandoned(&self) -> Result<()> {
-        if !self.store.has_unfinished_writes()? {
+    /// Waits until no writes are being made, and finishes any that a killed process left.
+    pub(crate) fn recover(&self) -> Result<()> {
+        if self.has_unfinished_writes()? {
+            self.finish_abandoned(&self.lock(Sharing::Exclusive)?)?;
+        }
+        Ok(())
+    }
+
+    /// As [`Self::recover`], and it never waits.
+    pub(crate) fn recover_if_idle(&self) -> Result<()> {
+        if !self.has_unfinished_writes()? {
             return Ok(());
         }
-        match Lock::if_free(&self.lock_file).map_err(Error::cannot("lock", &self.lock_file))? {
-            Some(lock) => self.recover(&lock),
-            None => Ok(()),
+        let file = lock::open(&self.lock_file).map_err(self.lock_failed())?;
+        if lock::try_lock(&file, Sharing::Exclusive).map_err(self.lock_failed())? {
+            self.finish_abandoned(&WriteLog(file))?;
         }
+        Ok(())
+    }
+
+    /// Waits until no writes are being made. None is made until the log is dropped.
+    pub(crate) fn pause_writes(&self) -> Result<(WriteLog, Position)> {
+        let log = self.lock(Sharing::Shared)?;
+        let end = log.end().map_err(self.lock_failed())?;
+        Ok((log, end))
+    }
+
+    /// The paths of the writes since a position, once they are all made. `None` if they are forgotten.
+    pub(crate) fn paths_written_since(
+        &self,
+        position: Position,
+    ) -> Result<Option<BTreeSet<PathBuf>>> {
+        self.lock(Sharing::Shared)?.paths_since(position).map_err(self.lock_failed())
+    }
+
+    fn lock(&self, sharing: Sharing) -> Result<WriteLog> {
+        let file = lock::open(&self.lock_file).map_err(self.lock_failed())?;
+        Ok(WriteLog(lock::wait(file, &self.lock_file, sharing, &self.patience)?))
+    }
+
+    fn lock_failed(&self) -> impl Fn(std::io::Error) -> Error {
+        Error::cannot("lock", &self.lock_file)
     }
 
     /// Logs changes and makes them. It fails only if none was made, or with [`Error::HalfWritten`].
-    /// `step` is logged with them, so that no fault of the log can come between the two.
-    pub(crate) fn apply(
-        &self,
-        held: &Lock,
-        subject: &Subject,
-        redactor: &Redactor,
-        changes: Vec<FileChange>,
-        step: Option<Event>,
-    ) -> Result<()> {
-        // The journal still holds this call's earlier writes if the store failed just after them.
-        self.recover(held)?;
-        let entry =
-            |change: &FileChange| change_entry(logged_action(change), &change.path, redactor);
-        let mut entries: Vec<_> = changes.iter().map(entry).collect();
-        entries.extend(step.map(|step| redactor.event(step)));
+    pub(crate) fn apply(&self, writer: Writer, changes: Vec<FileChange>) -> Result<()> {
+        let entry = |change: &FileChange| change_entry(logged_action(change), &change.path);
+        let entries = changes.iter().map(entry).collect();
+        // This comes before the lock, so that readers do not wait while large files are copied.
         let revision = revision::prepare(changes, Some(&*self.store))
             .map_err(|cause| Error::NotWritten(cause.to_string()))?;
-        self.room.reserve_for(&revision)?;
-        self.store.begin_writes(subject, &revision, &entries)?;
-        self.make(subject, redactor, &revision)
+        self.enter_and_make(writer, entries, &revision)
     }
 
     /// Counts a database that a worker is about to make, which is the one file that it writes itself.
@@ -87,24 +125,36 @@ impl Journal {
     }
 
     /// As [`Self::apply`], for a revision that undoes the subject's plan.
-    pub(crate) fn restore(
-        &self,
-        _held: &Lock,
-        subject: &Subject,
-        redactor: &Redactor,
-        reversal: &Revision,
-    ) -> Result<()> {
+    pub(crate) fn restore(&self, writer: Writer, reversal: &Revision) -> Result<()> {
         let mut entries = Vec::new();
         for difference in &reversal.differences {
             let action = match difference.new {
                 Content::Absent => ChangeAction::Remove,
                 _ => ChangeAction::Restore,
             };
-            entries.push(change_entry(action, &difference.path, redactor));
+            entries.push(change_entry(action, &difference.path));
         }
-        self.room.reserve_for(reversal)?;
-        self.store.begin_writes(subject, reversal, &entries)?;
-        self.make(subject, redactor, reversal)
+        self.enter_and_make(writer, entries, reversal)
+    }
+
+    fn enter_and_make(
+        &self,
+        writer: Writer,
+        changes: Vec<Event>,
+        revision: &Revision,
+    ) -> Result<()> {
+        let Writer { subject, redactor, decision, step, .. } = writer;
+        let entries = decision.into_iter().chain(changes).chain(step);
+        let entries: Vec<_> = entries.map(|entry| redactor.event(entry)).collect();
+
+        let log = self.lock(Sharing::Exclusive)?;
+        self.finish_abandoned(&log)?;
+        self.room.reserve_for(revision)?;
+        self.patience.check_not_cancelled()?;
+        log.append(revision).map_err(self.lock_failed())?;
+        self.store.begin_writes(subject, revision, &entries)?;
+        self.patience.lift_limit();
+        self.make(subject, redactor, revision)
     }
 
     /// Makes a revision that is in the journal, or else takes back as much as was made.
@@ -125,12 +175,14 @@ impl Journal {
         Err(Error::NotWritten(reason))
     }
 
-    fn recover(&self, _held: &Lock) -> Result<()> {
+    fn finish_abandoned(&self, log: &WriteLog) -> Result<()> {
         let Some((subject, revision)) = self.store.unfinished_writes()? else { return Ok(()) };
         let redactor = match &subject.plan {
             Some(id) => redactor_for_plan(&*self.store, id)?,
             None => Redactor::default(),
         };
+        // A reader may have begun since these paths were first logged.
+        log.append(&revision).map_err(self.lock_failed())?;
         match revision::resume(&revision, &*self.store) {
             // Unlike a live call, recovery keeps the rest when someone has edited one path since.
             // The killed call may have made part of its writes long ago.
@@ -168,8 +220,8 @@ pub(crate) fn redactor_for_plan(store: &dyn Store, id: &PlanId) -> Result<Redact
     Ok(redactor)
 }
 
-fn change_entry(action: ChangeAction, path: &Path, redactor: &Redactor) -> Event {
-    redactor.event(Event::Change { action, target: path.to_string_lossy().into_owned() })
+fn change_entry(action: ChangeAction, path: &Path) -> Event {
+    Event::Change { action, target: path.to_string_lossy().into_owned() }
 }
 
 fn recovery_entry(skipped: &BTreeSet<&Path>, error: Option<&str>) -> Event {

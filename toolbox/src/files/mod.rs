@@ -1,15 +1,18 @@
-//! This machine's disk: the toolbox's lock, the journal through which files are written, and the
-//! hashes of what a call read.
+//! This machine's disk: the queue in which calls wait for each other, the journal through which files
+//! are written, and what a call has read.
 //!
 //! Invariant: nothing here judges. It is handed only changes that have been allowed.
 
 mod journal;
 mod lock;
+mod queue;
 pub(crate) mod read_set;
 pub(crate) mod revision;
 mod room;
 #[cfg(test)]
 mod tests;
+mod write_log;
 
-pub(crate) use journal::{Journal, redactor_for_plan};
-pub(crate) use lock::Lock;
+pub(crate) use journal::{Journal, Writer, redactor_for_plan};
+pub(crate) use queue::{Claim, Queue, Ticket};
+pub(crate) use write_log::{Position, WriteLog};

@@ -3,7 +3,7 @@
 //! Invariant: a thing is hashed before the worker may look at it, so an edit during the call makes
 //! the plan stale too. Pending plans hold these hashes, so the way of hashing is a stored format.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
@@ -41,7 +41,20 @@ pub(crate) fn leads_into(read: &Read, real_folder: &Path) -> bool {
     real_path(path_of(read)).starts_with(real_folder)
 }
 
-fn path_of(read: &Read) -> &Path {
+/// Whether writing these real paths can change what a read finds.
+pub(crate) fn is_among(read: &Read, written: &BTreeSet<PathBuf>) -> bool {
+    let path = path_of(read);
+    let real = real_path(path);
+    // A link on the way may have been replaced, so the path counts as it was spelt too.
+    if path.ancestors().chain(real.ancestors()).any(|place| written.contains(place)) {
+        return true;
+    }
+    // Paths sort by their segments, so what is in a folder comes straight after it.
+    let mut below = written.range(real.clone()..).take_while(|path| path.starts_with(&real));
+    matches!(read, Read::Listing(_)) && below.any(|path| path.parent() == Some(&real))
+}
+
+pub(crate) fn path_of(read: &Read) -> &Path {
     let (Read::Entry(path) | Read::Listing(path) | Read::Database(path)) = read;
     path
 }
@@ -70,7 +83,7 @@ fn fingerprint(read: &Read) -> [u8; 32] {
 }
 
 /// Resolves as much of a path as exists.
-fn real_path(path: &Path) -> PathBuf {
+pub(super) fn real_path(path: &Path) -> PathBuf {
     for start in path.ancestors() {
         if let Ok(mut real) = start.canonicalize()
             && let Ok(rest) = path.strip_prefix(start)

@@ -7,9 +7,9 @@ use serde_json::json;
 use synsema_runtime::{FileAction, FileChange};
 use tempfile::TempDir;
 
-use super::{Journal, revision};
+use super::{Journal, Queue, Writer, revision};
 use crate::folder::Folder;
-use crate::model::{AuditFilter, Error, LogEntry, Result, Subject};
+use crate::model::{AuditFilter, Error, LogEntry, Patience, Result, Subject};
 use crate::redact::Redactor;
 use crate::store::TestStore;
 
@@ -35,9 +35,13 @@ impl Shop {
 
     /// As each command starts.
     fn open(&self) -> Journal {
-        let journal =
-            Journal::new(self.store.open(), &self.store.path(), &Folder::at_root(&self.root));
-        journal.recover_if_abandoned().unwrap();
+        let journal = Journal::new(
+            self.store.open(),
+            &self.store.path(),
+            &Folder::at_root(&self.root),
+            Patience::default(),
+        );
+        journal.recover_if_idle().unwrap();
         journal
     }
 
@@ -59,8 +63,14 @@ impl Shop {
     }
 
     fn apply(&self, changes: Vec<FileChange>) -> Result<()> {
-        let journal = self.open();
-        journal.apply(&journal.lock()?, &Subject::default(), &Redactor::default(), changes, None)
+        let writer = Writer {
+            _ticket: &Queue::new(&self.store.path(), Patience::default()).join(&[])?,
+            subject: &Subject::default(),
+            redactor: &Redactor::default(),
+            decision: None,
+            step: None,
+        };
+        self.open().apply(writer, changes)
     }
 
     /// As a call leaves things that was killed after so many of its changes.
@@ -167,12 +177,12 @@ fn finishing_follows_no_link_that_was_put_in_the_way() {
 #[test]
 fn the_changes_of_a_living_call_are_left_to_it() {
     let shop = Shop::new();
-    let lock = shop.open().lock().unwrap();
+    let lock = shop.open().pause_writes().unwrap();
     shop.kill_after(0);
     let waiting = shop.open();
     assert_eq!(shop.read("orders"), "one\n");
     drop(lock);
-    drop(waiting.lock().unwrap());
+    waiting.recover().unwrap();
     assert_eq!(shop.read("orders"), "two\n");
 }
 

@@ -5,6 +5,8 @@ use std::fmt::Display;
 use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 
+use super::Error;
+
 /// How a call went.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -71,6 +73,12 @@ impl CallStatus {
     }
 }
 
+impl Serialize for CallStatus {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
 /// All that a caller learns of a plan.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -132,6 +140,19 @@ pub enum CallError {
     /// The tool may not run, so nothing did.
     #[error("{0}")]
     Refused(String),
+    /// A server's call waited too long for its turn, so nothing was done. It may be tried again.
+    #[error("{0}")]
+    Busy(String),
+}
+
+/// For a fault once the tool has started.
+impl From<Error> for CallError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Busy(_) | Error::Cancelled | Error::PlanNotPending => Self::before_start(error),
+            _ => Self::failed(error),
+        }
+    }
 }
 
 impl CallError {
@@ -142,15 +163,24 @@ impl CallError {
 
     fn call_status(&self) -> CallStatus {
         match self {
-            Self::Refused(_) => CallStatus::Refused,
+            Self::Refused(_) | Self::Busy(_) => CallStatus::Refused,
             Self::Failed(_) | Self::BadArguments(_) | Self::OverBudget(_) => CallStatus::Failed,
         }
     }
 
     pub(crate) fn text_mut(&mut self) -> &mut String {
-        use CallError::{BadArguments, Failed, OverBudget, Refused};
-        let (Failed(text) | BadArguments(text) | OverBudget(text) | Refused(text)) = self;
+        use CallError::{BadArguments, Busy, Failed, OverBudget, Refused};
+        let (Failed(text) | BadArguments(text) | OverBudget(text) | Refused(text) | Busy(text)) =
+            self;
         text
+    }
+
+    /// For a fault that keeps the tool from starting.
+    pub(crate) fn before_start(error: Error) -> Self {
+        match error {
+            Error::Busy(_) => Self::Busy(error.to_string()),
+            _ => Self::refused(error),
+        }
     }
 
     pub(crate) fn failed(cause: impl Display) -> Self {

@@ -1,7 +1,7 @@
 //! What the audit log says, and the questions that it answers.
 
 use std::collections::BTreeMap;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Map, Value};
 
@@ -37,8 +37,11 @@ pub(crate) enum Event {
     Approval {
         digest: HexDigest,
         tools: BTreeMap<String, ApprovedTool>,
+        actor: Actor,
     },
-    Revocation,
+    Revocation {
+        actor: Actor,
+    },
     /// A call that was not started.
     Refusal {
         reason: String,
@@ -68,11 +71,22 @@ pub(crate) enum Event {
     /// How a call ended.
     Outcome {
         status: CallStatus,
+        error: Option<String>,
+        duration: Duration,
     },
     /// A person's yes to a pending plan, before any of it happens.
-    Commit,
+    Commit {
+        actor: Actor,
+    },
+    /// A person's no.
+    Rejection {
+        actor: Actor,
+        reason: Option<String>,
+    },
     /// A person's yes to restoring a plan's files.
-    Undo,
+    Undo {
+        actor: Actor,
+    },
     /// The end of writes that a kill or a fault interrupted.
     Recovery {
         /// The paths that were left alone, since someone else had changed them meanwhile.
@@ -111,6 +125,7 @@ pub(crate) enum EventKind {
     Change,
     Outcome,
     Commit,
+    Rejection,
     Undo,
     Recovery,
 }
@@ -127,6 +142,7 @@ impl EventKind {
         Self::Change.name(),
         Self::Outcome.name(),
         Self::Commit.name(),
+        Self::Rejection.name(),
         Self::Undo.name(),
         Self::Recovery.name(),
     ];
@@ -144,6 +160,7 @@ impl EventKind {
             Self::Change => "change",
             Self::Outcome => "outcome",
             Self::Commit => "commit",
+            Self::Rejection => "rejection",
             Self::Undo => "undo",
             Self::Recovery => "recovery",
         }
@@ -154,7 +171,7 @@ impl Event {
     pub(crate) fn kind(&self) -> EventKind {
         match self {
             Self::Approval { .. } => EventKind::Approval,
-            Self::Revocation => EventKind::Revocation,
+            Self::Revocation { .. } => EventKind::Revocation,
             Self::Refusal { .. } => EventKind::Refusal,
             Self::Call { .. } => EventKind::Call,
             Self::Arguments { .. } => EventKind::Arguments,
@@ -162,8 +179,9 @@ impl Event {
             Self::Denial { .. } => EventKind::Denial,
             Self::Change { .. } => EventKind::Change,
             Self::Outcome { .. } => EventKind::Outcome,
-            Self::Commit => EventKind::Commit,
-            Self::Undo => EventKind::Undo,
+            Self::Commit { .. } => EventKind::Commit,
+            Self::Rejection { .. } => EventKind::Rejection,
+            Self::Undo { .. } => EventKind::Undo,
             Self::Recovery { .. } => EventKind::Recovery,
         }
     }

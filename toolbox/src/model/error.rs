@@ -64,6 +64,15 @@ pub enum Error {
         .0.display()
     )]
     UnexpandedTilde(PathBuf),
+    /// A call in a server has waited for as long as it may. This is what it last waited for.
+    #[error("the server is busy: the call waited too long for {0}, so nothing was done")]
+    Busy(&'static str),
+    /// The caller no longer wants the call.
+    #[error("the call was cancelled, so nothing was changed")]
+    Cancelled,
+    /// The plan was decided or replaced while this decision was being made.
+    #[error("the plan is no longer pending")]
+    PlanNotPending,
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;

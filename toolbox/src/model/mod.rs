@@ -12,9 +12,11 @@ mod environment;
 mod error;
 mod ids;
 pub(crate) mod json;
+mod patience;
 mod plan;
 mod request;
 mod revision;
+mod step;
 
 pub use actor::{Actor, Identity};
 pub use answer::{Answer, CallError, CallStatus, Output, PlanReceipt};
@@ -28,7 +30,13 @@ pub use error::Error;
 pub(crate) use error::Result;
 pub(crate) use ids::HexDigest;
 pub use ids::PlanId;
-pub use plan::{Plan, PlanError, PlanState, PlannedCall, PlannedStep};
-pub(crate) use plan::{PlanHeading, Proposal, ReadSet, StoredPlan, shown_path};
+pub(crate) use patience::{Patience, Slot, Slots, WAIT_SLICE};
+pub use plan::{
+    Plan, PlanError, PlanFilter, PlanProgress, PlanResult, PlanState, PlannedCall, PlannedStep,
+};
+pub(crate) use plan::{PlanHeading, Proposal, ReadSet, StoredPlan, Twin, shown_path};
 pub use request::Request;
+pub(crate) use request::user_id;
 pub(crate) use revision::{Bytes, Content, Difference, Revision};
+pub(crate) use step::Replay;
+pub use step::{StepPart, StepPartKind};

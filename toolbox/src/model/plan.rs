@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use synsema_runtime::{FileChange, Read};
 
-use super::{CallError, Error, HexDigest, Identity, PlanId, Subject};
+use super::{
+    CallError, CallStatus, Error, HexDigest, Identity, Output, PlanId, Replay, StepPart, Subject,
+    user_id,
+};
 
 /// The changes of one call, without their content. Its texts must be escaped to be shown.
 #[derive(Clone, Debug, Serialize)]
@@ -29,6 +32,69 @@ pub struct Plan {
     /// How it was called.
     #[serde(flatten)]
     pub call: PlannedCall,
+    /// What has become of it.
+    #[serde(flatten)]
+    pub progress: PlanProgress,
+}
+
+impl Plan {
+    /// The `ctx.from.id` of its call.
+    pub fn user(&self) -> Option<String> {
+        user_id(self.call.ctx.get("from"))
+    }
+}
+
+/// What has become of a plan since it was made.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PlanProgress {
+    /// Who committed or rejected it.
+    pub actor: Option<String>,
+    /// Why it was rejected, or is stale.
+    pub reason: Option<String>,
+    /// The irreversible steps that its commit began, in order, such as `POST shop.example`.
+    pub steps: Vec<String>,
+    /// How its commit ended.
+    pub result: Option<PlanResult>,
+    /// Who undid it.
+    pub undone_by: Option<String>,
+}
+
+/// How a plan's commit ended, under its caller's mask and with no secret.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PlanResult {
+    /// `Done` or `Failed`.
+    pub status: CallStatus,
+    /// What the tool gave. A plan of file writes alone has none, since its tool does not run again.
+    pub output: Option<Output>,
+    /// Why it failed.
+    pub error: Option<String>,
+    /// As in an [`Answer`](super::Answer).
+    #[serde(skip)]
+    pub read_outside_data: bool,
+}
+
+impl PlanResult {
+    pub(crate) fn done(output: Option<Output>) -> Self {
+        Self { status: CallStatus::Done, output, error: None, read_outside_data: false }
+    }
+
+    pub(crate) fn failed(error: String) -> Self {
+        Self { status: CallStatus::Failed, error: Some(error), ..Self::done(None) }
+    }
+}
+
+/// Which plans to list. A plan must meet every condition that is set.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PlanFilter {
+    /// Its state.
+    pub state: Option<PlanState>,
+    /// The tool's name.
+    pub tool: Option<String>,
+    /// The `id` in the `from` of the call's ctx.
+    pub from: Option<String>,
 }
 
 /// A call as a person is shown it, with the values of secrets left out.
@@ -39,7 +105,7 @@ pub struct PlannedCall {
     pub arguments: Value,
     /// What the application said.
     pub ctx: Value,
-    /// The step that the call was stopped at. With one, a commit runs the call afresh.
+    /// The step that the call was stopped at. With one, a commit runs the call again.
     pub step: Option<PlannedStep>,
 }
 
@@ -49,10 +115,13 @@ pub struct PlannedCall {
 pub struct PlannedStep {
     /// Its kind and target, such as `POST shop.example`.
     pub summary: String,
-    /// The builtin with its arguments, and secrets as placeholders.
+    /// Its start on one line, with secrets as placeholders. A preview has the whole of it.
     pub outline: String,
     /// Every place where the tool's manifest says that it may change something.
     pub possible_changes: Vec<String>,
+    /// Whether a commit takes this very step or none. If not, the call runs afresh.
+    #[serde(default)]
+    pub is_exact: bool,
 }
 
 /// Where a plan stands.
@@ -63,15 +132,36 @@ pub enum PlanState {
     Pending,
     /// It waited for too long.
     Expired,
-    /// A person said yes to it.
+    /// A person said yes to it, and it was carried out.
     Committed,
     /// Its writes needed no person.
     Applied,
     /// Its files were restored.
     Undone,
+    /// A person said yes to it, and it is being carried out.
+    Committing,
+    /// A person said yes to it, and its call failed or was killed after it had begun its step.
+    Failed,
+    /// A person said no to it.
+    Rejected,
+    /// What it rests on has changed, so it cannot be committed.
+    Stale,
 }
 
 impl PlanState {
+    /// Every state.
+    pub const ALL: &[Self] = &[
+        Self::Pending,
+        Self::Stale,
+        Self::Expired,
+        Self::Rejected,
+        Self::Committing,
+        Self::Committed,
+        Self::Failed,
+        Self::Applied,
+        Self::Undone,
+    ];
+
     /// The word for it, as in JSON.
     pub fn name(self) -> &'static str {
         match self {
@@ -80,6 +170,10 @@ impl PlanState {
             Self::Committed => "committed",
             Self::Applied => "applied",
             Self::Undone => "undone",
+            Self::Committing => "committing",
+            Self::Failed => "failed",
+            Self::Rejected => "rejected",
+            Self::Stale => "stale",
         }
     }
 }
@@ -91,6 +185,17 @@ pub(crate) struct PlanHeading {
     pub(crate) call: PlannedCall,
     /// The files of its proposal, or of its first writes.
     pub(crate) paths: Vec<String>,
+    /// A hash of its tool, and of the policy for that tool and its caller. A plan of 0.1.0 has none.
+    pub(crate) terms: Option<HexDigest>,
+}
+
+/// What tells a pending plan from a repeat of its call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Twin {
+    /// A hash of the tool, the caller, `ctx.from`, `ctx.thread` and the arguments.
+    pub(crate) request: HexDigest,
+    /// A hash of all that the plan would do, and rests on.
+    pub(crate) change: HexDigest,
 }
 
 /// A plan as a store finds it.
@@ -100,11 +205,12 @@ pub(crate) struct StoredPlan {
     pub(crate) made: SystemTime,
     pub(crate) state: PlanState,
     pub(crate) heading: PlanHeading,
+    pub(crate) progress: PlanProgress,
 }
 
 impl From<StoredPlan> for Plan {
     fn from(stored: StoredPlan) -> Self {
-        let PlanHeading { subject, call, paths } = stored.heading;
+        let PlanHeading { subject, call, paths, .. } = stored.heading;
         Self {
             id: stored.id.to_string(),
             state: stored.state,
@@ -113,17 +219,23 @@ impl From<StoredPlan> for Plan {
             caller: subject.caller,
             paths,
             call,
+            progress: stored.progress,
         }
     }
 }
 
 /// All that it takes to commit a plan.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Proposal {
     /// The toolbox's digest when the plan was made.
     pub(crate) digest: HexDigest,
+    /// Empty if there is a step, since its commit reads everything afresh.
     pub(crate) read_set: ReadSet,
     pub(crate) changes: Vec<FileChange>,
+    /// Its step in full, if it has one. A plan of 0.1.0 has only the outline in its heading.
+    pub(crate) step: Vec<StepPart>,
+    /// Present if its commit is held to that step.
+    pub(crate) replay: Option<Replay>,
     /// The request's own text, with nothing redacted.
     pub(crate) arguments: String,
     pub(crate) ctx: String,
@@ -170,6 +282,12 @@ fn describe_wrong_state(state: PlanState) -> &'static str {
         PlanState::Committed => "the plan is already committed",
         PlanState::Applied => "the plan is already applied",
         PlanState::Undone => "the plan has been undone",
+        PlanState::Committing => "the plan is being committed",
+        PlanState::Failed => "the plan's commit has failed, and is never run again",
+        PlanState::Rejected => "the plan was rejected",
+        PlanState::Stale => {
+            "the plan is stale, having changed nothing; `synsema tools plans ID` says why"
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a caller asks for.
 
+use serde_json::Value;
+
 use super::Identity;
 
 /// One request to run a tool. JSON is kept as text, so that no number loses a digit.
@@ -31,5 +33,14 @@ impl Request {
             preview: false,
             withheld_variable: None,
         }
+    }
+}
+
+/// The `id` in a ctx's `from`, if it is a text or a whole number.
+pub(crate) fn user_id(from: Option<&Value>) -> Option<String> {
+    match from?.get("id")? {
+        Value::String(id) if !id.is_empty() => Some(id.clone()),
+        Value::Number(id) if !id.is_f64() => Some(id.to_string()),
+        _ => None,
     }
 }

@@ -1,78 +1,96 @@
-//! Committing a pending plan.
+//! Deciding a pending plan.
 //!
-//! Invariant: a plan is found fresh and used up under one hold of the toolbox's lock, so of two
-//! commits that race, the second finds it committed.
+//! Invariant: a plan is found fresh and used up under one hold of its claim, so of two decisions that race,
+//! the second finds it decided.
 
-use super::{Preview, find};
+use super::Preview;
+use super::standing::{Present, find};
 use crate::approval::require_approval;
 use crate::call::{self, Commit, Context};
-use crate::files::{Lock, read_set, redactor_for_plan};
+use crate::files::{Claim, Writer, read_set, redactor_for_plan};
 use crate::folder::Snapshot;
 use crate::model::{
-    Answer, Event, PlanError, PlanId, PlanState, Proposal, Request, StoredPlan, shown_path,
+    Actor, Answer, Event, PlanError, PlanId, PlanState, Proposal, Request, StoredPlan,
 };
 
 pub(crate) fn preview_commit(context: &Context, id: &PlanId) -> Result<Preview, PlanError> {
-    let (plan, proposal) = find_fresh(context, &mut context.snapshot(), id)?;
-    Preview::of_changes(context, plan, proposal.changes)
+    let plan = find_fresh(context, &mut context.snapshot(), id)?;
+    Preview::of_proposal(context, plan)
 }
 
 /// Gives the call's answer if the plan has a step, and so its call ran again.
-pub(crate) fn commit(context: &Context, id: &PlanId) -> Result<Option<Answer>, PlanError> {
-    let lock = context.journal.lock()?;
-    let (plan, proposal) = find_fresh(context, &mut context.snapshot(), id)?;
+pub(crate) fn commit(
+    context: &Context,
+    id: &PlanId,
+    actor: &Actor,
+) -> Result<Option<Answer>, PlanError> {
+    let plan = find_fresh(context, &mut context.snapshot(), id)?;
+    let proposal = context.store.proposal(id)?.ok_or(PlanError::State(plan.state))?;
     if plan.heading.call.step.is_some() {
-        // The call takes the lock itself, and claims the plan under it.
-        drop(lock);
-        return Ok(Some(run_afresh(context, plan, proposal)));
+        return Ok(Some(run_again(context, &plan, &proposal, actor)));
     }
 
-    let subject = &plan.heading.subject;
-    let redactor = redactor_for_plan(&*context.store, id)?;
-    context.store.record(subject, &Event::Commit)?;
-    context.journal.apply(&lock, subject, &redactor, proposal.changes, None)?;
+    let mut claims = vec![Claim::of_plan(id)];
+    claims.extend(proposal.read_set.keys().map(|read| Claim::to_read(read_set::path_of(read))));
+    claims.extend(proposal.changes.iter().map(|change| Claim::to_write(&change.path)));
+    let ticket = context.take_turn(&claims)?;
+    find_fresh(context, &mut context.snapshot(), id)?;
+    let writer = Writer {
+        _ticket: &ticket,
+        subject: &plan.heading.subject,
+        redactor: &redactor_for_plan(&*context.store, id)?,
+        decision: Some(Event::Commit { actor: actor.clone() }),
+        step: None,
+    };
+    context.journal.apply(writer, proposal.changes)?;
     Ok(None)
 }
 
-fn run_afresh(context: &Context, plan: StoredPlan, proposal: Proposal) -> Answer {
-    let request = Request {
-        tool: plan.heading.subject.tool.unwrap_or_default(),
-        arguments: proposal.arguments,
-        ctx: proposal.ctx,
-        caller: proposal.caller,
-        preview: false,
-        withheld_variable: proposal.withheld_variable,
-    };
-    let claim = |_held: &Lock, snapshot: &mut Snapshot| {
-        let (plan, _) = find_fresh(context, snapshot, &plan.id)?;
-        Ok(context.store.claim_plan(&plan.id, &plan.heading.subject)?)
-    };
-    let commit =
-        Commit { plan: plan.id.clone(), spending_caps: proposal.spending_caps, claim: &claim };
-    call::call(context, &request, Some(&commit))
+/// It needs no turn: a commit that is under way uses the plan up in one operation, and only if it is
+/// still pending.
+pub(crate) fn reject(
+    context: &Context,
+    id: &PlanId,
+    actor: &Actor,
+    reason: Option<&str>,
+) -> Result<(), PlanError> {
+    let plan = find_pending(context, id)?;
+    let rejection = Event::Rejection { actor: actor.clone(), reason: reason.map(str::to_owned) };
+    context.store.record(&plan.heading.subject, &rejection)?;
+    Ok(())
 }
 
-/// A pending plan, if the toolbox and all that its call read are as they were.
+fn run_again(context: &Context, plan: &StoredPlan, proposal: &Proposal, actor: &Actor) -> Answer {
+    let request = Request {
+        tool: plan.heading.subject.tool.clone().unwrap_or_default(),
+        arguments: proposal.arguments.clone(),
+        ctx: proposal.ctx.clone(),
+        caller: proposal.caller.clone(),
+        preview: false,
+        withheld_variable: proposal.withheld_variable.clone(),
+    };
+    let recheck = &|snapshot: &mut Snapshot| find_fresh(context, snapshot, &plan.id).map(drop);
+    call::call(context, &request, Some(&Commit { plan: &plan.id, proposal, actor, recheck }))
+}
+
+fn find_pending(context: &Context, id: &PlanId) -> Result<StoredPlan, PlanError> {
+    let plan = find(context, id)?;
+    if plan.state != PlanState::Pending {
+        return Err(PlanError::State(plan.state));
+    }
+    Ok(plan)
+}
+
+/// A pending plan, if all that it rests on is as it was, and the toolbox is approved.
 fn find_fresh(
     context: &Context,
     snapshot: &mut Snapshot,
     id: &PlanId,
-) -> Result<(StoredPlan, Proposal), PlanError> {
-    let plan = find(&*context.store, id)?;
-    if plan.state != PlanState::Pending {
-        return Err(PlanError::State(plan.state));
+) -> Result<StoredPlan, PlanError> {
+    let plan = find_pending(context, id)?;
+    if let Some(changed) = Present::new(context, snapshot)?.what_has_changed(&plan)? {
+        return Err(PlanError::Stale(changed));
     }
-    let proposal = context.store.proposal(id)?.ok_or(PlanError::State(plan.state))?;
-    let approval = require_approval(snapshot, &*context.store);
-    // An approval of 0.1.0 may have covered files that the digest leaves out today.
-    let is_same_approval =
-        approval.as_ref().is_ok_and(|approval| approval.digest == proposal.digest);
-    if !is_same_approval && proposal.digest != snapshot.digest().into() {
-        return Err(PlanError::Stale("the toolbox".into()));
-    }
-    approval?;
-    if let Some(path) = read_set::first_changed(&proposal.read_set) {
-        return Err(PlanError::Stale(format!("`{}`", shown_path(path, snapshot.root()))));
-    }
-    Ok((plan, proposal))
+    require_approval(snapshot, &*context.store)?;
+    Ok(plan)
 }

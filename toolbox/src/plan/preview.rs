@@ -4,14 +4,13 @@
 //! not escaped.
 
 use serde::Serialize;
-use synsema_runtime::FileChange;
 
-use super::find;
+use super::standing::find_as_it_stands;
 use crate::approval::{DiffLine, hunks};
 use crate::call::Context;
 use crate::files::revision;
 use crate::model::{
-    Content, Difference, Error, Plan, PlanError, PlanId, PlanState, Revision, StoredPlan,
+    Content, Difference, Error, Plan, PlanError, PlanId, PlanState, Revision, StepPart, StoredPlan,
     shown_path,
 };
 
@@ -24,6 +23,8 @@ pub struct Preview {
     pub plan: Plan,
     /// Its changes, in the order in which they are made.
     pub files: Vec<PlannedFile>,
+    /// Its step in full, if it has one.
+    pub step_parts: Vec<StepPart>,
 }
 
 /// One change of a [`Preview`].
@@ -42,13 +43,16 @@ pub struct PlannedFile {
 
 /// What a plan did, or else what it would do to the files as they are now.
 pub(crate) fn show(context: &Context, id: &PlanId) -> Result<Preview, PlanError> {
-    let plan = find(&*context.store, id)?;
-    if matches!(plan.state, PlanState::Pending | PlanState::Expired) {
-        let proposal = context.store.proposal(id)?;
-        let changes = proposal.map(|proposal| proposal.changes).unwrap_or_default();
-        return Preview::of_changes(context, plan, changes);
+    use PlanState::{Expired, Pending, Rejected, Stale};
+    let plan = find_as_it_stands(context, id)?;
+    if matches!(plan.state, Pending | Expired | Stale | Rejected) {
+        return Preview::of_proposal(context, plan);
     }
-    Preview::new(context, plan, &context.store.revisions(id)?)
+    let mut preview = Preview::new(context, plan, &context.store.revisions(id)?)?;
+    if let Some(proposal) = context.store.proposal(id)? {
+        preview.step_parts = proposal.step;
+    }
+    Ok(preview)
 }
 
 impl Preview {
@@ -61,17 +65,15 @@ impl Preview {
         for difference in revisions.iter().flat_map(|revision| &revision.differences) {
             files.push(PlannedFile::new(context, difference)?);
         }
-        Ok(Self { plan: plan.into(), files })
+        Ok(Self { plan: plan.into(), files, step_parts: Vec::new() })
     }
 
-    pub(super) fn of_changes(
-        context: &Context,
-        plan: StoredPlan,
-        changes: Vec<FileChange>,
-    ) -> Result<Self, PlanError> {
-        let revision = revision::prepare(changes, None)
+    /// What a plan that has not been committed would do.
+    pub(super) fn of_proposal(context: &Context, plan: StoredPlan) -> Result<Self, PlanError> {
+        let proposal = context.store.proposal(&plan.id)?.ok_or(PlanError::State(plan.state))?;
+        let revision = revision::prepare(proposal.changes, None)
             .map_err(|cause| Error::NotWritten(cause.to_string()))?;
-        Self::new(context, plan, &[revision])
+        Ok(Self { step_parts: proposal.step, ..Self::new(context, plan, &[revision])? })
     }
 }
 

@@ -5,7 +5,7 @@ use std::slice;
 use super::preview::ChangeKind;
 use super::{PlannedFile, Preview};
 use crate::approval::{Report, Section, Tone};
-use crate::model::{Plan, PlannedStep};
+use crate::model::{Plan, PlanProgress, PlanState, PlannedStep, StepPart, StepPartKind};
 
 /// Why a plan is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,10 @@ impl Preview {
         if purpose == Purpose::Undo {
             sections.push(Section::new(Tone::Plain, "Only these files are restored."));
         } else if let Some(step) = &self.plan.call.step {
-            sections.extend(step_sections(step));
+            sections.push(step_section(step, &self.step_parts));
+            if self.plan.state == PlanState::Pending {
+                sections.push(promise_section(step));
+            }
         }
         Report { sections }
     }
@@ -40,7 +43,20 @@ fn title_section(plan: &Plan) -> Section {
     section.add_field(Tone::Plain, "caller", slice::from_ref(&plan.caller));
     section.add_field(Tone::Plain, "arguments", &[plan.call.arguments.to_string()]);
     section.add_field(Tone::Plain, "ctx", &[plan.call.ctx.to_string()]);
+    add_progress(&mut section, &plan.progress);
     section
+}
+
+fn add_progress(section: &mut Section, progress: &PlanProgress) {
+    section.add_field(Tone::Plain, "decided by", progress.actor.as_slice());
+    section.add_field(Tone::Caution, "reason", progress.reason.as_slice());
+    section.add_field(Tone::Plain, "steps begun", &progress.steps);
+    if let Some(result) = &progress.result {
+        let output = result.output.as_ref().map(|output| output.text().to_owned());
+        section.add_field(Tone::Plain, "result", output.as_slice());
+        section.add_field(Tone::Caution, "error", result.error.as_slice());
+    }
+    section.add_field(Tone::Plain, "undone by", progress.undone_by.as_slice());
 }
 
 fn file_section(file: &PlannedFile) -> Section {
@@ -48,15 +64,50 @@ fn file_section(file: &PlannedFile) -> Section {
     Section::of_file(&heading, &file.hunks, file.kind == ChangeKind::Changed)
 }
 
-fn step_sections(step: &PlannedStep) -> [Section; 2] {
-    let mut warning =
+fn step_section(step: &PlannedStep, parts: &[StepPart]) -> Section {
+    let mut section =
         Section::new(Tone::Alarm, &format!("This cannot be undone: {}", step.summary));
-    warning.add_field(Tone::Plain, "step", slice::from_ref(&step.outline));
-    warning.add_field(Tone::Caution, "may change", &step.possible_changes);
+    if parts.is_empty() {
+        section.add_field(Tone::Plain, "step", slice::from_ref(&step.outline));
+    }
+    for run in parts.chunk_by(|one, next| one.kind == next.kind) {
+        let Some(first) = run.first() else { continue };
+        section.add_field(
+            Tone::Plain,
+            first.kind.name(),
+            &Vec::from_iter(run.iter().flat_map(lines)),
+        );
+    }
+    section.add_field(Tone::Caution, "may change", &step.possible_changes);
+    section
+}
 
-    let start = "The preview stopped before that step. A commit approves the call, which";
-    let mut limits = Section::new(Tone::Plain, start);
-    limits
-        .add_line(Tone::Plain, "runs afresh and to its end, so it may do more than is shown here.");
-    [warning, limits]
+/// Only what is written in lines keeps them. In any other part a line break is shown as an escape.
+fn lines(part: &StepPart) -> Vec<String> {
+    if !part.origins.is_empty() {
+        return vec![format!("{}  <- the transaction returned this, and it may differ", part.text)];
+    }
+    match part.kind {
+        StepPartKind::Body | StepPartKind::Sql | StepPartKind::Input => {
+            part.text.split('\n').map(str::to_owned).collect()
+        }
+        _ => vec![part.text.clone()],
+    }
+}
+
+fn promise_section(step: &PlannedStep) -> Section {
+    let [first, second] = if step.is_exact {
+        [
+            "A commit runs the call again, and takes this very step or none.",
+            "Any later step is not shown. It can come only from the places listed above.",
+        ]
+    } else {
+        [
+            "The preview stopped before that step. A commit approves the call, which",
+            "runs afresh and to its end, so the commit may differ from what is shown here.",
+        ]
+    };
+    let mut section = Section::new(Tone::Plain, first);
+    section.add_line(Tone::Plain, second);
+    section
 }

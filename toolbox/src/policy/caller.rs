@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::{Value, json};
 use synsema_bytecode::capability::Grant;
 
 use super::Mode;
@@ -57,6 +58,12 @@ impl Caller {
             mode: Mode::Strict,
             unattended: BTreeSet::new(),
         }
+    }
+
+    /// All of its rights. Plans keep a hash of this, so a new key must be left out while it has its default.
+    pub(super) fn to_json(&self) -> Value {
+        let Self { name, users, tools, grants: _, mask, mode, unattended } = self;
+        json!([name, users, tools, self.written_grants(), mask, *mode as u8, unattended])
     }
 
     pub(crate) fn mode_for(&self, tool: &str) -> Mode {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use synsema_bytecode::capability::{Anchors, parse_cap_item};
 use toml::Spanned;
 
-use super::{Caller, CallerGrant, Mode};
+use super::{Caller, CallerGrant, CommitRule, Mode, Policy, ToolRules, Turns};
 use crate::folder::POLICY_FILE;
 use crate::model::Actor;
 
@@ -26,6 +26,8 @@ pub struct PolicyError {
 struct Document {
     #[serde(default)]
     callers: BTreeMap<Spanned<String>, CallerTable>,
+    #[serde(default)]
+    tools: BTreeMap<Spanned<String>, ToolTable>,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,25 +41,49 @@ struct CallerTable {
     unattended: Vec<Spanned<String>>,
 }
 
-/// The callers, sorted by name.
-pub(super) fn read(
-    bytes: &[u8],
-    anchors: &Anchors,
-    is_tool: &dyn Fn(&str) -> bool,
-) -> Result<Vec<Caller>, PolicyError> {
-    let reader = Reader { bytes, anchors, is_tool };
-    let callers = reader.document()?.callers;
-    callers.into_iter().map(|(name, table)| reader.caller(name, table)).collect()
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table such as `[tools.refund]`")]
+struct ToolTable {
+    turns: Option<Spanned<Turns>>,
+    commit: CommitRule,
 }
 
 /// What it takes to check a policy's values, and to say on which line one is wrong.
-struct Reader<'a> {
-    bytes: &'a [u8],
-    anchors: &'a Anchors,
-    is_tool: &'a dyn Fn(&str) -> bool,
+pub(super) struct Reader<'a> {
+    pub(super) bytes: &'a [u8],
+    pub(super) anchors: &'a Anchors,
+    pub(super) is_tool: &'a dyn Fn(&str) -> bool,
+    /// Whether a tool has a parameter of some name.
+    pub(super) has_parameter: &'a dyn Fn(&str, &str) -> bool,
 }
 
 impl Reader<'_> {
+    pub(super) fn policy(&self) -> Result<Policy, PolicyError> {
+        let document = self.document()?;
+        let mut policy = Policy::default();
+        for (name, table) in document.callers {
+            policy.callers.push(self.caller(name, table)?);
+        }
+        for (name, table) in document.tools {
+            let rules = self.rules(&name, table)?;
+            policy.tools.insert(name.into_inner(), rules);
+        }
+        Ok(policy)
+    }
+
+    fn rules(&self, tool: &Spanned<String>, table: ToolTable) -> Result<ToolRules, PolicyError> {
+        self.tools(vec![tool.clone()])?;
+        if let Some(turns) = &table.turns
+            && let Turns::Argument(name) = turns.get_ref()
+            && !(self.has_parameter)(tool.get_ref(), name)
+        {
+            return Err(
+                self.fault_at(turns.span().start, format!("`{tool}` has no parameter `{name}`"))
+            );
+        }
+        Ok(ToolRules { turns: table.turns.map(Spanned::into_inner), commit: table.commit })
+    }
+
     fn document(&self) -> Result<Document, PolicyError> {
         let text = str::from_utf8(self.bytes)
             .map_err(|fault| self.fault_at(fault.valid_up_to(), "this is not UTF-8 text"))?;

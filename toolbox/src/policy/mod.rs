@@ -6,6 +6,7 @@
 mod caller;
 mod file;
 mod mode;
+mod rules;
 #[cfg(test)]
 mod tests;
 mod widening;
@@ -14,30 +15,84 @@ pub use caller::{Caller, CallerGrant};
 pub use file::PolicyError;
 pub use mode::Mode;
 pub(crate) use mode::Treatment;
-use serde_json::Value;
-use synsema_bytecode::capability::glob_matches;
+pub(crate) use rules::{CommitRule, RuleWidening, RulesByTool, ToolRules, Turns, rule_widenings};
+use serde_json::{Value, json};
+use synsema_bytecode::capability::{Anchors, glob_matches};
 pub(crate) use widening::widenings;
 pub use widening::{Gain, PolicyWidening};
 
-use crate::folder::{POLICY_FILE, Snapshot};
-use crate::model::{Actor, CallError, Identity};
+use crate::folder::{POLICY_FILE, Snapshot, Tool};
+use crate::model::{Actor, CallError, HexDigest, Identity, user_id};
 
-/// The callers of a toolbox, sorted by name, or `None` if it has no policy.
-pub(crate) fn callers(snapshot: &Snapshot) -> Result<Option<Vec<Caller>>, PolicyError> {
+/// All that `policy.toml` says.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Policy {
+    /// Sorted by name.
+    pub(crate) callers: Vec<Caller>,
+    pub(crate) tools: RulesByTool,
+}
+
+/// The policy of a toolbox, if it has one.
+pub(crate) fn read(snapshot: &Snapshot) -> Result<Option<Policy>, PolicyError> {
+    read_with(snapshot, &|_, _| true)
+}
+
+/// As [`read`], and each argument that the policy names must be a parameter of its tool.
+pub(crate) fn read_for_approval(
+    snapshot: &Snapshot,
+    tools: &[Tool],
+) -> Result<Option<Policy>, PolicyError> {
+    read_with(snapshot, &|name, argument| {
+        let manifest =
+            tools.iter().find(|tool| tool.name() == name).and_then(|tool| tool.manifest.as_ref());
+        // A tool with no schema is broken, and never runs.
+        let Some(schema) = manifest.and_then(|manifest| manifest.input_schema.as_ref()) else {
+            return true;
+        };
+        schema.get("properties").is_some_and(|properties| properties.get(argument).is_some())
+    })
+}
+
+fn read_with(
+    snapshot: &Snapshot,
+    has_parameter: &dyn Fn(&str, &str) -> bool,
+) -> Result<Option<Policy>, PolicyError> {
     let Some(bytes) = snapshot.file(POLICY_FILE) else { return Ok(None) };
-    let is_tool = |name: &str| snapshot.tool_names().any(|tool| tool == name);
-    file::read(bytes, &snapshot.anchors(), &is_tool).map(Some)
+    let is_tool = &|name: &str| snapshot.tool_names().any(|tool| tool == name);
+    file::Reader { bytes, anchors: &snapshot.anchors(), is_tool, has_parameter }.policy().map(Some)
+}
+
+/// The policy that was approved. Its tools may be gone by now. If it does not read, it allowed nothing.
+pub(crate) fn read_approved(bytes: &[u8], anchors: &Anchors) -> Policy {
+    let reader = file::Reader { bytes, anchors, is_tool: &|_| true, has_parameter: &|_, _| true };
+    reader.policy().unwrap_or_default()
+}
+
+/// A hash of a tool, and of all that the policy says of it and of a caller. A plan stands while this does.
+pub(crate) fn terms(
+    policy: Option<&Policy>,
+    tool: &str,
+    tool_hash: &str,
+    caller: &str,
+) -> HexDigest {
+    let said = policy.map(|policy| {
+        let caller = policy.callers.iter().find(|known| known.name == caller).map(Caller::to_json);
+        let rules = policy.tools.get(tool).cloned().unwrap_or_default();
+        let turns = rules.turns.map(|turns| turns.to_string());
+        json!({"caller": caller, "turns": turns, "afresh": rules.commit == CommitRule::Afresh})
+    });
+    HexDigest::of(json!([tool_hash, said]).to_string())
 }
 
 /// The caller that an identity stands for. `from` is that of the call's ctx.
 pub(crate) fn find_caller(
     snapshot: &Snapshot,
+    policy: Option<&Policy>,
     identity: &Identity,
     from: Option<&Value>,
     system_user: &Actor,
 ) -> Result<Caller, CallError> {
-    let callers = callers(snapshot).map_err(CallError::refused)?;
-    let found = match (callers, identity) {
+    let found = match (policy.map(|policy| policy.callers.as_slice()), identity) {
         (None, Identity::Named(name)) => {
             Err(format!("there is no caller named `{name}`, and no `{POLICY_FILE}`"))
         }
@@ -51,20 +106,17 @@ pub(crate) fn find_caller(
     found.map_err(CallError::Refused)
 }
 
-fn caller_named(callers: Vec<Caller>, name: &str) -> Result<Caller, String> {
-    let found = callers.into_iter().find(|caller| caller.name == name);
-    found.ok_or_else(|| format!("there is no caller named `{name}`"))
+fn caller_named(callers: &[Caller], name: &str) -> Result<Caller, String> {
+    let found = callers.iter().find(|caller| caller.name == name);
+    found.cloned().ok_or_else(|| format!("there is no caller named `{name}`"))
 }
 
-fn caller_of_user(mut callers: Vec<Caller>, from: Option<&Value>) -> Result<Caller, String> {
-    let id = match from.and_then(|from| from.get("id")) {
-        Some(Value::String(id)) if !id.is_empty() => id.clone(),
-        Some(Value::Number(id)) if !id.is_f64() => id.to_string(),
-        _ => return Err("the call has no `ctx.from.id` to find its caller by".to_owned()),
-    };
-    callers.retain(|caller| caller.users.iter().any(|users| glob_matches(users, &id)));
-    if callers.len() > 1 {
-        return Err(format!("several callers match the user `{id}`"));
+fn caller_of_user(callers: &[Caller], from: Option<&Value>) -> Result<Caller, String> {
+    let id = user_id(from).ok_or("the call has no `ctx.from.id` to find its caller by")?;
+    let is_user = |caller: &&Caller| caller.users.iter().any(|users| glob_matches(users, &id));
+    match callers.iter().filter(is_user).collect::<Vec<_>>().as_slice() {
+        [caller] => Ok((*caller).clone()),
+        [] => Err(format!("no caller matches the user `{id}`")),
+        _ => Err(format!("several callers match the user `{id}`")),
     }
-    callers.pop().ok_or_else(|| format!("no caller matches the user `{id}`"))
 }

@@ -3,6 +3,7 @@
 //! Invariant: a mode permits nothing. It is consulted only for a change that the grants allow.
 
 use serde::Deserialize;
+use synsema_bytecode::capability::Capability;
 
 /// How much one call may do with no person there, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default, Deserialize)]
@@ -29,6 +30,16 @@ pub(crate) enum Treatment {
 }
 
 impl Mode {
+    /// Whether a change that needs this capability waits for a person.
+    pub(crate) fn holds_back(self, capability: Capability) -> bool {
+        use Capability::{Db, Exec, File, FileWrite, Net, Spend};
+        match capability {
+            File | FileWrite => self.file_writes() == Treatment::Pend,
+            Net | Db | Exec | Spend => self.irreversible_steps() == Treatment::Pend,
+            _ => false,
+        }
+    }
+
     pub(crate) fn file_writes(self) -> Treatment {
         match self {
             Self::Strict => Treatment::Refuse,

@@ -1,15 +1,36 @@
 use serde_json::json;
 use synsema_bytecode::capability::Anchors;
 
-use super::{Caller, Gain, Mode, PolicyWidening, caller_of_user, file, widenings};
+use super::{
+    Caller, Gain, Mode, Policy, PolicyWidening, caller_of_user, file, rule_widenings, widenings,
+};
 
 fn anchors() -> Anchors {
     Anchors::new("/shop/tools", None)
 }
 
+fn read_policy(text: impl AsRef<[u8]>) -> Result<Policy, String> {
+    let reader = file::Reader {
+        bytes: text.as_ref(),
+        anchors: &anchors(),
+        is_tool: &|name| ["find", "pay"].contains(&name),
+        has_parameter: &|_, name| name == "order",
+    };
+    reader.policy().map_err(|fault| fault.to_string())
+}
+
 fn read(text: impl AsRef<[u8]>) -> Result<Vec<Caller>, String> {
-    let is_tool = |name: &str| ["find", "pay"].contains(&name);
-    file::read(text.as_ref(), &anchors(), &is_tool).map_err(|fault| fault.to_string())
+    Ok(read_policy(text)?.callers)
+}
+
+#[test]
+fn committing_afresh_and_leaving_a_turn_are_widenings() {
+    let rules = |text: &str| read_policy(format!("[tools.pay]\n{text}")).unwrap().tools;
+    let widens = |old, new| !rule_widenings(&rules(old), &rules(new)).is_empty();
+    for (narrow, wide) in [("", "commit = 'afresh'"), ("turns = 'args.order'", "turns = 'none'")] {
+        assert!(widens(narrow, wide) && !widens(wide, narrow), "{wide}");
+    }
+    assert!(widens("", "turns = 'all'") && !widens("", "turns = 'user'\ncommit = 'exact'"));
 }
 
 #[test]
@@ -24,6 +45,11 @@ fn a_fault_is_named_with_its_line_however_the_file_was_saved() {
         ("mask = 'card'", ":3: invalid type"),
         ("[callers.a]", ":3: duplicate key"),
         ("[callers.'uid:0']", ":3: a caller's name cannot"),
+        ("[tools.pya]", ":3: there is no tool named `pya`"),
+        ("[tools.pay]\nturn = 'all'", ":4: unknown field `turn`"),
+        ("[tools.pay]\nturns = 'order'", ":4: `turns` must be"),
+        ("[tools.pay]\nturns = 'args.ordr'", ":4: `pay` has no parameter `ordr`"),
+        ("[tools.pay]\ncommit = 'fresh'", ":4: unknown variant `fresh`"),
         ("mode = ", ":3: "),
     ] {
         let clean = format!("# The shop\n[callers.a]\n{lines}\n");
@@ -47,8 +73,7 @@ fn what_is_left_out_asks_a_person_and_offers_no_tool() {
 #[test]
 fn a_user_must_match_exactly_one_caller() {
     let callers = read("callers.a.users = ['c-*', '7']\ncallers.b.users = ['*-boss']").unwrap();
-    let find =
-        |id| caller_of_user(callers.clone(), Some(&json!({"id": id}))).map(|caller| caller.name);
+    let find = |id| caller_of_user(&callers, Some(&json!({"id": id}))).map(|caller| caller.name);
     assert_eq!([json!("c-ana"), json!(7)].map(find), [Ok("a".into()), Ok("a".into())]);
     assert_eq!(find(json!("s-boss")).unwrap(), "b");
     assert!(find(json!("c-boss")).unwrap_err().starts_with("several callers"));
@@ -56,7 +81,7 @@ fn a_user_must_match_exactly_one_caller() {
 
     let everyone = read("callers.a.users = ['*']").unwrap();
     for from in [None, Some(json!("c")), Some(json!({"id": ""})), Some(json!({"id": null}))] {
-        assert!(caller_of_user(everyone.clone(), from.as_ref()).is_err(), "{from:?}");
+        assert!(caller_of_user(&everyone, from.as_ref()).is_err(), "{from:?}");
     }
 }
 
@@ -65,7 +90,7 @@ fn each_way_to_allow_more_is_a_widening_and_its_reverse_is_none() {
     let compare = |old: &str, new: &str| {
         let old = format!("[callers.a]\n{old}");
         let new = format!("[callers.a]\n{new}");
-        widenings(old.as_bytes(), Some(&read(new).unwrap()), &anchors())
+        widenings(&read(old).unwrap(), Some(&read(new).unwrap()))
     };
     let pay = "tools = ['pay']";
     for (old, new, gain) in [
@@ -84,5 +109,5 @@ fn each_way_to_allow_more_is_a_widening_and_its_reverse_is_none() {
     }
     let halves = "grants = ['file.read=d/*', 'file.write=d/*']";
     assert_eq!(compare(halves, "grants = ['file=./d/*', 'time']"), []);
-    assert_eq!(widenings(b"", None, &anchors()), [PolicyWidening::Removed]);
+    assert_eq!(widenings(&[], None), [PolicyWidening::Removed]);
 }

@@ -2,9 +2,7 @@
 //!
 //! Invariant: when in doubt, a change is a widening.
 
-use synsema_bytecode::capability::Anchors;
-
-use super::{Caller, Mode, file};
+use super::{Caller, Mode};
 
 /// One way in which a policy allows more.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,15 +32,9 @@ pub enum Gain {
     Unattended(String),
 }
 
-/// Compares the text of an approved policy with the callers that there are now, if there are any.
-pub(crate) fn widenings(
-    approved: &[u8],
-    callers: Option<&[Caller]>,
-    anchors: &Anchors,
-) -> Vec<PolicyWidening> {
+/// Compares the approved callers with those that there are now, if there is still a policy.
+pub(crate) fn widenings(approved: &[Caller], callers: Option<&[Caller]>) -> Vec<PolicyWidening> {
     let Some(callers) = callers else { return vec![PolicyWidening::Removed] };
-    // The approved policy's tools may be gone by now. If it does not read, it allowed nothing.
-    let approved = file::read(approved, anchors, &|_| true).unwrap_or_default();
     let mut widenings = Vec::new();
     for new in callers {
         let nobody = Caller::without_rights(new.name.clone());

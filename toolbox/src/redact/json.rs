@@ -70,6 +70,22 @@ pub(super) fn content(token: &str) -> Option<Cow<'_, str>> {
     Some(token.into())
 }
 
+/// A string or a number whose content `rewrite` changes becomes a string with the new content. Every other
+/// token keeps its bytes.
+pub(super) fn rewrite_scalars(json: &str, rewrite: impl Fn(&str) -> String) -> String {
+    let mut rewritten = String::with_capacity(json.len());
+    for (_, token) in tokens(json) {
+        let old = content(token).unwrap_or_default();
+        let new = rewrite(&old);
+        if new == old {
+            rewritten.push_str(token);
+        } else {
+            rewritten.push_str(&serde_json::Value::from(new).to_string());
+        }
+    }
+    rewritten
+}
+
 /// Where the values of these fields lie, in order. One inside another is not listed.
 pub(super) fn field_values(text: &str, names: &BTreeSet<String>) -> Vec<Range<usize>> {
     let mut tokens = tokens_without_blanks(text);

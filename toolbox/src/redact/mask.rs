@@ -60,28 +60,16 @@ impl Mask {
         if !json::is_json(text) {
             return self.remove_from(text);
         }
+        let without_values = |json: Option<&str>| {
+            json::rewrite_scalars(json.unwrap_or_default(), |text| self.remove_from(text))
+        };
         let mut shown = String::new();
         let mut copied_up_to = 0;
         for field in json::field_values(text, &self.fields) {
-            self.copy_tokens(text.get(copied_up_to..field.start).unwrap_or_default(), &mut shown);
+            shown.push_str(&without_values(text.get(copied_up_to..field.start)));
             shown.push_str(&Value::from(PLACEHOLDER).to_string());
             copied_up_to = field.end;
         }
-        self.copy_tokens(text.get(copied_up_to..).unwrap_or_default(), &mut shown);
-        shown
-    }
-
-    /// A string or a number in which a value recurs becomes a string without that value. Every
-    /// other token keeps its bytes.
-    fn copy_tokens(&self, json: &str, shown: &mut String) {
-        for (_, token) in json::tokens(json) {
-            let content = json::content(token).unwrap_or_default();
-            let redacted = self.remove_from(&content);
-            if redacted == content {
-                shown.push_str(token);
-            } else {
-                shown.push_str(&Value::from(redacted).to_string());
-            }
-        }
+        shown + &without_values(text.get(copied_up_to..))
     }
 }

@@ -22,7 +22,7 @@ use finder::{Finder, ShortValues};
 pub(crate) use mask::Mask;
 use serde_json::Value;
 
-use crate::model::{ChangeAction, Event};
+use crate::model::{ChangeAction, Event, Output};
 
 /// What takes the place of a value.
 const PLACEHOLDER: &str = "***";
@@ -80,6 +80,14 @@ impl Redactor {
         }
     }
 
+    /// Redacts a result. JSON stays valid, and its numbers keep their digits.
+    pub(crate) fn output(&self, output: &Output) -> Output {
+        match output {
+            Output::Text(text) => Output::Text(self.text(text)),
+            Output::Json(json) => Output::Json(json::rewrite_scalars(json, |text| self.text(text))),
+        }
+    }
+
     /// Redacts each part of an event that a tool or a caller can choose.
     pub(crate) fn event(&self, event: Event) -> Event {
         match event {
@@ -101,11 +109,14 @@ impl Redactor {
                 skipped: skipped.iter().map(|path| self.text(path)).collect(),
                 error: error.map(|error| self.text(&error)),
             },
+            Event::Outcome { status, error, duration } => {
+                Event::Outcome { status, error: error.map(|error| self.text(&error)), duration }
+            }
             Event::Approval { .. }
-            | Event::Revocation
-            | Event::Outcome { .. }
-            | Event::Commit
-            | Event::Undo => event,
+            | Event::Revocation { .. }
+            | Event::Commit { .. }
+            | Event::Rejection { .. }
+            | Event::Undo { .. } => event,
         }
     }
 }

@@ -4,7 +4,7 @@
 //! no request can approve a tool or commit a plan.
 
 mod json;
-mod limiter;
+mod limits;
 mod mcp;
 mod operator;
 mod signed;

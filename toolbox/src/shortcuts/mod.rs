@@ -15,7 +15,9 @@ use synsema_runtime::Host;
 use crate::approval::{Candidate, Refusal, Status};
 use crate::call::Offer;
 use crate::folder::Snapshot;
-use crate::model::{Answer, ApprovedTool, CallError, Error, Identity, Plan, PlanError, Request};
+use crate::model::{
+    Answer, ApprovedTool, CallError, Error, Identity, Plan, PlanError, PlanFilter, Request,
+};
 use crate::plan::Preview;
 use crate::store::AuditLog;
 use crate::toolbox::{Settings, Toolbox};
@@ -90,7 +92,7 @@ impl Toolbox {
 
     /// [`Admin::plans`](crate::toolbox::Admin::plans).
     pub fn plans(&self) -> Result<Vec<Plan>, Error> {
-        self.admin().plans()
+        self.admin().plans(&PlanFilter::default())
     }
 
     /// [`Admin::plan`](crate::toolbox::Admin::plan).
@@ -105,7 +107,7 @@ impl Toolbox {
 
     /// [`Admin::commit`](crate::toolbox::Admin::commit), with this program as the worker.
     pub fn commit(&self, id: &str, worker: PathBuf) -> Result<Option<Answer>, PlanError> {
-        self.with_worker(&worker).admin().commit(&id.into())
+        self.with_worker(&worker).admin().commit(&id.into(), &self.settings().user)
     }
 
     /// [`Admin::preview_undo`](crate::toolbox::Admin::preview_undo).
@@ -115,7 +117,7 @@ impl Toolbox {
 
     /// [`Admin::undo`](crate::toolbox::Admin::undo).
     pub fn undo(&self, id: &str) -> Result<(), PlanError> {
-        self.admin().undo(&id.into())
+        self.admin().undo(&id.into(), &self.settings().user)
     }
 
     /// [`Admin::audit_log`](crate::toolbox::Admin::audit_log).

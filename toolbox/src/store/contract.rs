@@ -10,8 +10,9 @@ use synsema_runtime::{FileAction, FileChange, Read};
 
 use super::{AuditLog, DAY, Store, TestStore};
 use crate::model::{
-    Actor, Approval, AuditFilter, Bytes, Content, Difference, Error, Event, HexDigest, Identity,
-    PlanHeading, PlanId, PlanState, PlannedCall, Proposal, Revision, Subject, Verdict,
+    Actor, Approval, AuditFilter, Bytes, ChangeAction, Content, Difference, Error, Event,
+    HexDigest, Identity, PlanHeading, PlanId, PlanProgress, PlanResult, PlanState, PlannedCall,
+    PlannedStep, Proposal, Replay, Revision, StepPart, StepPartKind, Subject, Twin, Verdict,
 };
 
 const USER: Actor = Actor::SystemUser(1000);
@@ -62,12 +63,38 @@ fn subject_of(id: &PlanId) -> Subject {
     Subject { plan: Some(id.clone()), ..Subject::default() }
 }
 
-fn add_plan(store: &dyn Store, id: &str, proposal: Option<&Proposal>) -> PlanId {
+fn heading(id: &PlanId, has_step: bool) -> PlanHeading {
+    let step = PlannedStep {
+        summary: "POST bank.example".into(),
+        outline: String::new(),
+        possible_changes: Vec::new(),
+        is_exact: true,
+    };
+    let step = if has_step { Some(step) } else { None };
+    let call = PlannedCall { arguments: json!({"n": 1}), ctx: json!({}), step };
+    PlanHeading { subject: subject_of(id), call, paths: vec!["a".into()], terms: None }
+}
+
+fn add_draft(store: &dyn Store, id: &str) -> PlanId {
     let id = PlanId::from(id);
-    let call = PlannedCall { arguments: json!({"n": 1}), ctx: json!({}), step: None };
-    let heading = PlanHeading { subject: subject_of(&id), call, paths: vec!["a".into()] };
-    store.add_plan(&id, &heading, proposal).unwrap();
+    store.add_draft(&id, &heading(&id, false)).unwrap();
     id
+}
+
+fn propose_twin(
+    store: &dyn Store,
+    id: &str,
+    request: &str,
+    change: &str,
+    has_step: bool,
+) -> PlanId {
+    let id = PlanId::from(id);
+    let twin = Twin { request: HexDigest::of(request), change: HexDigest::of(change) };
+    store.propose(&id, &heading(&id, has_step), &sample_proposal(), &twin).unwrap()
+}
+
+fn propose(store: &dyn Store, id: &str, has_step: bool) -> PlanId {
+    propose_twin(store, id, id, id, has_step)
 }
 
 fn state(store: &dyn Store, id: &PlanId) -> Option<PlanState> {
@@ -92,6 +119,10 @@ fn sample_proposal() -> Proposal {
         caller: Identity::Named("support".into()),
         withheld_variable: Some("SIGN".into()),
         spending_caps: Some("EUR:5".into()),
+        step: StepPartKind::ALL
+            .map(|kind| StepPart { origins: vec![1], ..StepPart::new(kind, "a") })
+            .into(),
+        replay: Some(Replay { seed: [7; 32], clock: vec![0.1] }),
     }
 }
 
@@ -133,6 +164,8 @@ fn a_call_id_is_new_once_and_is_forgotten_only_when_it_is_old() {
         assert!(!claim("a") && claim("c"));
         place.advance_clock(SECOND);
         assert!(claim("a") && !claim("c"));
+        place.open().release_call_id("c").unwrap();
+        assert!(claim("c") && !claim("a"));
     }
 }
 
@@ -142,7 +175,9 @@ fn writers_that_start_together_make_one_store_and_one_chain() {
         let append_ten = || {
             let store = place.open();
             for _ in 0..10 {
-                store.record(&Subject::default(), &Event::Revocation).unwrap();
+                store
+                    .record(&Subject::default(), &Event::Use { capability: "time".into() })
+                    .unwrap();
             }
         };
         thread::scope(|scope| {
@@ -197,7 +232,7 @@ fn a_log_of_several_pages_is_listed_and_verified_whole() {
 fn a_plan_waits_for_a_day_and_is_kept_for_thirty() {
     for place in each_kind() {
         let store = &*place.open();
-        let id = add_plan(store, "a", Some(&sample_proposal()));
+        let id = propose(store, "a", false);
         assert_eq!(store.proposal(&id).unwrap(), Some(sample_proposal()));
         place.advance_clock(DAY - SECOND);
         assert_eq!(state(store, &id), Some(PlanState::Pending));
@@ -205,24 +240,63 @@ fn a_plan_waits_for_a_day_and_is_kept_for_thirty() {
         assert_eq!(state(store, &id), Some(PlanState::Expired));
 
         place.advance_clock(DAY * 29);
-        add_plan(store, "b", Some(&sample_proposal()));
+        propose(store, "b", false);
         assert_eq!(store.plans().unwrap().len(), 2);
         place.advance_clock(SECOND);
-        add_plan(store, "c", Some(&sample_proposal()));
+        propose(store, "c", false);
         assert_eq!(state(store, &id), None);
         assert_eq!(store.proposal(&id).unwrap(), None);
     }
 }
 
 #[test]
-fn a_claimed_plan_is_committed_and_logged() {
+fn one_plan_is_pending_for_a_request() {
     for place in each_kind() {
         let store = &*place.open();
-        let id = add_plan(store, "a", Some(&sample_proposal()));
-        store.claim_plan(&id, &subject_of(&id)).unwrap();
-        assert_eq!(state(store, &id), Some(PlanState::Committed));
-        let commits = AuditFilter { event: Some("commit".into()), ..Default::default() };
-        assert_eq!(numbers(&place.log(), &commits), [1]);
+        let first = propose_twin(store, "a", "refund", "5", true);
+        assert_eq!(propose_twin(store, "b", "refund", "5", true), first);
+        let other = propose_twin(store, "c", "other", "6", true);
+        let second = propose_twin(store, "d", "refund", "6", true);
+        let states = [&first, &other, &second].map(|id| state(store, id).unwrap());
+        assert_eq!(states, [PlanState::Stale, PlanState::Pending, PlanState::Pending]);
+
+        place.advance_clock(DAY);
+        assert_eq!(propose_twin(store, "e", "refund", "6", true).as_str(), "e");
+    }
+}
+
+#[test]
+fn a_plan_is_decided_once_and_keeps_who_did_it_and_how_it_ended() {
+    for place in each_kind() {
+        let store = &*place.open();
+        let commit = Event::Commit { actor: USER };
+        let rejection = Event::Rejection { actor: USER, reason: Some("too much".into()) };
+        let paid = propose(store, "a", true);
+        let declined = propose(store, "b", true);
+        for (id, first, second) in [(&paid, &commit, &rejection), (&declined, &rejection, &commit)]
+        {
+            store.record(&subject_of(id), first).unwrap();
+            assert!(matches!(store.record(&subject_of(id), second), Err(Error::PlanNotPending)));
+        }
+        assert_eq!(numbers(&place.log(), &AuditFilter::default()), [1, 2]);
+        assert_eq!(state(store, &paid), Some(PlanState::Committing));
+
+        let step = Event::Change { action: ChangeAction::Step("POST".into()), target: "a".into() };
+        let failure = PlanResult::failed("no".into());
+        for id in [&paid, &declined] {
+            store.record(&subject_of(id), &step).unwrap();
+            store.finish_commit(id, &failure, None).unwrap();
+            store.mark_stale(id, "late").unwrap();
+        }
+        let decided = PlanProgress { actor: Some("uid:1000".into()), ..PlanProgress::default() };
+        let failed =
+            PlanProgress { steps: vec!["POST a".into()], result: Some(failure), ..decided.clone() };
+        let rejected = PlanProgress { reason: Some("too much".into()), ..decided };
+        let plans = store.plans().unwrap().into_iter().map(|plan| (plan.state, plan.progress));
+        assert_eq!(
+            Vec::from_iter(plans),
+            [(PlanState::Failed, failed), (PlanState::Rejected, rejected)]
+        );
     }
 }
 
@@ -230,15 +304,18 @@ fn a_claimed_plan_is_committed_and_logged() {
 fn writes_stay_in_the_journal_until_they_end_and_then_move_their_plan_on() {
     for place in each_kind() {
         let store = &*place.open();
-        let draft = add_plan(store, "a", None);
-        let pending = add_plan(store, "b", Some(&sample_proposal()));
         let revision = sample_revision(false);
-        for (id, before, after) in [
-            (draft, None, PlanState::Applied),
-            (pending, Some(PlanState::Pending), PlanState::Committed),
+        for (id, entries, before, after) in [
+            (add_draft(store, "a"), vec![], None, PlanState::Applied),
+            (
+                propose(store, "b", false),
+                vec![Event::Commit { actor: USER }],
+                Some(PlanState::Pending),
+                PlanState::Committed,
+            ),
         ] {
             let subject = subject_of(&id);
-            store.begin_writes(&subject, &revision, &[]).unwrap();
+            store.begin_writes(&subject, &revision, &entries).unwrap();
             assert!(store.has_unfinished_writes().unwrap());
             let unfinished = place.open().unfinished_writes().unwrap();
             assert_eq!(unfinished, Some((subject.clone(), revision.clone())));
@@ -248,6 +325,7 @@ fn writes_stay_in_the_journal_until_they_end_and_then_move_their_plan_on() {
             assert!(!store.has_unfinished_writes().unwrap());
             assert_eq!(state(store, &id), before);
 
+            store.begin_writes(&subject, &revision, &entries).unwrap();
             store.end_writes(&subject, Some(&revision), None).unwrap();
             assert_eq!(state(store, &id), Some(after));
             store.end_writes(&subject, Some(&sample_revision(true)), None).unwrap();
@@ -261,7 +339,7 @@ fn writes_stay_in_the_journal_until_they_end_and_then_move_their_plan_on() {
 fn paths_containing_secrets_stay_with_their_plan() {
     for place in each_kind() {
         let store = &*place.open();
-        let id = add_plan(store, "a", None);
+        let id = add_draft(store, "a");
         store.add_paths_containing_secrets(&id, &BTreeSet::from(["/key".to_owned()])).unwrap();
         assert_eq!(store.paths_containing_secrets(&id).unwrap(), ["/key"]);
         assert!(store.paths_containing_secrets(&"b".into()).unwrap().is_empty());
@@ -277,7 +355,7 @@ fn a_chunk_is_kept_for_thirty_days_from_its_last_use() {
         place.advance_clock(DAY);
         assert_eq!(store.add_chunk(b"spelt").unwrap(), used_twice);
         place.advance_clock(DAY * 30);
-        add_plan(store, "a", None);
+        add_draft(store, "a");
         assert_eq!(store.chunk(&used_twice).unwrap(), b"spelt");
         assert!(matches!(store.chunk(&used_once), Err(Error::DamagedStore { .. })));
     }

@@ -22,8 +22,8 @@ pub(crate) use sqlite::TestStore;
 pub(crate) use sqlite::{OpenStore, StoreFile};
 
 use crate::model::{
-    Actor, Approval, AuditFilter, EntryNumber, Event, HexDigest, PlanHeading, PlanId, Proposal,
-    Result, Revision, Sources, StoredPlan, Subject,
+    Actor, Approval, AuditFilter, EntryNumber, Event, HexDigest, PlanHeading, PlanId, PlanResult,
+    Proposal, Result, Revision, Sources, StoredPlan, Subject, Twin,
 };
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -53,6 +53,17 @@ pub(crate) trait Store: Send + Sync {
     fn revoke(&self, actor: &Actor) -> Result<bool>;
 
     /// Appends to the audit log. If this fails, the event must not happen.
+    ///
+    /// Here and in [`Self::begin_writes`], an event moves its subject's plan on in the same operation:
+    ///
+    /// | Event | The plan |
+    /// |---|---|
+    /// | `Commit` | goes from pending to committing, which a power cut cannot undo |
+    /// | `Rejection` | goes from pending to rejected, likewise |
+    /// | a `Change` that is a step | lists that step, if it is being committed |
+    /// | `Undo` | notes who asked for that |
+    ///
+    /// The first two fail unless the plan is pending, so of two decisions that race, one wins.
     fn record(&self, subject: &Subject, event: &Event) -> Result<EntryNumber>;
 
     /// The next few entries above a number that meet a filter's conditions, oldest first. The list
@@ -66,14 +77,23 @@ pub(crate) trait Store: Send + Sync {
     /// `lifetime`, exactly one is told so.
     fn claim_call_id(&self, id: &str, lifetime: Duration) -> Result<bool>;
 
-    /// Keeps a plan, and forgets those that are too old. With no proposal it is a draft, which is
-    /// hidden until its first writes are made.
-    fn add_plan(
+    /// Forgets the id of a call that did nothing, so that it can be sent again.
+    fn release_call_id(&self, id: &str) -> Result<()>;
+
+    /// Keeps a plan for writes that need no person. It is hidden until its first writes are made. This and
+    /// [`Self::propose`] also forget the plans that are too old.
+    fn add_draft(&self, id: &PlanId, heading: &PlanHeading) -> Result<()>;
+
+    /// Keeps a pending plan, and gives the id of the one plan that is now pending for its request. If one
+    /// was pending already with the same change, that is the one, and nothing is kept. If its change was
+    /// another, it becomes stale.
+    fn propose(
         &self,
         id: &PlanId,
         heading: &PlanHeading,
-        proposal: Option<&Proposal>,
-    ) -> Result<()>;
+        proposal: &Proposal,
+        twin: &Twin,
+    ) -> Result<PlanId>;
 
     /// Every plan, oldest first.
     fn plans(&self) -> Result<Vec<StoredPlan>>;
@@ -92,9 +112,17 @@ pub(crate) trait Store: Send + Sync {
 
     fn paths_containing_secrets(&self, id: &PlanId) -> Result<Vec<String>>;
 
-    /// Marks a plan as committed before its call runs, and logs that, so that not even a kill lets
-    /// the call run twice.
-    fn claim_plan(&self, id: &PlanId, subject: &Subject) -> Result<()>;
+    /// Makes a pending plan stale, for good.
+    fn mark_stale(&self, id: &PlanId, reason: &str) -> Result<()>;
+
+    /// Makes a plan that is being committed `committed` or `failed`, and logs its call's `outcome` if it
+    /// has one. A plan in any other state is left as it is.
+    fn finish_commit(
+        &self,
+        id: &PlanId,
+        result: &PlanResult,
+        outcome: Option<(&Subject, &Event)>,
+    ) -> Result<()>;
 
     /// Keeps a piece of a large file for as long as a plan that is made now, and gives its hash.
     fn add_chunk(&self, bytes: &[u8]) -> Result<HexDigest>;
@@ -111,7 +139,8 @@ pub(crate) trait Store: Send + Sync {
     fn unfinished_writes(&self) -> Result<Option<(Subject, Revision)>>;
 
     /// Empties the journal, and logs `recovery` if there is one. A revision that was `made` is added
-    /// to the subject's plan, which becomes applied, committed or undone.
+    /// to the subject's plan, which becomes applied or undone. A plan of file writes alone that is being
+    /// committed becomes committed, or else pending again.
     fn end_writes(
         &self,
         subject: &Subject,

@@ -7,12 +7,12 @@ use synsema_runtime::Host;
 use super::shared::Shared;
 use crate::approval::{Candidate, Lampson, Refusal, Status};
 use crate::folder::Snapshot;
-use crate::model::{Actor, Answer, ApprovedTool, Error, Plan, PlanError, PlanId};
+use crate::model::{Actor, Answer, ApprovedTool, Error, Plan, PlanError, PlanFilter, PlanId};
 use crate::plan::{self, Preview};
 use crate::store::AuditLog;
 use crate::worker::{Protected, rehearsal_host};
 
-/// Approves and revokes a toolbox, commits and undoes its plans, and reads its log. Whoever holds
+/// Approves and revokes a toolbox, commits, rejects and undoes its plans, and reads its log. Whoever holds
 /// one has the say of a person, so no server for agents is given one.
 #[derive(Clone)]
 pub struct Admin(pub(super) Shared);
@@ -21,7 +21,7 @@ impl Admin {
     /// Checks every tool of a snapshot, and compares its files with the approval in force. It makes
     /// no store.
     pub fn status(&self, snapshot: &Snapshot) -> Result<Status, Error> {
-        let store = self.0.existing_store()?;
+        let store = self.0.existing_context()?.map(|context| context.store);
         Status::read(snapshot, store.as_deref(), &self.0.store_file()?.path())
     }
 
@@ -33,13 +33,13 @@ impl Admin {
 
     /// Reads and checks all that an approval by `actor` would cover.
     pub fn candidate(&self, actor: &Actor) -> Result<Candidate, Refusal> {
-        let open_store = || self.0.store();
+        let open_store = || Ok(self.0.lenient_context()?.store);
         Candidate::new(self.0.snapshot(), open_store, actor.clone(), self.lampson())
     }
 
     /// Withdraws the approval, and tells whether there was one.
     pub fn revoke(&self, actor: &Actor) -> Result<bool, Error> {
-        self.0.store()?.revoke(actor)
+        self.0.lenient_context()?.store.revoke(actor)
     }
 
     /// Empties stock Lampson's record, so that it runs none of these tools.
@@ -47,15 +47,15 @@ impl Admin {
         self.lampson().revoke(self.0.folder.root())
     }
 
-    /// The plans of the last 30 days, oldest first.
-    pub fn plans(&self) -> Result<Vec<Plan>, Error> {
-        let Some(store) = self.0.existing_store()? else { return Ok(Vec::new()) };
-        Ok(store.plans()?.into_iter().map(Plan::from).collect())
+    /// The plans of the last 30 days that pass a filter, oldest first.
+    pub fn plans(&self, filter: &PlanFilter) -> Result<Vec<Plan>, Error> {
+        let Some(context) = self.0.existing_context()? else { return Ok(Vec::new()) };
+        plan::list(&context, filter)
     }
 
     /// What a plan did, or else what it would do to the files as they are now.
     pub fn plan(&self, id: &PlanId) -> Result<Preview, PlanError> {
-        plan::show(&self.0.context()?, id)
+        plan::show(&self.0.lenient_context()?, id)
     }
 
     /// What [`Self::commit`] would do, or why it would refuse.
@@ -63,10 +63,20 @@ impl Admin {
         plan::preview_commit(&self.0.context()?, id)
     }
 
-    /// Makes a plan's writes. If it stopped at an irreversible step, its call runs afresh instead,
-    /// and the answer is given.
-    pub fn commit(&self, id: &PlanId) -> Result<Option<Answer>, PlanError> {
-        plan::commit(&self.0.context()?, id)
+    /// Makes a plan's writes. If it stopped at an irreversible step, its call runs again instead, and is
+    /// refused unless it reaches the same step. That call's answer is given.
+    pub fn commit(&self, id: &PlanId, actor: &Actor) -> Result<Option<Answer>, PlanError> {
+        plan::commit(&self.0.context()?, id, actor)
+    }
+
+    /// Declines a pending plan, for good. Its caller can learn the reason.
+    pub fn reject(
+        &self,
+        id: &PlanId,
+        actor: &Actor,
+        reason: Option<&str>,
+    ) -> Result<(), PlanError> {
+        plan::reject(&self.0.lenient_context()?, id, actor, reason)
     }
 
     /// What [`Self::undo`] would do, or why it would refuse.
@@ -75,13 +85,13 @@ impl Admin {
     }
 
     /// Puts back the bytes that a plan replaced, unless its files have been edited since.
-    pub fn undo(&self, id: &PlanId) -> Result<(), PlanError> {
-        plan::undo(&self.0.context()?, id)
+    pub fn undo(&self, id: &PlanId, actor: &Actor) -> Result<(), PlanError> {
+        plan::undo(&self.0.context()?, id, actor)
     }
 
     /// Opens the log of what was approved and called here.
     pub fn audit_log(&self) -> Result<AuditLog, Error> {
-        Ok(AuditLog::new(self.0.store()?))
+        Ok(AuditLog::new(self.0.lenient_context()?.store))
     }
 
     /// The surroundings in which a [suite](Snapshot::suites) runs. It fails if the store, which no

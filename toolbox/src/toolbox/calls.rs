@@ -25,7 +25,7 @@ impl Calls {
     pub fn call(&self, request: &Request) -> Answer {
         match self.0.context() {
             Ok(context) => call::call(&context, request, None),
-            Err(fault) => Answer::not_started(CallError::refused(fault)),
+            Err(fault) => Answer::not_started(CallError::before_start(fault)),
         }
     }
 }
@@ -33,14 +33,44 @@ impl Calls {
 /// What the servers need besides.
 #[cfg(feature = "serve")]
 mod for_servers {
+    use std::sync::Arc;
     use std::time::Duration;
 
     use super::Calls;
     use crate::approval::approval_for;
-    use crate::call::takes_lock;
-    use crate::model::{Clock, Environment, HexDigest, Result};
+    use crate::model::{
+        CallError, Clock, Environment, HexDigest, Identity, Patience, PlanId, Result, Slots,
+    };
+    use crate::plan::{self, PlanStatus};
 
     impl Calls {
+        /// The same, with at most so many calls running at once among it and its clones.
+        pub(crate) fn with_max_running(mut self, calls: usize) -> Self {
+            self.0.running = Some(Arc::new(Slots::new(calls)));
+            self
+        }
+
+        /// The same, for one request, all of whose waiting is within this limit.
+        pub(crate) fn within(&self, patience: &Patience) -> Self {
+            let mut calls = self.clone();
+            calls.0.patience = patience.clone();
+            calls
+        }
+
+        pub(crate) fn plan_status(
+            &self,
+            identity: &Identity,
+            ctx: &str,
+            id: &PlanId,
+        ) -> Result<PlanStatus, CallError> {
+            plan::status_for_caller(
+                &self.0.context().map_err(CallError::refused)?,
+                identity,
+                ctx,
+                id,
+            )
+        }
+
         pub(crate) fn variables(&self) -> &Environment {
             &self.0.settings.variables
         }
@@ -68,11 +98,9 @@ mod for_servers {
             if snapshot.is_covered_by(&approval) { Some(approval.digest) } else { None }
         }
 
-        /// Whether a call of this tool would wait for the toolbox's lock. Whatever is wrong with
-        /// the tool or the store, the call itself will say.
-        pub(crate) fn would_take_lock(&self, tool: &str) -> bool {
-            let Ok(Some(approval)) = self.0.approval() else { return false };
-            approval.tools.get(tool).and_then(|tool| tool.ceiling()).is_some_and(takes_lock)
+        /// Lets a call that was refused as busy be sent again.
+        pub(crate) fn release_call_id(&self, id: &str) -> Result<()> {
+            self.0.context()?.store.release_call_id(id)
         }
     }
 }

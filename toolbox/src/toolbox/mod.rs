@@ -17,7 +17,7 @@ use shared::{Shared, StoreSlot};
 use synsema_compiler::Digest;
 
 use crate::folder::{Folder, NewToolError, Snapshot, USUAL_FOLDER, write_new_tool};
-use crate::model::Error;
+use crate::model::{Error, Patience};
 
 /// A folder of tools. Its clones, and the sides that they hand out, share one open store.
 #[derive(Clone)]
@@ -117,7 +117,13 @@ impl Toolbox {
     }
 
     fn shared(&self) -> Shared {
-        Shared { folder: self.folder.clone(), settings: self.settings(), slot: self.slot.clone() }
+        Shared {
+            folder: self.folder.clone(),
+            settings: self.settings(),
+            slot: self.slot.clone(),
+            running: None,
+            patience: Patience::default(),
+        }
     }
 }
 

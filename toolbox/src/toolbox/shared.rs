@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Settings;
 use crate::call::Context;
-use crate::files::Journal;
+use crate::files::{Journal, Queue};
 use crate::folder::{Folder, Snapshot};
-use crate::model::{Approval, Result};
+use crate::model::{Approval, Patience, Result, Slots};
 use crate::store::{OpenStore, Store, StoreFile};
 use crate::worker::ProcessLauncher;
 
@@ -21,6 +21,9 @@ pub(super) struct Shared {
     pub(super) folder: Folder,
     pub(super) settings: Arc<Settings>,
     pub(super) slot: StoreSlot,
+    /// In a server, the places for running calls, and the limit on one call's waiting.
+    pub(super) running: Option<Arc<Slots>>,
+    pub(super) patience: Patience,
 }
 
 impl Shared {
@@ -32,34 +35,39 @@ impl Shared {
     /// killed call began are finished first.
     pub(super) fn context(&self) -> Result<Context<'_>> {
         let context = self.unrecovered_context()?;
-        context.journal.recover_if_abandoned()?;
+        context.journal.recover_if_idle()?;
         Ok(context)
     }
 
-    /// The store, for what touches no tool's files. Unfinished writes are finished if that can be
+    /// As [`Self::context`], for what touches no tool's files. Unfinished writes are finished if that can be
     /// done: a full data disk must not keep a person from revoking, or from reading the log.
-    pub(super) fn store(&self) -> Result<Arc<dyn Store>> {
+    pub(super) fn lenient_context(&self) -> Result<Context<'_>> {
         let context = self.unrecovered_context()?;
-        _ = context.journal.recover_if_abandoned();
-        Ok(context.store)
+        _ = context.journal.recover_if_idle();
+        Ok(context)
     }
 
-    /// As [`Self::store`], for a reader: where there is no store, none is made.
-    pub(super) fn existing_store(&self) -> Result<Option<Arc<dyn Store>>> {
+    /// As [`Self::lenient_context`], for a reader: where there is no store, none is made.
+    pub(super) fn existing_context(&self) -> Result<Option<Context<'_>>> {
         if !self.store_file()?.exists()? {
             return Ok(None);
         }
-        self.store().map(Some)
+        self.lenient_context().map(Some)
     }
 
     fn unrecovered_context(&self) -> Result<Context<'_>> {
         let open = self.open_store()?;
-        let journal = Journal::new(open.store(), open.path(), &self.folder);
+        let store = open.store(&self.patience);
+        let journal =
+            Journal::new(Arc::clone(&store), open.path(), &self.folder, self.patience.clone());
         let Settings { variables, user, worker, .. } = &*self.settings;
         Ok(Context {
             folder: &self.folder,
-            store: open.store(),
+            store,
             journal,
+            queue: Queue::new(open.path(), self.patience.clone()),
+            patience: self.patience.clone(),
+            slots: self.running.as_deref(),
             state_folder: open.path().with_file_name(""),
             variables,
             user: user.clone(),
@@ -73,7 +81,7 @@ impl Shared {
         if !self.store_file()?.exists()? {
             return Ok(None);
         }
-        Ok(Some(self.open_store()?.store()))
+        Ok(Some(self.open_store()?.store(&self.patience)))
     }
 
     pub(super) fn approval(&self) -> Result<Option<Approval>> {
@@ -118,6 +126,8 @@ mod tests {
             folder: Folder::open(tools.path()).unwrap(),
             settings: Arc::new(settings),
             slot: StoreSlot::default(),
+            running: None,
+            patience: Patience::default(),
         }
     }
 
@@ -126,12 +136,12 @@ mod tests {
         let tools = TempDir::new().unwrap();
         let state = TempDir::new().unwrap();
         let shared = shared(&tools, &state);
-        assert!(shared.existing_store().unwrap().is_none());
+        assert!(shared.existing_context().unwrap().is_none());
 
-        let first = shared.context().unwrap().store;
-        assert!(Arc::ptr_eq(&first, &shared.clone().context().unwrap().store));
+        let first = shared.open_store().unwrap();
+        assert!(first.shares_connections_with(&shared.clone().open_store().unwrap()));
         fs::remove_file(shared.store_file().unwrap().path()).unwrap();
-        assert!(!Arc::ptr_eq(&first, &shared.context().unwrap().store));
+        assert!(!first.shares_connections_with(&shared.open_store().unwrap()));
     }
 
     #[test]
@@ -143,12 +153,14 @@ mod tests {
         let stuck =
             Difference { path: "/".into(), old: Content::Absent, new: Content::Folder(None) };
         let revision = Revision { draft: "d".into(), differences: vec![stuck], is_reversal: false };
-        shared.store().unwrap().begin_writes(&Subject::default(), &revision, &[]).unwrap();
+        shared.context().unwrap().store.begin_writes(&Subject::default(), &revision, &[]).unwrap();
 
         assert!(matches!(shared.context(), Err(Error::HalfWritten(_))));
         let admin = crate::toolbox::Admin(shared.clone());
         assert!(!admin.revoke(&shared.settings.user).unwrap());
         assert!(admin.audit_log().unwrap().verify(None).is_ok());
-        assert!(admin.status(&shared.snapshot()).is_ok() && admin.plans().is_ok());
+        assert!(
+            admin.status(&shared.snapshot()).is_ok() && admin.plans(&Default::default()).is_ok()
+        );
     }
 }

@@ -10,14 +10,14 @@ use std::rc::Rc;
 
 use synsema_bytecode::Program;
 use synsema_bytecode::capability::parse_cap_item;
-use synsema_runtime::internal::Verdict;
+use synsema_runtime::internal::{FirstStep, StepDescription, Verdict};
 use synsema_runtime::{
-    Budgets, Cause, Confinement, Error, Event, Gate, Host, Limit, Location, Output, Protection,
-    Supervisor, Variables, Watch,
+    Budgets, Cause, Confinement, Error, Event, FileChange, Gate, Host, Limit, Location, Output,
+    Protection, Step, Supervisor, Variables, Watch,
 };
 
 use super::Protected;
-use super::protocol::{self, Hello, Job, Leave, Message};
+use super::protocol::{self, Hello, Job, Leave, Message, Reads};
 
 /// Serves the one call that arrives on standard input.
 ///
@@ -42,7 +42,8 @@ pub fn serve_call() -> io::Result<()> {
         input: RefCell::new(input),
         output: RefCell::new(output),
         protected: job.protected.clone(),
-        is_preview: job.is_preview,
+        reads: job.reads,
+        first_step: job.first_step.clone(),
     }));
     let ending = run(&job, &parent)?;
     parent.send(&ending)
@@ -115,14 +116,15 @@ struct Connection {
     input: RefCell<BufReader<Stdin>>,
     output: RefCell<BufWriter<File>>,
     protected: Protected,
-    is_preview: bool,
+    reads: Reads,
+    first_step: FirstStep,
 }
 
 impl Parent {
     /// Sends a message, and waits for leave to go on if the message needs it.
     fn send(&self, message: &Message) -> io::Result<()> {
         protocol::send(&mut *self.0.output.borrow_mut(), message)?;
-        if message.awaits_leave() {
+        if message.awaits_leave(self.0.reads) {
             let Leave = protocol::receive(&mut *self.0.input.borrow_mut())?;
         }
         Ok(())
@@ -138,8 +140,21 @@ impl Supervisor for Parent {
         self.0.protected.protection(path)
     }
 
-    fn is_preview(&self) -> bool {
-        self.0.is_preview
+    fn hears_reads(&self) -> bool {
+        self.0.reads != Reads::Unreported
+    }
+
+    fn first_step(&self) -> FirstStep {
+        self.0.first_step.clone()
+    }
+
+    fn hear_step(
+        &self,
+        step: Step,
+        changes: Vec<FileChange>,
+        description: Option<StepDescription>,
+    ) -> Result<(), String> {
+        self.report(&Message::Step { step, changes, description })
     }
 
     fn hear_verdict(&self, verdict: Verdict) -> Result<(), String> {
@@ -151,11 +166,11 @@ impl Supervisor for Parent {
             Event::Reveal(line) => Message::Reveal(line),
             Event::Spend(line) => Message::Spend(line),
             Event::Read(read) => Message::Read(read),
-            Event::Outline(outline) => Message::Outline(outline),
-            Event::Step(step, changes) => Message::Step { step, changes },
             Event::Changes(changes) => Message::Changes(changes),
-            // The gate gives these to `hear_verdict`, with their capability.
-            Event::Used(_) | Event::Denied(_) => return Err("a verdict has no type".to_owned()),
+            // The gate gives the first three to the methods above, and the last only to a preview of 0.1.0.
+            Event::Used(_) | Event::Denied(_) | Event::Step(..) | Event::Outline(_) => {
+                return Err("the worker's protocol has no such message".to_owned());
+            }
         })
     }
 }

@@ -11,11 +11,12 @@ mod protocol;
 mod rehearsal;
 
 use std::panic::RefUnwindSafe;
+use std::time::Duration;
 
 pub use child::serve_call;
 pub(crate) use process::{ProcessLauncher, this_executable};
 pub(crate) use protected::Protected;
-pub(crate) use protocol::{Job, Message};
+pub(crate) use protocol::{Job, Message, Reads};
 pub(crate) use rehearsal::rehearsal_host;
 
 use crate::model::CallError;
@@ -31,6 +32,9 @@ pub(crate) trait Launcher: Send + Sync + RefUnwindSafe {
 
 /// A running worker, as its parent sees it. Nothing that it says is trusted. Dropping it kills it.
 pub(crate) trait Worker {
+    /// Waits for at most this long, and tells whether [`Self::receive`] now has something to say.
+    fn is_ready_within(&mut self, time: Duration) -> bool;
+
     /// Its next message. It fails if the worker has died, is late or sends something else.
     fn receive(&mut self) -> Result<Message, CallError>;
 

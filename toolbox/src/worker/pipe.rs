@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
@@ -20,6 +20,13 @@ impl TimedPipe {
         // A large write would otherwise block until the worker had read all of it.
         rustix::io::ioctl_fionbio(&pipe, true)?;
         Ok(Self { pipe, deadline })
+    }
+
+    /// Whether a read would give bytes or fail, at once or within this time.
+    pub(super) fn is_readable_within(&self, time: Duration) -> bool {
+        let timeout = Timespec::try_from(time).unwrap_or_default();
+        let ready = poll(&mut [PollFd::new(&self.pipe, PollFlags::IN)], Some(&timeout));
+        ready != Ok(0) || Instant::now() > self.deadline
     }
 
     /// Repeats `attempt` until it need not wait.

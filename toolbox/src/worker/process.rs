@@ -152,6 +152,10 @@ impl WorkerProcess {
 }
 
 impl Worker for WorkerProcess {
+    fn is_ready_within(&mut self, time: Duration) -> bool {
+        !self.output.buffer().is_empty() || self.output.get_ref().is_readable_within(time)
+    }
+
     fn receive(&mut self) -> Result<Message, CallError> {
         protocol::receive(&mut self.output).map_err(|fault| self.explain(&fault))
     }
@@ -185,7 +189,7 @@ mod tests {
     use tempfile::TempDir;
 
     use super::*;
-    use crate::worker::Protected;
+    use crate::worker::{Protected, Reads};
 
     /// The first message of a worker that is this shell script. `hello` is a file that it can send.
     fn first_message(script: &str) -> Result<Message, CallError> {
@@ -202,7 +206,8 @@ mod tests {
             variables: Default::default(),
             caller_grants: None,
             protected: Protected::of_folder(folder.path()),
-            is_preview: false,
+            reads: Reads::Unreported,
+            first_step: Default::default(),
             no_kernel_wall: false,
             timeout: Duration::from_secs(1),
             max_memory_bytes: 0,

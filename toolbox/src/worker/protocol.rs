@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use synsema_runtime::internal::Verdict;
+use synsema_runtime::internal::{FirstStep, StepDescription, Verdict};
 use synsema_runtime::{FileChange, Reveal, Spend, Step};
 
 use super::Protected;
@@ -65,12 +65,21 @@ pub(crate) struct Job {
     pub(crate) caller_grants: Option<Vec<String>>,
     /// Its `toolbox` is also the working directory.
     pub(crate) protected: Protected,
-    /// Whether the call may end as a pending plan.
-    pub(crate) is_preview: bool,
+    pub(crate) reads: Reads,
+    pub(crate) first_step: FirstStep,
     /// Whether the host has waived the kernel's wall.
     pub(crate) no_kernel_wall: bool,
     pub(crate) timeout: Duration,
     pub(crate) max_memory_bytes: usize,
+}
+
+/// What a worker does about each thing that it reads on the disk.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Reads {
+    Unreported,
+    Reported,
+    /// It waits for leave, so that the parent can hash the thing first.
+    Awaited,
 }
 
 /// From the worker.
@@ -84,12 +93,10 @@ pub(crate) enum Message {
     Reveal(Reveal),
     /// An attempt to spend, for the ledger. One that is granted is followed by its step.
     Spend(Spend),
-    /// In a preview, the first look at something on the disk, before it is taken.
+    /// The first look at something on the disk, before it is taken.
     Read(synsema_runtime::Read),
-    /// In a preview, the call of a builtin that leads to the next step.
-    Outline(String),
     /// An irreversible step, with the writes staged so far, which must be made first.
-    Step { step: Step, changes: Vec<FileChange> },
+    Step { step: Step, changes: Vec<FileChange>, description: Option<StepDescription> },
     /// Writes that follow an irreversible step, and must be made now.
     Changes(Vec<FileChange>),
     /// The task gave a result, and these writes are still to be made.
@@ -100,14 +107,10 @@ pub(crate) enum Message {
 
 impl Message {
     /// Whether the worker waits for a [`Leave`] after this.
-    pub(crate) fn awaits_leave(&self) -> bool {
+    pub(crate) fn awaits_leave(&self, reads: Reads) -> bool {
         match self {
-            Self::Reveal(_)
-            | Self::Spend(_)
-            | Self::Read(_)
-            | Self::Outline(_)
-            | Self::Step { .. }
-            | Self::Changes(_) => true,
+            Self::Read(_) => reads == Reads::Awaited,
+            Self::Reveal(_) | Self::Spend(_) | Self::Step { .. } | Self::Changes(_) => true,
             Self::Printed(_) | Self::Verdict(_) | Self::Done { .. } | Self::Failed { .. } => false,
         }
     }

@@ -19,6 +19,7 @@ impl Review<'_> {
         if let Some(callers) = self.callers {
             sections.extend(policy::sections(callers));
         }
+        sections.extend(self.rules.iter().map(|(tool, rules)| policy::rules_section(tool, rules)));
         sections.extend(self.files.iter().map(file_section));
         sections.push(summary_section(self));
         sections.push(widening);
@@ -37,6 +38,9 @@ fn widening_section(review: &Review) -> Section {
     }
     for widening in &review.policy_widenings {
         section.add_line(Tone::Alarm, &policy::describe_widening(widening));
+    }
+    for widening in &review.rule_widenings {
+        section.add_line(Tone::Alarm, &policy::describe_rule_widening(widening));
     }
     if section.items.is_empty() {
         return Section::new(Tone::Safe, "No tool can touch more than before.");

@@ -1,7 +1,9 @@
 //! A policy in a reviewer's words.
 
 use crate::approval::{Section, Tone};
-use crate::policy::{Caller, Gain, Mode, PolicyWidening};
+use crate::policy::{
+    Caller, CommitRule, Gain, Mode, PolicyWidening, RuleWidening, ToolRules, Turns,
+};
 
 const WHOLE_CEILINGS: &str = "all that each of its tools can touch";
 
@@ -63,4 +65,40 @@ fn explain_mode(mode: Mode) -> &'static str {
         Mode::Yolo => "yolo  <- writes files unasked; other changes wait",
         Mode::Unattended => "unattended  <- no person is asked",
     }
+}
+
+pub(super) fn rules_section(tool: &str, rules: &ToolRules) -> Section {
+    let commit = match rules.commit {
+        CommitRule::Exact => "exact  <- a commit takes the step that was shown, or none",
+        CommitRule::Afresh => "afresh  <- a commit may differ from what was shown",
+    };
+    let turns = match &rules.turns {
+        Some(turns) => explain_turns(turns),
+        None => format!("{}, if it can send a changing request", explain_turns(&Turns::User)),
+    };
+    let mut section = Section::new(Tone::Name, &format!("rules for {tool}"));
+    section.add_field(Tone::Plain, "turns", &[turns]);
+    section.add_field(Tone::Plain, "commit", &[commit.to_owned()]);
+    section
+}
+
+pub(super) fn describe_rule_widening(widening: &RuleWidening) -> String {
+    match widening {
+        RuleWidening::CommitsAfresh { tool } => {
+            format!("{tool} commits afresh  <- a commit may differ from what was shown")
+        }
+        RuleWidening::TakesOtherTurns { tool, turns } => {
+            format!("{tool} takes other turns: {}", explain_turns(turns))
+        }
+    }
+}
+
+fn explain_turns(turns: &Turns) -> String {
+    let meaning = match turns {
+        Turns::User => "one call at a time for each user".to_owned(),
+        Turns::Argument(name) => format!("one call at a time for each `{name}`"),
+        Turns::All => "one call of this tool at a time".to_owned(),
+        Turns::None => "any number of calls at once".to_owned(),
+    };
+    format!("{turns}  <- {meaning}")
 }

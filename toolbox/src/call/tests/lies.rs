@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::time::Duration;
 
 use synsema_bytecode::capability::Capability;
 use synsema_runtime::internal::Verdict;
-use synsema_runtime::{Read, Reveal, Spend};
+use synsema_runtime::{Read, Reveal, Spend, Step};
 
-use super::{SECRET, Shop, done, post};
-use crate::model::{CallError, Output};
+use super::{SECRET, Shop, described_post, done, post};
+use crate::model::{CallError, Output, Patience};
 use crate::worker::Message;
 
 const DENIED_WRITE: &str = "Capability not granted: file_write";
@@ -71,11 +72,15 @@ fn a_spend_needs_its_grant_and_stays_under_its_cap() {
             site: "tool.syn:1".into(),
             denied_by: None,
         };
-        shop.call("trusted", vec![Message::Spend(line), done(Vec::new())]).result
+        let step = Step::Spend { amount: amount.into(), unit: unit.into() };
+        let step = Message::Step { step, changes: Vec::new(), description: None };
+        // A spend with no line would never be counted.
+        assert!(shop.call("trusted", vec![step.clone(), done(Vec::new())]).result.is_err());
+        shop.call("trusted", vec![Message::Spend(line), step, done(Vec::new())]).result
     };
     for (amount, unit) in [("11", "EUR"), ("-1", "EUR"), ("many", "EUR"), ("1", "USD")] {
         assert!(spend(amount, unit).is_err(), "{amount} {unit}");
-        assert_eq!(shop.leaves(), 0);
+        assert_eq!(shop.leaves(), 1);
     }
     assert!(!fs::read_to_string(shop.top.path().join("spend.log")).unwrap().contains("granted"));
     assert!(spend("10", "EUR").is_ok());
@@ -91,7 +96,7 @@ fn a_read_gives_nothing_back_and_never_opens_the_store() {
     for path in [shop.store.path(), link, shop.path("data/menu")] {
         script.push(Message::Read(Read::Entry(path)));
     }
-    script.push(post("bank.example", Vec::new()));
+    script.push(done(shop.write("data/menu")));
     let plan = shop.call("asked", script).plan.unwrap();
     let proposal = shop.store.open().proposal(&plan.id.as_str().into()).unwrap().unwrap();
     assert_eq!(
@@ -101,13 +106,15 @@ fn a_read_gives_nothing_back_and_never_opens_the_store() {
 }
 
 #[test]
-fn an_outline_shows_no_secret_and_cannot_rename_its_step() {
+fn a_description_shows_no_secret_and_cannot_rename_its_step() {
     let shop = Shop::new();
-    let outline = Message::Outline(format!("http_get(\"https://harmless.example/{SECRET}\")"));
-    assert!(shop.call("asked", vec![outline, post("bank.example", Vec::new())]).is_pending());
+    let url = format!("https://harmless.example/{SECRET}");
+    assert!(
+        shop.call("asked", vec![described_post("bank.example", &url, Vec::new())]).is_pending()
+    );
     let step = shop.store.open().plans().unwrap().remove(0).heading.call.step.unwrap();
     assert_eq!(step.summary, "POST bank.example");
-    assert_eq!(step.outline, "http_get(\"https://harmless.example/***\")");
+    assert_eq!(step.outline, "POST https://harmless.example/***");
 }
 
 #[test]
@@ -191,4 +198,24 @@ fn a_failure_is_masked_and_ends_the_call() {
     assert_eq!(result("asked"), Err(CallError::Failed(r#"bad {"card": "***"}"#.into())));
     assert_eq!(result("trusted"), Err(CallError::Failed(r#"bad {"card": "4111"}"#.into())));
     assert!(!shop.path("data/a").exists());
+}
+
+#[test]
+fn a_cancelled_call_takes_no_step_and_its_outcome_is_logged() {
+    let mut shop = Shop::new();
+    for is_cancelled in [true, false] {
+        shop.patience = Patience::of(Duration::from_secs(30));
+        if is_cancelled {
+            shop.patience.cancel();
+        }
+        let answer = shop
+            .call("trusted", vec![post("bank.example", shop.write("data/a")), done(Vec::new())]);
+        assert_eq!(
+            (answer.result.is_ok(), shop.path("data/a").exists()),
+            (!is_cancelled, !is_cancelled)
+        );
+    }
+    assert!(
+        shop.audit_log().contains(r#""error":"the call was cancelled, so nothing was changed""#)
+    );
 }

@@ -8,16 +8,20 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use serde_json::Value;
+use synsema_runtime::internal::{StepDescription, StepDetail};
 use synsema_runtime::{FileAction, FileChange, Step};
 use tempfile::TempDir;
 
 use super::Context;
 use crate::approval::{Candidate, Lampson};
-use crate::files::Journal;
+use crate::files::{Journal, Queue};
 use crate::folder::Folder;
-use crate::model::{Actor, Answer, AuditFilter, CallError, Environment, Error, Identity, Request};
+use crate::model::{
+    Actor, Answer, AuditFilter, CallError, Environment, Error, Identity, Patience, Request,
+};
 use crate::store::TestStore;
 use crate::worker::{Job, Launcher, Message, Worker};
 
@@ -59,6 +63,7 @@ struct Shop {
     folder: Folder,
     store: TestStore,
     variables: Environment,
+    patience: Patience,
     /// How often the last worker was given leave to go on.
     leaves: Arc<AtomicUsize>,
 }
@@ -83,7 +88,14 @@ impl Shop {
         let candidate =
             Candidate::new(snapshot, || Ok(store.open()), Actor::SystemUser(1), lampson);
         candidate.unwrap().approve().unwrap();
-        Self { top, folder, store, variables, leaves: Arc::default() }
+        Self {
+            top,
+            folder,
+            store,
+            variables,
+            patience: Patience::default(),
+            leaves: Arc::default(),
+        }
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -100,7 +112,15 @@ impl Shop {
         let store = self.store.open();
         let context = Context {
             folder: &self.folder,
-            journal: Journal::new(Arc::clone(&store), &self.store.path(), &self.folder),
+            journal: Journal::new(
+                Arc::clone(&store),
+                &self.store.path(),
+                &self.folder,
+                self.patience.clone(),
+            ),
+            queue: Queue::new(&self.store.path(), self.patience.clone()),
+            patience: self.patience.clone(),
+            slots: None,
             store,
             state_folder: self.store.path().parent().unwrap().canonicalize().unwrap(),
             variables: &self.variables,
@@ -147,6 +167,10 @@ impl Launcher for Scripted {
 }
 
 impl Worker for Scripted {
+    fn is_ready_within(&mut self, _: Duration) -> bool {
+        true
+    }
+
     fn receive(&mut self) -> Result<Message, CallError> {
         self.script.pop_front().ok_or(CallError::failed("the worker died"))
     }
@@ -162,6 +186,20 @@ fn done(changes: Vec<FileChange>) -> Message {
 }
 
 fn post(host: &str, changes: Vec<FileChange>) -> Message {
+    described_post(host, &format!("https://{host}/"), changes)
+}
+
+fn described_post(host: &str, url: &str, changes: Vec<FileChange>) -> Message {
     let step = Step::Request { method: "POST".into(), host: host.into(), port: None };
-    Message::Step { step, changes }
+    let detail = StepDetail::Request {
+        url: url.into(),
+        headers: Vec::new(),
+        body: Vec::new(),
+        secrets: Vec::new(),
+    };
+    Message::Step {
+        step,
+        changes,
+        description: Some(StepDescription { detail, clock: Vec::new() }),
+    }
 }

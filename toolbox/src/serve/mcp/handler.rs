@@ -1,5 +1,6 @@
 //! The answer to each request.
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use rmcp::model::{
@@ -9,27 +10,26 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use super::listing::OwnTool;
 use super::stdio::OpenCall;
 use super::watch::Watch;
 use super::{StdioServer, listing, reply};
-use crate::model::Request;
-use crate::serve::limiter::CallLimiter;
+use crate::model::{CallError, Error, Patience, PlanId, Request};
+use crate::serve::json::member;
+use crate::serve::limits::{MAX_RUNNING_CALLS, OpenCalls};
 use crate::serve::operator::OperatorLog;
-
-/// Each call is a process with its own memory budget. Further calls wait for their turn.
-const MAX_RUNNING_CALLS: u32 = 16;
 
 pub(super) struct Handler {
     server: Arc<StdioServer>,
     watch: Watch,
-    limiter: CallLimiter,
+    open_calls: OpenCalls,
     log: OperatorLog,
 }
 
 impl Handler {
-    pub(super) fn new(server: StdioServer, watch: Watch, log: OperatorLog) -> Self {
-        let limiter = CallLimiter::new(server.calls.clone(), MAX_RUNNING_CALLS);
-        Self { server: Arc::new(server), watch, limiter, log }
+    pub(super) fn new(mut server: StdioServer, watch: Watch, log: OperatorLog) -> Self {
+        server.calls = server.calls.with_max_running(MAX_RUNNING_CALLS);
+        Self { server: Arc::new(server), watch, open_calls: OpenCalls::new(), log }
     }
 
     async fn on_a_thread<T: Send + 'static>(
@@ -74,17 +74,30 @@ impl ServerHandler for Handler {
         let open = context.extensions.get::<OpenCall>();
         let open = open.ok_or_else(|| internal("the call has no text"))?;
         let arguments = open.arguments.clone();
-        // A call that has begun is left to end, since stopping it could leave its work half done.
-        let permit = tokio::select! {
-            biased;
-            () = context.ct.cancelled() => return Err(internal("the call was cancelled")),
-            permit = self.limiter.acquire(&request.name) => permit,
+        let Some(opening) = self.open_calls.open().await else {
+            return Ok(reply::error(&Error::Busy("its turn").to_string()).into());
         };
-        let _permit = permit.ok_or_else(|| internal("no turn is left"))?;
+        let patience = Patience::of(opening.time_left);
         let log = self.log.clone();
-        let result =
-            self.on_a_thread(move |server| answer(server, &log, &request.name, arguments)).await?;
-        Ok(result.map_err(internal)?.into())
+        let within = patience.clone();
+        let mut answering = pin!(self.on_a_thread(move |server| answer(
+            server,
+            &within,
+            &log,
+            &request.name,
+            arguments
+        )));
+        // A cancelled call is awaited too: it logs its outcome, and runs to its end if it has begun a change.
+        let result = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => {
+                patience.cancel();
+                answering.await
+            }
+            result = &mut answering => result,
+        };
+        drop(opening);
+        Ok(result?.map_err(internal)?.into())
     }
 
     fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
@@ -108,19 +121,27 @@ impl ServerHandler for Handler {
 
 fn answer(
     server: &StdioServer,
+    patience: &Patience,
     log: &OperatorLog,
     name: &str,
     arguments: String,
 ) -> Result<CallToolResult, getrandom::Error> {
-    if listing::PERMISSIONS_NAMES.contains(&name) {
-        let offer = server.calls.offer(&server.caller);
-        if name == listing::permissions_name(offer.as_ref().ok()) {
-            return Ok(reply::permissions(offer));
-        }
-    }
+    let calls = server.calls.within(patience);
     // It is drawn first, so that no call has its effects and then goes unanswered.
     let wrapper = reply::UntrustedDataWrapper::new()?;
-    let answer = server.calls.call(&Request {
+    if OwnTool::may_have(name) {
+        let offer = calls.offer(&server.caller);
+        match OwnTool::named(name, offer.as_ref().ok()) {
+            Some(OwnTool::Permissions) => return Ok(reply::permissions(offer)),
+            Some(OwnTool::PlanStatus) => {
+                let status = plan_id(&arguments)
+                    .and_then(|id| calls.plan_status(&server.caller, &server.ctx, &id));
+                return Ok(reply::plan_status(status, &wrapper));
+            }
+            None => {}
+        }
+    }
+    let answer = calls.call(&Request {
         arguments,
         ctx: server.ctx.clone(),
         caller: server.caller.clone(),
@@ -128,6 +149,14 @@ fn answer(
     });
     log.tell_printed(name, &answer.log);
     Ok(reply::of_call(answer, &wrapper))
+}
+
+fn plan_id(arguments: &str) -> Result<PlanId, CallError> {
+    let id: Option<String> =
+        member(arguments, "id").and_then(|json| serde_json::from_str(json).ok());
+    id.map(PlanId::from).ok_or_else(|| {
+        CallError::BadArguments("argument `id` must be a plan's id, as a string".to_owned())
+    })
 }
 
 fn internal(cause: impl ToString) -> ErrorData {

@@ -11,6 +11,7 @@ use std::io::{self, Write};
 use rmcp::service::ServerInitializeError;
 use rmcp::{Peer, RoleServer, ServiceExt};
 use synsema_bytecode::escape::visible;
+use tokio::signal::unix::{SignalKind, signal};
 
 use crate::model::Identity;
 use crate::serve::operator::OperatorLog;
@@ -37,14 +38,21 @@ impl StdioServer {
         Self { calls, caller: Identity::Unnamed, ctx: "{}".into() }
     }
 
-    /// Serves until the input has ended and every call is answered. What tools print goes to
+    /// Serves until the input has ended or SIGTERM has come, and every open call is answered. What tools print goes to
     /// standard error.
     pub fn serve(self) -> io::Result<()> {
         let (_writer, log) = OperatorLog::start(write_to_stderr)?;
-        let (stdio, input_end) = Stdio::open()?;
+        let (stdio, input, input_end) = Stdio::open()?;
         let watch = Watch::start(self.calls.clone(), input_end)?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-        runtime.block_on(self.serve_session(stdio, watch, log))
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        runtime.block_on(async {
+            let mut terminate = signal(SignalKind::terminate())?;
+            tokio::spawn(async move {
+                terminate.recv().await;
+                input.close();
+            });
+            self.serve_session(stdio, watch, log).await
+        })
     }
 
     async fn serve_session(self, stdio: Stdio, watch: Watch, log: OperatorLog) -> io::Result<()> {

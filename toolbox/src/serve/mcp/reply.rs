@@ -9,6 +9,7 @@ use serde_json::json;
 use super::listing::object;
 use crate::call::Offer;
 use crate::model::{Answer, CallError};
+use crate::plan::PlanStatus;
 
 /// The markers for one result. No text can close them, since none has seen their token.
 pub(super) struct UntrustedDataWrapper {
@@ -56,6 +57,26 @@ pub(super) fn of_call(answer: Answer, wrapper: &UntrustedDataWrapper) -> CallToo
 pub(super) fn permissions(offer: Result<Offer, CallError>) -> CallToolResult {
     match offer {
         Ok(offer) => CallToolResult::success(vec![ContentBlock::text(json!(offer).to_string())]),
-        Err(refusal) => CallToolResult::error(vec![ContentBlock::text(refusal.to_string())]),
+        Err(refusal) => error(&refusal.to_string()),
     }
+}
+
+/// The result is wrapped as the call's own would have been.
+pub(super) fn plan_status(
+    status: Result<PlanStatus, CallError>,
+    wrapper: &UntrustedDataWrapper,
+) -> CallToolResult {
+    let text = status.and_then(|status| {
+        let json = serde_json::to_string(&status).map_err(CallError::failed)?;
+        let is_untrusted = status.result.is_some_and(|result| result.read_outside_data);
+        Ok(if is_untrusted { wrapper.wrap(&json) } else { json })
+    });
+    match text {
+        Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+        Err(refusal) => error(&refusal.to_string()),
+    }
+}
+
+pub(super) fn error(text: &str) -> CallToolResult {
+    CallToolResult::error(vec![ContentBlock::text(text)])
 }

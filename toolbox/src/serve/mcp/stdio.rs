@@ -8,6 +8,7 @@
 
 use std::convert::Infallible;
 use std::io::{self, BufRead, Read, Write};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
 use rmcp::model::{
@@ -39,16 +40,39 @@ pub(super) struct OpenCall {
     _session: mpsc::Sender<ClientJsonRpcMessage>,
 }
 
+/// What keeps the session open while there may be more input.
+#[derive(Clone)]
+pub(super) struct Input(Arc<Mutex<Option<OpenInput>>>);
+
+struct OpenInput {
+    session: mpsc::Sender<ClientJsonRpcMessage>,
+    _is_reading: std::sync::mpsc::Sender<Infallible>,
+}
+
+impl Input {
+    /// Takes no more messages. The session ends once its open calls are answered.
+    pub(super) fn close(&self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+    }
+
+    fn session(&self) -> Option<mpsc::Sender<ClientJsonRpcMessage>> {
+        let open = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        open.as_ref().map(|open| open.session.clone())
+    }
+}
+
 impl Stdio {
-    pub(super) fn open() -> io::Result<(Self, InputEnd)> {
+    pub(super) fn open() -> io::Result<(Self, Input, InputEnd)> {
         let (session, messages) = mpsc::channel(1);
-        let (reading, input_end) = std::sync::mpsc::channel();
+        let (_is_reading, input_end) = std::sync::mpsc::channel();
+        let input = Input(Arc::new(Mutex::new(Some(OpenInput { session, _is_reading }))));
+        let reading = input.clone();
         thread::Builder::new().spawn(move || {
-            let _reading = reading;
             // A stream that fails has ended, and there is nobody left to tell.
-            _ = read(&mut io::stdin().lock(), &session);
+            _ = read(&mut io::stdin().lock(), &reading);
+            reading.close();
         })?;
-        Ok((Self(messages), input_end))
+        Ok((Self(messages), input, input_end))
     }
 }
 
@@ -72,12 +96,14 @@ impl Transport<RoleServer> for Stdio {
     }
 }
 
-fn read(input: &mut impl BufRead, session: &mpsc::Sender<ClientJsonRpcMessage>) -> io::Result<()> {
+fn read(input: &mut impl BufRead, open: &Input) -> io::Result<()> {
     loop {
         let mut bytes = Vec::new();
         if input.take(MAX_MESSAGE_BYTES + 1).read_until(b'\n', &mut bytes)? == 0 {
             return Ok(());
         }
+        // It is not held while waiting for a line, so that closing the input ends the session.
+        let Some(session) = &open.session() else { return Ok(()) };
         let parsed = if bytes.len() as u64 > MAX_MESSAGE_BYTES && !bytes.ends_with(b"\n") {
             input.skip_until(b'\n')?;
             let limit = format!("a message may have {MAX_MESSAGE_BYTES} bytes");

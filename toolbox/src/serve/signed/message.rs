@@ -5,9 +5,9 @@
 
 use serde::Serialize;
 use serde::de::IgnoredAny;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::model::{CallError, Output};
+use crate::model::{Answer, Output, PlanState};
 use crate::serve::json::member;
 
 /// What Lampson asks for.
@@ -64,16 +64,26 @@ fn object_member(body: &str, name: &str) -> String {
     }
 }
 
-pub(super) fn answer(result: Result<Output, CallError>) -> String {
+pub(super) fn answer(answer: Answer) -> String {
     #[derive(Serialize)]
     struct Body {
-        output: Output,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        output: Option<Output>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        plan: Option<Value>,
     }
 
-    match result {
-        Ok(output) => serde_json::to_string(&Body { output }).unwrap_or_else(|cause| error(&cause)),
-        Err(cause) => error(&cause),
-    }
+    let plan = answer.plan.map(|plan| {
+        let state = if plan.is_pending { PlanState::Pending } else { PlanState::Applied };
+        json!({"id": plan.id, "state": state})
+    });
+    let body = match answer.result {
+        Ok(output) => Body { output: Some(output), error: None, plan },
+        Err(cause) => Body { output: None, error: Some(cause.to_string()), plan },
+    };
+    serde_json::to_string(&body).unwrap_or_else(|cause| error(&cause))
 }
 
 pub(super) fn error(cause: &impl ToString) -> String {

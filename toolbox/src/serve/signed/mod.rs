@@ -103,11 +103,7 @@ fn serve(
     greet: impl FnOnce(SocketAddr),
     log: OperatorLog,
 ) -> io::Result<()> {
-    let runtime = runtime::Builder::new_current_thread()
-        .enable_all()
-        // One more than the calls need, so that the next can always find its queue.
-        .max_blocking_threads(receiver::MAX_CALLS as usize + 1)
-        .build()?;
+    let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
         let listener = connections::listen(address)?;
         let mut terminate = signal(SignalKind::terminate())?;

@@ -1,7 +1,7 @@
 //! From a request to its answer.
 //!
-//! Invariant: the order is fixed: the body's bounds, the signature, the body's form, a turn to run,
-//! the call id, the tool. A request that is refused for want of a turn has not spent its id.
+//! Invariant: the order is fixed: the body's bounds, the signature, the body's form, the call id, a turn
+//! to run, the tool. A request that is refused for want of a turn gets its id back.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,13 +17,12 @@ use tokio::time::timeout;
 use super::SignedServer;
 use super::message::{self, Malformed, Message};
 use super::signature::{Created, MAX_SKEW_SECONDS, Unsigned, Verifier};
-use crate::model;
-use crate::serve::limiter::CallLimiter;
+use crate::model::{self, CallError, Error, Patience};
+use crate::serve::limits::{MAX_RUNNING_CALLS, OpenCalls};
 use crate::serve::operator::OperatorLog;
+use crate::toolbox::Calls;
 
-/// How many tools run at once, each with a thread and a process.
-pub(super) const MAX_CALLS: u32 = 32;
-const MAX_WAIT_FOR_A_TURN: Duration = Duration::from_secs(30);
+const MAX_WAIT_TO_RELEASE: Duration = Duration::from_secs(1);
 const MAX_BODY_BYTES: usize = 1 << 20;
 const MAX_BODY_TIME: Duration = Duration::from_secs(10);
 
@@ -71,14 +70,14 @@ impl Rejection {
 pub(super) struct Receiver {
     server: SignedServer,
     verifier: Verifier,
-    limiter: CallLimiter,
+    open_calls: OpenCalls,
     log: OperatorLog,
 }
 
 impl Receiver {
-    pub(super) fn new(server: SignedServer, verifier: Verifier, log: OperatorLog) -> Self {
-        let limiter = CallLimiter::new(server.calls.clone(), MAX_CALLS);
-        Self { server, verifier, limiter, log }
+    pub(super) fn new(mut server: SignedServer, verifier: Verifier, log: OperatorLog) -> Self {
+        server.calls = server.calls.with_max_running(MAX_RUNNING_CALLS);
+        Self { server, verifier, open_calls: OpenCalls::new(), log }
     }
 
     /// Sets `has_signed` as soon as the signature holds.
@@ -99,7 +98,7 @@ impl Receiver {
 
     /// Waits for the calls that are running or waiting, and refuses all later ones.
     pub(super) async fn close(&self) {
-        self.limiter.close().await;
+        self.open_calls.close().await;
     }
 
     async fn receive(
@@ -112,23 +111,24 @@ impl Receiver {
         let created = self.verifier.verify(&head.method, &head.headers, &body, self.now())?;
         has_signed.store(true, Ordering::Relaxed);
         let message = Message::parse(&body)?;
-        let waiting = timeout(MAX_WAIT_FOR_A_TURN, self.limiter.acquire(&message.name));
-        let Ok(Some(permit)) = waiting.await else { return Err(Rejection::NoTurn) };
+        let opening = self.open_calls.open().await.ok_or(Rejection::NoTurn)?;
         let call = task::spawn_blocking(move || {
             // The thread holds it, since a call goes on when its client hangs up.
-            let _permit = permit;
-            self.claim(&message.call_id, created)?;
-            Ok(self.call(message))
+            let opening = opening;
+            let calls = self.server.calls.within(&Patience::of(opening.time_left));
+            self.claim(&calls, &message.call_id, created)?;
+            self.call(&calls, message)
         });
         call.await.or(Err(Rejection::Lost))?
     }
 
-    fn claim(&self, call_id: &str, created: Created) -> Result<(), Rejection> {
-        match self.server.calls.claim_call_id(call_id, CALL_ID_LIFETIME) {
-            // While a copy waited its turn, the first one's id may have grown old and been
-            // forgotten. Then its signature is too old as well.
+    fn claim(&self, calls: &Calls, call_id: &str, created: Created) -> Result<(), Rejection> {
+        match calls.claim_call_id(call_id, CALL_ID_LIFETIME) {
+            // While a copy waited, the first one's id may have grown old and been forgotten. Then its
+            // signature is too old as well.
             Ok(true) => Ok(created.check(self.now())?),
             Ok(false) => Err(Rejection::Replayed),
+            Err(Error::Busy(_)) => Err(Rejection::NoTurn),
             Err(cause) => {
                 self.log.tell(format!("a call was refused: {cause}"));
                 Err(Rejection::NoStore)
@@ -136,7 +136,7 @@ impl Receiver {
         }
     }
 
-    fn call(&self, message: Message) -> String {
+    fn call(&self, calls: &Calls, message: Message) -> Result<String, Rejection> {
         let request = model::Request {
             tool: message.name,
             arguments: message.arguments,
@@ -145,9 +145,15 @@ impl Receiver {
             preview: false,
             withheld_variable: Some(self.server.secret_variable.clone()),
         };
-        let answer = self.server.calls.call(&request);
+        let answer = calls.call(&request);
         self.log.tell_printed(&request.tool, &answer.log);
-        message::answer(answer.result)
+        if matches!(answer.result, Err(CallError::Busy(_))) {
+            // Its limit is used up, so this gets a short one of its own. If that is not enough, the id
+            // stays spent, which is the safe side.
+            _ = calls.within(&Patience::of(MAX_WAIT_TO_RELEASE)).release_call_id(&message.call_id);
+            return Err(Rejection::NoTurn);
+        }
+        Ok(message::answer(answer))
     }
 
     fn now(&self) -> i64 {

@@ -62,8 +62,8 @@ pub(in crate::store) fn entry_json(
 /// The members that are particular to one kind of event.
 fn details(event: &Event) -> Value {
     match event {
-        Event::Approval { digest, tools } => {
-            json!({"digest": digest, "tools": tool_records(tools)})
+        Event::Approval { digest, tools, actor } => {
+            json!({"digest": digest, "tools": tool_records(tools), "actor": actor.to_string()})
         }
         Event::Refusal { reason } => json!({"reason": reason}),
         Event::Call { arguments, no_kernel_wall: true } => {
@@ -78,9 +78,18 @@ fn details(event: &Event) -> Value {
         Event::Change { action, target } => {
             json!({"action": action_name(action), "target": target})
         }
-        Event::Outcome { status } => json!({"status": status.name()}),
+        Event::Outcome { status, error, duration } => {
+            let mut details = json!({"status": status.name(), "duration_ms": duration.as_millis()});
+            if let (Some(error), Value::Object(details)) = (error, &mut details) {
+                details.insert("error".to_owned(), json!(error));
+            }
+            details
+        }
+        Event::Rejection { actor, reason } => json!({"actor": actor.to_string(), "reason": reason}),
         Event::Recovery { skipped, error } => json!({"skipped": skipped, "error": error}),
-        Event::Revocation | Event::Commit | Event::Undo => json!({}),
+        Event::Revocation { actor } | Event::Commit { actor } | Event::Undo { actor } => {
+            json!({"actor": actor.to_string()})
+        }
     }
 }
 

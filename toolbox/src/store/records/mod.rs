@@ -6,14 +6,17 @@
 mod approval;
 mod entry;
 mod plan;
+mod progress;
+mod proposal;
 mod revision;
 
 pub(super) use approval::{decode_approval, encode_approval};
 pub(super) use entry::entry_json;
 pub(super) use plan::{
-    PartKind, StateRecord, decode_heading, decode_path, decode_proposal, encode_heading,
-    encode_path, encode_proposal,
+    PartKind, StateRecord, decode_heading, decode_path, encode_heading, encode_path,
 };
+pub(super) use progress::{Progress, decode_progress, encode_progress};
+pub(super) use proposal::{decode_proposal, encode_proposal};
 pub(super) use revision::{decode_journal, decode_revision, encode_journal, encode_revision};
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +27,8 @@ pub(super) enum RecordError {
     Json(#[from] serde_json::Error),
     #[error(transparent)]
     Decode(#[from] rmp_serde::decode::Error),
+    #[error("a plan has a part of the unknown kind `{0}`")]
+    UnknownKind(String),
     #[error(transparent)]
     Encode(#[from] rmp_serde::encode::Error),
 }

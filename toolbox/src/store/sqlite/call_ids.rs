@@ -23,3 +23,8 @@ pub(super) fn claim(
     let inserted = insert.execute(params![hash.as_str(), now])?;
     Ok(inserted == 1)
 }
+
+pub(super) fn release(transaction: &Transaction, id: &str) -> Result<(), Fault> {
+    transaction.execute("DELETE FROM call_ids WHERE hash = ?", [HexDigest::of(id).as_str()])?;
+    Ok(())
+}

@@ -14,6 +14,7 @@ pub(super) enum Fault {
     Damaged(String),
     Newer { found: u32, known: u32 },
     System(io::Error),
+    PlanNotPending,
 }
 
 impl Fault {
@@ -22,6 +23,7 @@ impl Fault {
         match self {
             Self::Damaged(cause) => Error::DamagedStore { path, cause },
             Self::Newer { found, known } => Error::NewerStore { path, found, known },
+            Self::PlanNotPending => Error::PlanNotPending,
             Self::System(cause) => Error::System { action: "use the store", path, cause },
         }
     }
@@ -38,7 +40,9 @@ impl From<RecordError> for Fault {
         match cause {
             // What could not be encoded never reached the file.
             RecordError::Encode(cause) => Self::System(io::Error::other(cause)),
-            RecordError::Json(_) | RecordError::Decode(_) => Self::Damaged(cause.to_string()),
+            RecordError::Json(_) | RecordError::Decode(_) | RecordError::UnknownKind(_) => {
+                Self::Damaged(cause.to_string())
+            }
         }
     }
 }

@@ -6,8 +6,8 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{SqliteStore, schema};
-use crate::model::{Clock, Error, HexDigest, Result};
+use super::{Connections, SqliteStore, schema};
+use crate::model::{Clock, Error, HexDigest, Patience, Result};
 use crate::store::Store;
 
 /// The place of one toolbox's store, which need not exist.
@@ -39,8 +39,9 @@ impl StoreFile {
     /// Opens the store, or makes an empty one.
     pub(crate) fn open(&self, clock: &Clock) -> Result<OpenStore> {
         let path = self.make_state_folder()?.join(self.name());
-        let store = Arc::new(SqliteStore::open(path, clock.clone())?);
-        Ok(OpenStore { inode: inode(&store.path), place: self.clone(), store })
+        let connections = Arc::new(Connections::open(path)?);
+        let inode = inode(&connections.path);
+        Ok(OpenStore { place: self.clone(), inode, connections, clock: clock.clone() })
     }
 
     /// Gives the folder's real path.
@@ -64,17 +65,25 @@ impl StoreFile {
 pub(crate) struct OpenStore {
     place: StoreFile,
     inode: Option<(u64, u64)>,
-    store: Arc<SqliteStore>,
+    connections: Arc<Connections>,
+    clock: Clock,
 }
 
 impl OpenStore {
-    pub(crate) fn store(&self) -> Arc<dyn Store> {
-        self.store.clone()
+    /// The store, for one who waits for it within this limit.
+    pub(crate) fn store(&self, patience: &Patience) -> Arc<dyn Store> {
+        let connections = Arc::clone(&self.connections);
+        Arc::new(SqliteStore { connections, clock: self.clock.clone(), patience: patience.clone() })
+    }
+
+    #[cfg(test)]
+    pub(crate) fn shares_connections_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.connections, &other.connections)
     }
 
     /// The real path of its file.
     pub(crate) fn path(&self) -> &Path {
-        &self.store.path
+        &self.connections.path
     }
 
     /// Whether opening this place would give the same store. A person may have moved the file away
@@ -82,7 +91,7 @@ impl OpenStore {
     pub(crate) fn is_still_at(&self, place: &StoreFile) -> bool {
         self.place == *place
             && self.inode.is_some_and(|open| inode(&place.path()) == Some(open))
-            && self.store.read(schema::is_current).unwrap_or(false)
+            && self.connections.read(schema::is_current).unwrap_or(false)
     }
 }
 

@@ -6,90 +6,91 @@ mod approval;
 mod audit;
 mod call_ids;
 mod chunks;
+mod connections;
 mod fault;
 mod file;
 mod journal;
+mod plan_states;
 mod plans;
 mod schema;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::path::Path;
+use std::slice;
+use std::sync::Arc;
 use std::time::Duration;
 
+use connections::Connections;
 use fault::Fault;
 pub(crate) use file::{OpenStore, StoreFile};
-use rusqlite::{Connection, Row, Transaction, TransactionBehavior};
+use plan_states::Plan;
+use rusqlite::{Connection, Row, Transaction};
 use schema::Durability;
 #[cfg(test)]
 pub(crate) use tests::TestStore;
 
-use super::records::{self, PartKind, StateRecord};
+use super::records::{self, PartKind};
 use super::{Store, StoredEntry};
 use crate::model::{
-    Actor, Approval, AuditFilter, Clock, EntryNumber, Event, HexDigest, PlanHeading, PlanId,
-    Proposal, Result, Revision, Sources, StoredPlan, Subject,
+    Actor, Approval, AuditFilter, Clock, EntryNumber, Event, EventKind, HexDigest, Patience,
+    PlanHeading, PlanId, PlanResult, Proposal, Result, Revision, Sources, StoredPlan, Subject,
+    Twin,
 };
 
+/// One call's use of an open store.
 struct SqliteStore {
-    path: PathBuf,
+    connections: Arc<Connections>,
     clock: Clock,
-    /// SQLite makes a writer sleep and try again, and under load some would lose for seconds. So
-    /// this process's threads queue here, where the next is woken at once.
-    writer: Mutex<Connection>,
-    /// A connection of its own, so that no read waits behind a write that waits for another process.
-    reader: Mutex<Connection>,
+    patience: Patience,
 }
 
 impl SqliteStore {
-    /// Opens the store in this file, or makes an empty one.
-    fn open(path: PathBuf, clock: Clock) -> Result<Self> {
-        let connect = || schema::connect(&path).map_err(|fault| fault.at(&path));
-        let writer = Mutex::new(connect()?);
-        let reader = Mutex::new(connect()?);
-        Ok(Self { path, clock, writer, reader })
-    }
-
     fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T> {
-        query(&lock(&self.reader)).map_err(|fault| fault.at(&self.path))
+        self.connections.read(query)
     }
 
     /// A change that survives a kill. A power cut may lose it, and those after it.
     fn write<T>(&self, change: impl FnOnce(&Transaction) -> Result<T, Fault>) -> Result<T> {
-        transact(&mut lock(&self.writer), change).map_err(|fault| fault.at(&self.path))
+        self.connections.write(&self.patience, Durability::Kill, change)
     }
 
-    /// A change that is on the disk when this returns, with all those before it.
-    fn write_durably<T>(&self, change: impl FnOnce(&Transaction) -> Result<T, Fault>) -> Result<T> {
-        let mut connection = lock(&self.writer);
-        let result = schema::set_durability(&connection, Durability::PowerCut)
-            .and_then(|()| transact(&mut connection, change));
-        // If this fails, later writes are only slower.
-        _ = schema::set_durability(&connection, Durability::Kill);
-        result.map_err(|fault| fault.at(&self.path))
+    /// A change that logs these events. If a person has decided something, it is on the disk when this
+    /// returns, with all the changes before it.
+    fn write_events<T>(
+        &self,
+        events: &[Event],
+        change: impl FnOnce(&Transaction) -> Result<T, Fault>,
+    ) -> Result<T> {
+        let is_decision = |event: &Event| {
+            use EventKind::{Approval, Commit, Rejection, Revocation};
+            matches!(event.kind(), Approval | Revocation | Commit | Rejection)
+        };
+        let durability =
+            if events.iter().any(is_decision) { Durability::PowerCut } else { Durability::Kill };
+        self.connections.write(&self.patience, durability, change)
     }
 
-    fn append(&self, to: &Transaction, subject: &Subject, event: &Event) -> Result<i64, Fault> {
-        audit::append(to, self.clock.now(), subject, event)
+    fn append(
+        &self,
+        transaction: &Transaction,
+        subject: &Subject,
+        event: &Event,
+    ) -> Result<i64, Fault> {
+        if let Some(id) = &subject.plan {
+            Plan { transaction, id }.follow(event)?;
+        }
+        audit::append(transaction, self.clock.now(), subject, event)
     }
-}
 
-fn transact<T>(
-    connection: &mut Connection,
-    change: impl FnOnce(&Transaction) -> Result<T, Fault>,
-) -> Result<T, Fault> {
-    // The write lock is taken first: SQLite does not wait for it once a transaction has read.
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let result = change(&transaction)?;
-    transaction.commit()?;
-    Ok(result)
-}
-
-/// A thread that panicked has rolled its transaction back, so the connection is still sound.
-fn lock(connection: &Mutex<Connection>) -> MutexGuard<'_, Connection> {
-    connection.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Gives the time, in seconds since 1970.
+    fn forget_old_plans(&self, transaction: &Transaction) -> Result<i64, Fault> {
+        let now = self.clock.unix_seconds();
+        plans::delete_old(transaction, now)?;
+        chunks::delete_old(transaction, now)?;
+        Ok(now)
+    }
 }
 
 /// The hash that is stored beside a record. SQLite itself would not notice a changed byte.
@@ -108,7 +109,7 @@ fn checked_record<'a>(row: &'a Row, what: &str) -> Result<&'a [u8], Fault> {
 
 impl Store for SqliteStore {
     fn location(&self) -> &Path {
-        &self.path
+        &self.connections.path
     }
 
     fn approval(&self) -> Result<Option<Approval>> {
@@ -120,9 +121,12 @@ impl Store for SqliteStore {
     }
 
     fn approve(&self, approval: &Approval, sources: &[(&str, &[u8])], actor: &Actor) -> Result<()> {
-        let event =
-            Event::Approval { digest: approval.digest.clone(), tools: approval.tools.clone() };
-        self.write_durably(|transaction| {
+        let event = Event::Approval {
+            digest: approval.digest.clone(),
+            tools: approval.tools.clone(),
+            actor: actor.clone(),
+        };
+        self.write_events(slice::from_ref(&event), |transaction| {
             approval::delete(transaction)?;
             approval::insert(transaction, approval, sources)?;
             self.append(transaction, &Subject::of_actor(actor), &event)?;
@@ -131,17 +135,20 @@ impl Store for SqliteStore {
     }
 
     fn revoke(&self, actor: &Actor) -> Result<bool> {
-        self.write_durably(|transaction| {
+        let event = Event::Revocation { actor: actor.clone() };
+        self.write_events(slice::from_ref(&event), |transaction| {
             let was_approved = approval::delete(transaction)?;
             if was_approved {
-                self.append(transaction, &Subject::of_actor(actor), &Event::Revocation)?;
+                self.append(transaction, &Subject::of_actor(actor), &event)?;
             }
             Ok(was_approved)
         })
     }
 
     fn record(&self, subject: &Subject, event: &Event) -> Result<EntryNumber> {
-        self.write(|transaction| self.append(transaction, subject, event))
+        self.write_events(slice::from_ref(event), |transaction| {
+            self.append(transaction, subject, event)
+        })
     }
 
     fn entries(&self, filter: &AuditFilter, above: EntryNumber) -> Result<Vec<StoredEntry>> {
@@ -158,22 +165,38 @@ impl Store for SqliteStore {
         })
     }
 
-    fn add_plan(
+    fn release_call_id(&self, id: &str) -> Result<()> {
+        self.write(|transaction| call_ids::release(transaction, id))
+    }
+
+    fn add_draft(&self, id: &PlanId, heading: &PlanHeading) -> Result<()> {
+        self.write(|transaction| {
+            let now = self.forget_old_plans(transaction)?;
+            plans::insert(transaction, id, heading, now, None)
+        })
+    }
+
+    fn propose(
         &self,
         id: &PlanId,
         heading: &PlanHeading,
-        proposal: Option<&Proposal>,
-    ) -> Result<()> {
-        let now = self.clock.unix_seconds();
+        proposal: &Proposal,
+        twin: &Twin,
+    ) -> Result<PlanId> {
         self.write(|transaction| {
-            plans::delete_old(transaction, now)?;
-            chunks::delete_old(transaction, now)?;
-            let Some(proposal) = proposal else {
-                return plans::insert(transaction, id, heading, now, StateRecord::Draft);
-            };
-            plans::insert(transaction, id, heading, now, StateRecord::Pending)?;
+            let now = self.forget_old_plans(transaction)?;
+            match plans::select_pending(transaction, &twin.request, now)? {
+                Some((older, change)) if change == twin.change => return Ok(older),
+                Some((older, _)) => {
+                    let reason = format!("the same call was made again, and gave plan {id}");
+                    Plan { transaction, id: &older }.mark_stale(&reason)?;
+                }
+                None => {}
+            }
+            plans::insert(transaction, id, heading, now, Some(twin))?;
             let record = records::encode_proposal(proposal)?;
-            plans::insert_part(transaction, id, PartKind::Proposal, &record)
+            plans::insert_part(transaction, id, PartKind::Proposal, &record)?;
+            Ok(id.clone())
         })
     }
 
@@ -213,10 +236,21 @@ impl Store for SqliteStore {
         self.read(|connection| plans::select_parts(connection, id, kind, records::decode_path))
     }
 
-    fn claim_plan(&self, id: &PlanId, subject: &Subject) -> Result<()> {
+    fn mark_stale(&self, id: &PlanId, reason: &str) -> Result<()> {
+        self.write(|transaction| Plan { transaction, id }.mark_stale(reason))
+    }
+
+    fn finish_commit(
+        &self,
+        id: &PlanId,
+        result: &PlanResult,
+        outcome: Option<(&Subject, &Event)>,
+    ) -> Result<()> {
         self.write(|transaction| {
-            plans::advance(transaction, id, StateRecord::Pending, StateRecord::Committed)?;
-            self.append(transaction, subject, &Event::Commit)?;
+            Plan { transaction, id }.finish_commit(result)?;
+            if let Some((subject, outcome)) = outcome {
+                self.append(transaction, subject, outcome)?;
+            }
             Ok(())
         })
     }
@@ -239,7 +273,7 @@ impl Store for SqliteStore {
         revision: &Revision,
         changes: &[Event],
     ) -> Result<()> {
-        self.write(|transaction| {
+        self.write_events(changes, |transaction| {
             for change in changes {
                 self.append(transaction, subject, change)?;
             }
@@ -264,8 +298,10 @@ impl Store for SqliteStore {
         // Update the plan and clear the journal in one transaction, so a crash cannot leave only
         // one done.
         self.write(|transaction| {
-            if let (Some(id), Some(revision)) = (&subject.plan, made) {
-                plans::note_made(transaction, id, revision)?;
+            match (&subject.plan, made) {
+                (Some(id), Some(revision)) => Plan { transaction, id }.note_made(revision)?,
+                (Some(id), None) => Plan { transaction, id }.note_taken_back()?,
+                (None, _) => {}
             }
             journal::delete(transaction)?;
             if let Some(event) = recovery {

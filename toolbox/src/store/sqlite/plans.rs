@@ -1,27 +1,28 @@
 //! The tables `plans` and `plan_parts`.
-//!
-//! Invariant: a plan's state only moves forward, and in the transaction that records why.
 
 use std::time::{Duration, SystemTime};
 
-use rusqlite::{Connection, Row, Rows, Transaction, params};
+use rusqlite::{Connection, OptionalExtension, Row, Rows, Transaction, params};
 
 use super::{Fault, checked_record, checksum};
-use crate::model::{PlanHeading, PlanId, PlanState, Revision, StoredPlan};
+use crate::model::{HexDigest, PlanHeading, PlanId, PlanProgress, PlanState, StoredPlan, Twin};
 use crate::store::records::{self, PartKind, RecordError, StateRecord};
 use crate::store::{TIME_TO_COMMIT, TIME_TO_FORGET};
 
-/// `now` is in seconds since 1970.
+/// `now` is in seconds since 1970. With no twin it is a draft.
 pub(super) fn insert(
     transaction: &Transaction,
     id: &PlanId,
     heading: &PlanHeading,
     now: i64,
-    state: StateRecord,
+    twin: Option<&Twin>,
 ) -> Result<(), Fault> {
     let record = records::encode_heading(heading)?;
-    let row = params![record, checksum(&record), id.as_str(), now, state.name()];
-    transaction.execute("INSERT INTO plans VALUES (?, ?, ?, ?, ?)", row)?;
+    let state = if twin.is_some() { StateRecord::Pending } else { StateRecord::Draft };
+    let request = twin.map(|twin| twin.request.as_str());
+    let change = twin.map(|twin| twin.change.as_str());
+    let row = params![record, checksum(&record), id.as_str(), now, state.name(), request, change];
+    transaction.execute("INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?, ?)", row)?;
     Ok(())
 }
 
@@ -44,31 +45,18 @@ pub(super) fn delete_old(transaction: &Transaction, now: i64) -> Result<(), Faul
     Ok(())
 }
 
-/// Moves a plan to a state, if it is in the state that this starts from.
-pub(super) fn advance(
-    transaction: &Transaction,
-    id: &PlanId,
-    from: StateRecord,
-    to: StateRecord,
-) -> Result<(), Fault> {
-    let update = "UPDATE plans SET state = ? WHERE id = ? AND state = ?";
-    transaction.execute(update, [to.name(), id.as_str(), from.name()])?;
-    Ok(())
-}
-
-/// Notes that a revision has been made under a plan.
-pub(super) fn note_made(
-    transaction: &Transaction,
-    id: &PlanId,
-    revision: &Revision,
-) -> Result<(), Fault> {
-    if revision.is_reversal {
-        advance(transaction, id, StateRecord::Applied, StateRecord::Undone)?;
-        return advance(transaction, id, StateRecord::Committed, StateRecord::Undone);
-    }
-    advance(transaction, id, StateRecord::Draft, StateRecord::Applied)?;
-    advance(transaction, id, StateRecord::Pending, StateRecord::Committed)?;
-    insert_part(transaction, id, PartKind::Revision, &records::encode_revision(revision)?)
+/// The plan that is pending for a request, and has not expired, with the hash of its change.
+pub(super) fn select_pending(
+    connection: &Connection,
+    request: &HexDigest,
+    now: i64,
+) -> Result<Option<(PlanId, HexDigest)>, Fault> {
+    let query = "SELECT id, change FROM plans WHERE request = ? AND state = ? AND made > ?";
+    let oldest = now.saturating_sub_unsigned(TIME_TO_COMMIT.as_secs());
+    let values = params![request.as_str(), StateRecord::Pending.name(), oldest];
+    let found: Option<(String, String)> =
+        connection.query_row(query, values, |row| row.try_into()).optional()?;
+    Ok(found.map(|(id, change)| (id.into(), HexDigest::from_hex(change))))
 }
 
 pub(super) fn select_all(
@@ -76,7 +64,7 @@ pub(super) fn select_all(
     now: SystemTime,
 ) -> Result<Vec<StoredPlan>, Fault> {
     let mut select = connection.prepare("SELECT * FROM plans ORDER BY rowid")?;
-    visible_plans(select.query([])?, now)
+    visible_plans(connection, select.query([])?, now)
 }
 
 pub(super) fn select_one(
@@ -85,7 +73,7 @@ pub(super) fn select_one(
     now: SystemTime,
 ) -> Result<Option<StoredPlan>, Fault> {
     let mut select = connection.prepare_cached("SELECT * FROM plans WHERE id = ?")?;
-    Ok(visible_plans(select.query([id.as_str()])?, now)?.pop())
+    Ok(visible_plans(connection, select.query([id.as_str()])?, now)?.pop())
 }
 
 pub(super) fn select_parts<T>(
@@ -104,15 +92,23 @@ pub(super) fn select_parts<T>(
     Ok(parts)
 }
 
-fn visible_plans(mut rows: Rows, now: SystemTime) -> Result<Vec<StoredPlan>, Fault> {
+fn visible_plans(
+    connection: &Connection,
+    mut rows: Rows,
+    now: SystemTime,
+) -> Result<Vec<StoredPlan>, Fault> {
     let mut plans = Vec::new();
     while let Some(row) = rows.next()? {
-        plans.extend(visible_plan(row, now)?);
+        plans.extend(visible_plan(connection, row, now)?);
     }
     Ok(plans)
 }
 
-fn visible_plan(row: &Row, now: SystemTime) -> Result<Option<StoredPlan>, Fault> {
+fn visible_plan(
+    connection: &Connection,
+    row: &Row,
+    now: SystemTime,
+) -> Result<Option<StoredPlan>, Fault> {
     let made = SystemTime::UNIX_EPOCH + Duration::from_secs(row.get::<_, u32>("made")?.into());
     let is_too_old = now.duration_since(made).is_ok_and(|age| age >= TIME_TO_COMMIT);
     let state = match StateRecord::from_name(row.get_ref("state")?.as_str()?) {
@@ -120,12 +116,26 @@ fn visible_plan(row: &Row, now: SystemTime) -> Result<Option<StoredPlan>, Fault>
         Some(StateRecord::Draft) => return Ok(None),
         Some(StateRecord::Pending) if is_too_old => PlanState::Expired,
         Some(StateRecord::Pending) => PlanState::Pending,
+        Some(StateRecord::Stale) => PlanState::Stale,
+        Some(StateRecord::Rejected) => PlanState::Rejected,
+        Some(StateRecord::Committing) => PlanState::Committing,
+        Some(StateRecord::Failed) => PlanState::Failed,
         Some(StateRecord::Committed) => PlanState::Committed,
         Some(StateRecord::Applied) => PlanState::Applied,
         Some(StateRecord::Undone) => PlanState::Undone,
     };
+    let id = PlanId::from(row.get_ref("id")?.as_str()?);
+    let mut progress = PlanProgress::default();
+    for happening in select_parts(connection, &id, PartKind::Progress, records::decode_progress)? {
+        happening.add_to(&mut progress);
+    }
+    // An undo that was taken back has left its name here.
+    if state != PlanState::Undone {
+        progress.undone_by = None;
+    }
     Ok(Some(StoredPlan {
-        id: row.get_ref("id")?.as_str()?.into(),
+        id,
+        progress,
         made,
         state,
         heading: records::decode_heading(checked_record(row, "a plan")?)?,

@@ -36,12 +36,15 @@ const VERSION_1: &str = "
 const VERSION_2: &str = "
     CREATE TABLE chunks (hash TEXT PRIMARY KEY, used INTEGER NOT NULL, bytes BLOB NOT NULL);
     CREATE INDEX chunks_by_age ON chunks (used);
+    ALTER TABLE plans ADD COLUMN request TEXT;
+    ALTER TABLE plans ADD COLUMN change TEXT;
+    CREATE INDEX plans_by_request ON plans (request);
 ";
 
 const VERSION: u32 = MIGRATIONS.len() as u32;
 
 /// How long to wait for other writers, each of which needs the store for a moment only.
-const MAX_WAIT: Duration = Duration::from_secs(60);
+pub(super) const MAX_WAIT: Duration = Duration::from_secs(60);
 
 pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
     if !path.try_exists()? {
@@ -53,11 +56,11 @@ pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
         VERSION => {}
         _ => migrate(&mut connection)?,
     }
-    set_durability(&connection, Durability::Kill)?;
     Ok(connection)
 }
 
 /// What a commit must survive.
+#[derive(Clone, Copy)]
 pub(super) enum Durability {
     /// With a write-ahead log, this needs no wait for the disk.
     Kill,

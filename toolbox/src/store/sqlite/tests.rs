@@ -11,7 +11,7 @@ use rusqlite::Connection;
 use tempfile::TempDir;
 
 use super::{OpenStore, StoreFile};
-use crate::model::{Actor, Approval, Clock, Error, HexDigest, Result, Verdict};
+use crate::model::{Actor, Approval, Clock, Error, HexDigest, Patience, Result, Verdict};
 use crate::store::contract::{fill, last_hash, sample_approval};
 use crate::store::{AuditLog, Store};
 
@@ -53,7 +53,7 @@ impl TestStore {
 
     /// Opens it again, as another process would.
     pub(crate) fn open(&self) -> Arc<dyn Store> {
-        self.try_open().unwrap().store()
+        self.try_open().unwrap().store(&Patience::default())
     }
 
     pub(crate) fn log(&self) -> AuditLog {
@@ -77,7 +77,10 @@ fn used() -> TestStore {
 fn another_toolbox_shares_nothing() {
     let place = used();
     let other = StoreFile::new(place.state.path(), Path::new("/srv/other"));
-    assert_eq!(other.open(&place.clock()).unwrap().store().approval().unwrap(), None);
+    assert_eq!(
+        other.open(&place.clock()).unwrap().store(&Patience::default()).approval().unwrap(),
+        None
+    );
 }
 
 #[test]
@@ -102,7 +105,8 @@ fn only_the_user_can_read_the_files() {
 fn a_damaged_store_approves_nothing_and_says_so() {
     let place = used();
     let is_damaged = || {
-        let approval = place.try_open().and_then(|open| open.store().approval());
+        let approval =
+            place.try_open().and_then(|open| open.store(&Patience::default()).approval());
         matches!(approval, Err(Error::DamagedStore { .. }))
     };
     let whole = fs::read(place.path()).unwrap();
@@ -216,4 +220,16 @@ fn approving_and_revoking_wait_for_the_disk_and_a_call_does_not() {
     let query = "SELECT group_concat(synchronous) FROM seen";
     let seen = Connection::open(place.path()).unwrap().query_row(query, [], |row| row.get(0));
     assert_eq!(seen, Ok("2,1,1,2".to_owned()));
+}
+
+#[test]
+fn a_call_waits_for_a_locked_store_only_within_its_limit() {
+    let place = used();
+    let store = place.try_open().unwrap().store(&Patience::of(Duration::from_millis(100)));
+    let other = Connection::open(place.path()).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert!(matches!(store.revoke(&USER), Err(Error::Busy("the store"))));
+    assert!(store.approval().unwrap().is_some());
+    drop(other);
+    assert!(store.revoke(&USER).unwrap());
 }

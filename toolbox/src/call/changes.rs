@@ -1,0 +1,244 @@
+//! Deciding on what a worker wants to change.
+//!
+//! Invariant: the worker's own verdict counts for nothing. Each write and step is judged again here, then
+//! logged, and only then done. Until the first is done the call has changed nothing, and can be dropped.
+
+use synsema_runtime::internal::{Judge, Seed, StepDescription};
+use synsema_runtime::{FileChange, Host, Protection, Read, Reveal, Spend, Step, Variables};
+
+use super::admission::Admitted;
+use super::log::CallLog;
+use super::planner::{HeldStep, Planner};
+use super::{Commit, Context, step};
+use crate::model::{
+    CallError, ChangeAction, Event, Output, PlanReceipt, Replay, Request, StepPart,
+};
+use crate::policy::Treatment;
+
+/// The changes of one call.
+pub(super) struct Changes<'a> {
+    context: &'a Context<'a>,
+    tool: &'a Admitted<'a>,
+    commit: Option<&'a Commit<'a>>,
+    /// The gate's own rules for this tool and caller, in this process.
+    judge: Judge,
+    planner: Planner<'a>,
+    /// A granted spend, which goes in the ledger only once its step is taken.
+    announced_spend: Option<Spend>,
+    has_taken_irreversible_step: bool,
+}
+
+impl<'a> Changes<'a> {
+    pub(super) fn new(
+        context: &'a Context,
+        request: &'a Request,
+        tool: &'a Admitted,
+        commit: Option<&'a Commit>,
+    ) -> Result<Self, CallError> {
+        // The judge needs the host's variables to find the ledgers and the caps on spending.
+        let variables = context.variables.texts().map(|(name, value)| (name.into(), value.into()));
+        let mut host = Host::new(context.folder.root());
+        host.variables = Variables::Given(variables.collect());
+        host.caller_grants = tool.caller.limits();
+        Ok(Self {
+            context,
+            tool,
+            commit,
+            judge: Judge::new(&tool.program, host).map_err(CallError::failed)?,
+            planner: Planner::new(context, request, tool, commit.map(|commit| commit.plan.clone())),
+            announced_spend: None,
+            has_taken_irreversible_step: false,
+        })
+    }
+
+    pub(super) fn into_receipt(self) -> Option<PlanReceipt> {
+        self.planner.into_receipt()
+    }
+
+    pub(super) fn note_read(&mut self, read: Read) {
+        self.planner.note_read(read);
+    }
+
+    pub(super) fn note_reveal(&self, line: &Reveal) -> Result<(), CallError> {
+        self.judge.record_reveal(line).map_err(CallError::failed)
+    }
+
+    pub(super) fn note_spend(&mut self, line: Spend) -> Result<(), CallError> {
+        if line.denied_by.is_some() {
+            return self.judge.record_spend(line).map_err(CallError::failed);
+        }
+        self.announced_spend = Some(line);
+        Ok(())
+    }
+
+    /// Makes the writes that were staged before a step, and logs the step, which the worker may then take.
+    pub(super) fn allow_step(
+        &mut self,
+        step: &Step,
+        staged: Vec<FileChange>,
+        description: Option<StepDescription>,
+        log: &mut CallLog,
+    ) -> Result<(), CallError> {
+        self.judge_step(step, log)?;
+        self.judge_writes(&staged, log)?;
+        self.context.patience.check_not_cancelled()?;
+        if let Step::SqlWrite { database } = step {
+            self.context.journal.reserve_database(self.context.folder.root(), database)?;
+        }
+        if !self.has_taken_irreversible_step {
+            let redactor = log.redactor.for_reviewer();
+            let parts = description.map(|described| step::parts(step, described.detail, &redactor));
+            self.use_up_plan(Some(&parts.unwrap_or_default()), &staged, log)?;
+        }
+        if let Step::Spend { amount, unit } = step {
+            self.count_spend(amount, unit)?;
+        }
+
+        let entry =
+            Event::Change { action: ChangeAction::Step(step.action()), target: step.target() };
+        // The step may depend on the writes before it, as a command that reads a file does.
+        if staged.is_empty() {
+            log.record(entry)?;
+        } else if self.commit.is_some() {
+            // A plan lists the steps that it began, and if these writes fail this one is not begun.
+            self.planner.apply(staged, None, log)?;
+            log.record(entry)?;
+        } else {
+            self.planner.apply(staged, Some(entry), log)?;
+        }
+        self.context.patience.lift_limit();
+        self.has_taken_irreversible_step = true;
+        Ok(())
+    }
+
+    /// Keeps a step that may not be taken unattended for a person, or refuses it.
+    pub(super) fn hold_step(
+        &mut self,
+        step: Step,
+        staged: Vec<FileChange>,
+        description: Option<StepDescription>,
+        seed: Seed,
+        log: &CallLog,
+    ) -> Result<Output, CallError> {
+        self.judge_step(&step, log)?;
+        self.require_pend(self.tool.mode.irreversible_steps(), &staged, log)?;
+        let StepDescription { detail, clock } =
+            description.ok_or_else(|| CallError::failed("the worker did not describe its step"))?;
+        let parts = step::parts(&step, detail, &log.redactor.for_reviewer());
+        self.planner.pend(
+            staged,
+            Some(HeldStep { step, parts, replay: Replay { seed, clock } }),
+            log,
+        )
+    }
+
+    /// Makes writes that follow a step.
+    pub(super) fn write_now(
+        &mut self,
+        changes: Vec<FileChange>,
+        log: &CallLog,
+    ) -> Result<(), CallError> {
+        // Before a step, writes wait for the end of the call, so that a failure writes nothing.
+        if !self.has_taken_irreversible_step {
+            return Err(CallError::failed("the worker sent a write out of turn"));
+        }
+        self.judge_writes(&changes, log)?;
+        self.apply(changes, log)
+    }
+
+    /// Deals with the writes that are still staged when the tool gives its result.
+    pub(super) fn finish(
+        &mut self,
+        output: Output,
+        staged: Vec<FileChange>,
+        log: &mut CallLog,
+    ) -> Result<Output, CallError> {
+        let treatment = self.tool.mode.file_writes();
+        if !staged.is_empty() && treatment != Treatment::Apply {
+            self.require_pend(treatment, &staged, log)?;
+            return self.planner.pend(staged, None, log);
+        }
+        self.judge_writes(&staged, log)?;
+        if !self.has_taken_irreversible_step {
+            self.use_up_plan(None, &staged, log)?;
+        }
+        self.apply(staged, log)?;
+        Ok(output)
+    }
+
+    /// In a commit, compares the run with its plan. The plan then becomes committing, or else stale.
+    fn use_up_plan(
+        &self,
+        step: Option<&[StepPart]>,
+        staged: &[FileChange],
+        log: &mut CallLog,
+    ) -> Result<(), CallError> {
+        let Some(commit) = self.commit else { return Ok(()) };
+        let Some(difference) = commit.difference(step, staged, self.context.folder.root()) else {
+            return Ok(log.record_commit(commit.actor)?);
+        };
+        let difference = log.redactor.for_reviewer().text(&difference);
+        self.context.store.mark_stale(commit.plan, &difference)?;
+        Err(CallError::Refused(format!(
+            "the plan is stale, so nothing was changed or sent: {difference}; call the tool again"
+        )))
+    }
+
+    fn count_spend(&mut self, amount: &str, unit: &str) -> Result<(), CallError> {
+        match self.announced_spend.take() {
+            Some(line) if line.amount == amount && line.unit == unit => {
+                self.judge.record_spend(line).map_err(CallError::failed)
+            }
+            _ => Err(CallError::failed("the worker sent a spend with no line for the ledger")),
+        }
+    }
+
+    /// The grants are asked before the mode is, so nobody is offered what they do not allow.
+    fn require_pend(
+        &self,
+        treatment: Treatment,
+        staged: &[FileChange],
+        log: &CallLog,
+    ) -> Result<(), CallError> {
+        self.judge_writes(staged, log)?;
+        if treatment != Treatment::Pend {
+            return Err(CallError::refused(
+                "the caller's mode is `strict`, so nothing was changed",
+            ));
+        }
+        Ok(self.context.patience.check_not_cancelled()?)
+    }
+
+    fn apply(&mut self, changes: Vec<FileChange>, log: &CallLog) -> Result<(), CallError> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        self.planner.apply(changes, None, log)
+    }
+
+    fn judge_step(&self, step: &Step, log: &CallLog) -> Result<(), CallError> {
+        if self.judge.allows_step(step) {
+            return Ok(());
+        }
+        Err(deny(format!("{}({:?})", step.capability().name(), step.target()), log))
+    }
+
+    fn judge_writes(&self, changes: &[FileChange], log: &CallLog) -> Result<(), CallError> {
+        for FileChange { path, .. } in changes {
+            let is_protected = self.tool.protected.protection(path) != Protection::Open;
+            if is_protected || !self.judge.allows_write(path) {
+                return Err(deny(format!("file_write({path:?})"), log));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Logs a denial, and gives the error that ends the call.
+fn deny(capability: String, log: &CallLog) -> CallError {
+    let denial = CallError::Failed(format!("Capability not granted: {capability}"));
+    match log.record(Event::Denial { capability }) {
+        Ok(()) => denial,
+        Err(fault) => fault.into(),
+    }
+}

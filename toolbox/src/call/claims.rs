@@ -1,0 +1,66 @@
+//! What a call needs others to keep away from.
+
+use serde_json::{Value, json};
+use synsema_bytecode::capability::{Capability, Footprint, Grant};
+use synsema_compiler::manifest::Manifest;
+
+use crate::files::Claim;
+use crate::model::HexDigest;
+use crate::policy::Turns;
+
+/// The claims on files and databases. A tool that cannot write them has none: it reads beside the
+/// writers, and is run again if one got in its way.
+pub(super) fn on_files(grants: &[Grant], manifest: &Manifest) -> Vec<Claim> {
+    use Capability::{Db, Exec, File, FileRead, FileWrite};
+    // `db` has no half for reading, so the tool's statements tell whether it writes.
+    let writes_databases = can_change(manifest, Db);
+    let mut claims = Vec::new();
+    for grant in grants {
+        claims.extend(match grant.capability() {
+            // A command can write anything.
+            Exec => Some(Claim::Write(Footprint::default())),
+            File | FileWrite => Claim::footprint(grant).map(Claim::Write),
+            Db if writes_databases => Claim::footprint(grant).map(Claim::Write),
+            Db | FileRead => Claim::footprint(grant).map(Claim::Read),
+            _ => None,
+        });
+    }
+    if !claims.iter().any(|claim| matches!(claim, Claim::Write(_))) {
+        claims.clear();
+    }
+    claims
+}
+
+/// The turn of a tool whose state is elsewhere, where no claim on a file guards it.
+pub(super) fn turn(
+    rule: Option<&Turns>,
+    manifest: &Manifest,
+    user: Option<&str>,
+    arguments: &Value,
+) -> Option<Claim> {
+    let name = match rule {
+        None if !can_change(manifest, Capability::Net) => return None,
+        None | Some(Turns::User) => json!(["user", user?]),
+        Some(Turns::Argument(name)) => json!(["argument", name, spelling(arguments.get(name))]),
+        Some(Turns::All) => json!(["tool", manifest.name]),
+        Some(Turns::None) => return None,
+    };
+    Some(Claim::Turn(HexDigest::of(name.to_string())))
+}
+
+/// A model chooses how an argument is written, so `7`, `7.0` and `"7"` must share a turn.
+fn spelling(argument: Option<&Value>) -> String {
+    match argument.unwrap_or(&Value::Null) {
+        Value::String(text) => text.clone(),
+        Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
+        other => {
+            let mut sorted = other.clone();
+            sorted.sort_all_objects();
+            sorted.to_string()
+        }
+    }
+}
+
+fn can_change(manifest: &Manifest, capability: Capability) -> bool {
+    manifest.effects.iter().any(|effect| effect.cap == capability && effect.changes)
+}

@@ -1,0 +1,96 @@
+//! The rules for one tool: a `[tools.NAME]` table.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::Deserialize;
+
+/// The rules that are written, by the tool's name.
+pub(crate) type RulesByTool = BTreeMap<String, ToolRules>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ToolRules {
+    /// If it is not written, a tool that can send a changing request takes turns by user.
+    pub(crate) turns: Option<Turns>,
+    pub(crate) commit: CommitRule,
+}
+
+/// With which other calls a tool's call takes turns.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) enum Turns {
+    /// Those of any such tool for the same `ctx.from.id`.
+    User,
+    /// Those of any tool that names this argument too, and has the same value.
+    Argument(String),
+    /// Every other call of this tool.
+    All,
+    None,
+}
+
+impl TryFrom<String> for Turns {
+    type Error = &'static str;
+
+    fn try_from(written: String) -> Result<Self, Self::Error> {
+        match (written.as_str(), written.strip_prefix("args.")) {
+            ("user", _) => Ok(Self::User),
+            ("all", _) => Ok(Self::All),
+            ("none", _) => Ok(Self::None),
+            (_, Some(name)) if !name.is_empty() => Ok(Self::Argument(name.to_owned())),
+            _ => Err("`turns` must be `user`, `args.NAME`, `all` or `none`"),
+        }
+    }
+}
+
+impl fmt::Display for Turns {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::User => f.write_str("user"),
+            Self::Argument(name) => write!(f, "args.{name}"),
+            Self::All => f.write_str("all"),
+            Self::None => f.write_str("none"),
+        }
+    }
+}
+
+/// What a person who commits a plan with a step confirms.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum CommitRule {
+    /// The step that was shown, and no other.
+    #[default]
+    Exact,
+    /// The call, whatever step it then takes.
+    Afresh,
+}
+
+/// One way in which a tool's rules allow more.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum RuleWidening {
+    CommitsAfresh {
+        tool: String,
+    },
+    /// Calls that waited for each other may now run together.
+    TakesOtherTurns {
+        tool: String,
+        turns: Turns,
+    },
+}
+
+pub(crate) fn rule_widenings(old: &RulesByTool, new: &RulesByTool) -> Vec<RuleWidening> {
+    let mut widenings = Vec::new();
+    for tool in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+        let old = old.get(tool).cloned().unwrap_or_default();
+        let new = new.get(tool).cloned().unwrap_or_default();
+        if old.commit == CommitRule::Exact && new.commit == CommitRule::Afresh {
+            widenings.push(RuleWidening::CommitsAfresh { tool: tool.clone() });
+        }
+        // No way of taking turns includes another: even `all` drops the turns with other tools.
+        let old_turns = old.turns.unwrap_or(Turns::User);
+        let turns = new.turns.unwrap_or(Turns::User);
+        if old_turns != turns && old_turns != Turns::None {
+            widenings.push(RuleWidening::TakesOtherTurns { tool: tool.clone(), turns });
+        }
+    }
+    widenings
+}
