@@ -22,6 +22,7 @@ pub(crate) mod database;
 mod denial;
 mod env_file;
 pub(crate) mod files;
+mod first_step;
 mod fixtures;
 mod host;
 mod judge;
@@ -42,7 +43,7 @@ mod tests;
 mod transcript;
 mod variables;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -101,6 +102,7 @@ pub struct Gate {
     reveal_ledger: Option<Ledger>,
     accounts: Accounts,
     supervision: Supervision,
+    first_step: RefCell<FirstStep>,
     /// Empty unless there is a supervisor.
     stage: Stage,
     connections: Connections,
@@ -118,8 +120,12 @@ impl Gate {
             // No block opened this layer, so leaving a block never removes it.
             layers.push(Layer { kind: LayerKind::SandboxUnder, grants: grants.clone() });
         }
+        let supervisor = host.supervisor.as_deref();
+        let first_step = supervisor.map(Supervisor::first_step).unwrap_or_default();
         Self {
-            mode: Mode::of(host.supervisor.as_deref()),
+            mode: Mode::of(supervisor),
+            supervision: Supervision::new(supervisor),
+            first_step: RefCell::new(first_step),
             anchors: host.anchors(),
             layers,
             host,
@@ -133,7 +139,6 @@ impl Gate {
             warnings: BTreeSet::new(),
             reveal_ledger: None,
             accounts: Accounts::default(),
-            supervision: Supervision::default(),
             stage: Stage::default(),
             connections: Connections::default(),
             random: Pool::default(),

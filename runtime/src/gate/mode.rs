@@ -10,7 +10,7 @@ pub(super) enum Mode {
     Unsupervised,
     /// Writes are staged, and the supervisor is asked before each irreversible step.
     Supervised,
-    /// Supervised, and a person may be shown the changes first, so reads are reported too.
+    /// Supervised, and a person may be shown the changes first, so each step is outlined too.
     Preview,
     /// Supervised, and the code is not approved, so it reads nothing private and sends no request.
     Rehearsal,

@@ -13,7 +13,7 @@ use synsema_bytecode::capability::{Capability, Use};
 use synsema_bytecode::escape::visible;
 
 use super::ledger::{Ledger, Line};
-use super::{Event, Gate, Step};
+use super::{Event, Gate, Step, StepDetail};
 use crate::error::{Error, Result};
 use crate::ops::parse_decimal;
 
@@ -82,7 +82,8 @@ impl Gate {
         self.record_spend(line(None))?;
         // A rehearsal only counts, so that a tool which spends can be tested.
         if !self.mode.is_rehearsal() {
-            self.ask_to_take(Step::Spend { amount: amount.to_plain_string(), unit: unit.into() })?;
+            let step = Step::Spend { amount: amount.to_plain_string(), unit: unit.into() };
+            self.ask_to_take(step, || StepDetail::Spend { reason: reason.to_owned() })?;
         }
         self.accounts.totals.borrow_mut().insert(unit.to_owned(), total.clone());
         Ok(total)

@@ -10,18 +10,25 @@ use std::path::Path;
 use synsema_bytecode::capability::Use;
 
 use super::files::Files;
-use super::{Event, FileChange, Gate, Protection, Read, Step, Verdict};
+use super::{Event, FileChange, Gate, Protection, Read, Step, StepDetail, Supervisor, Verdict};
 use crate::error::{Cause, Error, Result};
 
 /// What the gate remembers of its dealings with the supervisor.
 #[derive(Default)]
 pub(super) struct Supervision {
+    hears_reads: bool,
     /// Whether each use was granted, and its text.
     reported_verdicts: RefCell<HashSet<(bool, String)>>,
     reported_reads: RefCell<HashSet<Read>>,
     /// Of the last call of a builtin that might take a step.
     outline: Cell<String>,
     has_taken_irreversible_step: Cell<bool>,
+}
+
+impl Supervision {
+    pub(super) fn new(supervisor: Option<&dyn Supervisor>) -> Self {
+        Self { hears_reads: supervisor.is_some_and(Supervisor::hears_reads), ..Self::default() }
+    }
 }
 
 impl Gate {
@@ -50,10 +57,9 @@ impl Gate {
         supervisor.hear_verdict(verdict).map_err(refusal)
     }
 
-    /// Tells a preview's supervisor of each thing that is read, once.
+    /// Tells each thing that is read, once, to a supervisor that has asked for that.
     pub(super) fn tell_read(&self, read: impl FnOnce() -> Read) -> Result<()> {
-        // Only a plan that waits for a person can go stale, so no other run pays for this.
-        if !self.mode.is_preview() {
+        if !self.supervision.hears_reads {
             return Ok(());
         }
         let read = read();
@@ -72,13 +78,19 @@ impl Gate {
     }
 
     /// Asks permission for an irreversible step, after which writes are not held back.
-    pub(super) fn ask_to_take(&self, step: Step) -> Result<()> {
+    pub(super) fn ask_to_take(
+        &self,
+        step: Step,
+        detail: impl FnOnce() -> StepDetail,
+    ) -> Result<()> {
         self.supervision.has_taken_irreversible_step.set(true);
+        let Some(supervisor) = &self.host.supervisor else { return Ok(()) };
+        let description = self.describe_if_first(detail);
         if self.mode.is_preview() {
             self.tell(Event::Outline(self.supervision.outline.take()))?;
         }
         // The step may depend on the writes so far, as a command that reads a file does.
-        self.tell(Event::Step(step, self.take_staged()))
+        supervisor.hear_step(step, self.take_staged(), description).map_err(refusal)
     }
 
     /// Hands over a write that has just been staged, unless it can wait for the end of the call.

@@ -20,7 +20,7 @@ pub use environment::is_inherited_by_commands;
 
 use self::group::Group;
 use self::streams::Captured;
-use super::{Gate, Step};
+use super::{Gate, Step, StepDetail};
 use crate::error::{Error, Result};
 
 const BUILTIN: &str = "run";
@@ -43,6 +43,18 @@ pub(crate) struct Invocation<'a> {
     pub(crate) max_output: usize,
 }
 
+impl Invocation<'_> {
+    fn describe(&self) -> StepDetail {
+        StepDetail::Command {
+            arguments: self.arguments.clone(),
+            folder: self.cwd.to_owned(),
+            input: self.input.to_vec(),
+            variables: self.variables.clone(),
+            inherits_variables: self.inherits_variables,
+        }
+    }
+}
+
 /// What a command left, having ended within its time.
 pub(crate) struct Ending {
     pub(crate) status: ExitStatus,
@@ -63,7 +75,7 @@ impl Gate {
         self.check_variables(&invocation.variables)?;
         self.permit(BUILTIN, &wanted)?;
         // This comes before the search, since a staged write may be what the command needs.
-        self.ask_to_take(Step::Command { command: name.clone() })?;
+        self.ask_to_take(Step::Command { command: name.clone() }, || invocation.describe())?;
 
         let shown = visible(&name);
         let cannot_start = |fault| Error::new(format!("run: cannot start \"{shown}\": {fault}"));

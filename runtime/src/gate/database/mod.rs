@@ -22,7 +22,7 @@ use self::rehearsal::Snapshot;
 use self::session::{Fault, Session};
 use self::transaction::Level;
 use super::files::{DatabaseFile, Files, Presence};
-use super::{Gate, Step};
+use super::{Gate, Step, StepDetail};
 use crate::error::{Error, Result};
 
 /// The most connections that may be open at once.
@@ -229,7 +229,8 @@ impl<'a> Databases<'a> {
     }
 
     fn announce_write(&self, file: &DatabaseFile) -> Result<()> {
-        self.gate.ask_to_take(Step::SqlWrite { database: file.path().to_owned() })
+        let step = Step::SqlWrite { database: file.path().to_owned() };
+        self.gate.ask_to_take(step, || StepDetail::Sql { statements: Vec::new() })
     }
 
     fn deadline(&self) -> Option<Instant> {

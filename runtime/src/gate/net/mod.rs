@@ -47,7 +47,7 @@ impl Gate {
         }
         // A request cannot be taken back, so the supervisor and the log hear of it first.
         if let Some(step) = request.irreversible_step() {
-            self.ask_to_take(step)?;
+            self.ask_to_take(step, || request.describe())?;
         }
         self.record_secrets(request, &endpoint)?;
         Ok(self.deliver(request, endpoint))

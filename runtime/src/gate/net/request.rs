@@ -15,7 +15,7 @@ use ureq::http::{self, HeaderMap, HeaderName, HeaderValue, Method};
 use url::{Host, ParseError, Position, Url};
 
 use crate::error::{Error, Result};
-use crate::gate::Step;
+use crate::gate::{Step, StepDetail};
 use crate::value::Secret;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -129,6 +129,11 @@ impl Request {
             host: self.host.to_string(),
             port: self.written_port,
         })
+    }
+
+    pub(super) fn describe(&self) -> StepDetail {
+        let url = format!("{}://{}/", self.url.scheme(), self.endpoint());
+        StepDetail::Request { url, headers: Vec::new(), body: Vec::new(), secrets: Vec::new() }
     }
 
     pub(super) fn host(&self) -> &Host {
