@@ -94,7 +94,7 @@ impl Candidate {
     #[doc(hidden)]
     pub fn lampson_warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
-        if self.callers.is_some() {
+        if self.policy.is_some() {
             warnings.push(
                 "Lampson reads no policy: the callers, masks and modes of `policy.toml` do not \
                  apply to its calls"
