@@ -15,14 +15,14 @@ pub(super) fn call(id: SqlBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
         SqlBuiltin::DbClose => databases.close(args.optional_text(0)?).map(|()| true)?.into(),
         SqlBuiltin::Sql => databases.query(args.text(0)?, parameters(args)?)?.into(),
         SqlBuiltin::SqlExec => {
-            let done = databases.execute(args.text(0)?, &[parameters(args)?])?;
+            let done = databases.execute(args.text(0)?, parameters(args)?)?;
             let rows = done.rows_affected.into();
             let last_id = done.last_id.into();
             Map::from_iter([("rows_affected", rows), ("last_id", last_id)]).into()
         }
         SqlBuiltin::SqlBatch => {
-            let done = databases.execute(args.text(0)?, &batch(args)?)?;
-            Map::from_iter([("rows_affected", done.rows_affected.into())]).into()
+            let rows = databases.execute_batch(args.text(0)?, &batch(args)?)?;
+            Map::from_iter([("rows_affected", rows.into())]).into()
         }
         SqlBuiltin::SqlTables => databases.table_names()?.into(),
         SqlBuiltin::SqlTransaction => {

@@ -83,6 +83,7 @@ impl Gate {
         step: Step,
         detail: impl FnOnce() -> StepDetail,
     ) -> Result<()> {
+        self.ask_for_tried_writes()?;
         self.supervision.has_taken_irreversible_step.set(true);
         let Some(supervisor) = &self.host.supervisor else { return Ok(()) };
         let description = self.describe_if_first(detail);

@@ -34,7 +34,25 @@ pub(super) enum Kind {
     Optimize,
     Attach,
     Alter,
+    Insert,
+    /// A write that asks for nothing: `VACUUM`, or one that finds nothing to do as it is compiled.
+    Unreported,
     Other,
+}
+
+impl Kind {
+    /// Whether it is a query, or a change of the kind that has rows only with `RETURNING`.
+    pub(super) fn is_ordinary(self) -> bool {
+        matches!(self, Self::Insert | Self::Other)
+    }
+
+    /// Whether it does the same inside a transaction as outside, so that a trial tells its count.
+    pub(super) fn can_be_counted(self) -> bool {
+        match self {
+            Self::Alter | Self::Insert | Self::Other => true,
+            Self::Pragma | Self::Optimize | Self::Attach | Self::Unreported => false,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -98,6 +116,7 @@ fn kind(action: AuthAction) -> Kind {
         AuthAction::Pragma { .. } => Kind::Pragma,
         AuthAction::Attach { .. } => Kind::Attach,
         AuthAction::AlterTable { .. } => Kind::Alter,
+        AuthAction::Insert { .. } => Kind::Insert,
         _ => Kind::Other,
     }
 }

@@ -1,14 +1,17 @@
 //! SQLite databases.
 //!
 //! Invariant: a connection holds no right. Each call judges its scope again, under the layers then
-//! in force, and a supervisor hears of a write to a file before it is made.
+//! in force, and a supervisor hears of a write to a file before it is committed.
 
 mod authorizer;
+mod description;
+mod placeholder;
 mod recovery;
 mod rehearsal;
 mod session;
 mod statement;
 mod transaction;
+mod trial;
 mod values;
 
 use std::cell::{Cell, RefCell, RefMut};
@@ -18,11 +21,12 @@ use std::time::Instant;
 use synsema_bytecode::capability::{NormalPath, Use};
 
 use self::authorizer::MEMORY;
+use self::description::TriedWrite;
 use self::rehearsal::Snapshot;
 use self::session::{Fault, Session};
 use self::transaction::Level;
 use super::files::{DatabaseFile, Files, Presence};
-use super::{Gate, Step, StepDetail};
+use super::{Gate, SqlStatement, Step, StepDetail};
 use crate::error::{Error, Result};
 
 /// The most connections that may be open at once.
@@ -41,6 +45,8 @@ pub(crate) enum Mode {
 pub(super) struct Connections {
     /// The earliest comes first, and is the one that statements go to.
     open: RefCell<Vec<Database>>,
+    /// The writes of the transaction under way, while the supervisor has yet to hear of them.
+    tried_writes: RefCell<Vec<TriedWrite>>,
     /// What each test of a rehearsal starts with.
     snapshots: Option<Vec<Snapshot>>,
     deadline: Option<Instant>,
@@ -49,7 +55,7 @@ pub(super) struct Connections {
 struct Database {
     origin: Origin,
     session: Session,
-    /// The file is still to be made, and an empty database in memory answers queries until then.
+    /// The file is still to be made, and an empty database in memory stands in for it until then.
     is_placeholder: bool,
     /// The supervisor has heard that the transaction under way, or the next statement, writes.
     is_announced: Cell<bool>,
@@ -103,13 +109,15 @@ impl<'a> Databases<'a> {
         let origin = Origin { name: self.name_of(path), file };
 
         // Opening a database again does nothing, but it was still judged above.
-        let mut open = self.gate.connections.open.borrow_mut();
+        let open = self.gate.connections.open.borrow();
         if open.iter().any(|database| database.origin.name == origin.name) {
             return Ok(());
         }
         if open.len() >= MAX_CONNECTIONS {
             fail!("db_open: at most {MAX_CONNECTIONS} databases can be open at once");
         }
+        // Connecting may be a step, before which another connection's writes are asked for.
+        drop(open);
 
         // Making the file is a write, which a supervised call that only queries must not do.
         let is_placeholder = presence == Some(Presence::Missing)
@@ -119,7 +127,8 @@ impl<'a> Databases<'a> {
             (Some(file), Some(presence)) if !is_placeholder => self.connect(file, presence)?,
             _ => self.in_memory(Vec::new(), true)?,
         };
-        open.push(Database { is_placeholder, ..Database::new(origin, session) });
+        let database = Database { is_placeholder, ..Database::new(origin, session) };
+        self.gate.connections.open.borrow_mut().push(database);
         Ok(())
     }
 
@@ -206,6 +215,9 @@ impl<'a> Databases<'a> {
             .map_err(|fault| self.failed(fault))?;
         // Until the supervisor has heard of a write, nothing that SQLite does may be committed.
         session.hold_back(file.is_writable() && self.gate.mode.is_supervised());
+        if file.is_writable() && self.gate.trial().is_some() {
+            session.delay_spilling().map_err(|fault| self.failed(fault))?;
+        }
         Ok(session)
     }
 
@@ -213,24 +225,18 @@ impl<'a> Databases<'a> {
         Session::in_memory(image, is_writable, self.deadline()).map_err(|fault| self.failed(fault))
     }
 
-    /// Makes the file that a placeholder stands for, and connects to it.
-    fn materialise(&self, database: &mut Database) -> Result<()> {
-        if !database.is_placeholder {
-            return Ok(());
-        }
-        let Some(file) = &database.origin.file else { return Ok(()) };
-        self.announce_write(file)?;
-        database.session = self.connect(file, Presence::Missing)?;
-        database.is_placeholder = false;
-        // That announcement also covers the statement or transaction that needed the file.
-        database.session.hold_back(false);
-        database.is_announced.set(true);
-        Ok(())
+    /// Asks for a write that is not described, or that only makes the file.
+    fn announce_write(&self, file: &DatabaseFile) -> Result<()> {
+        self.announce_statements(file, Vec::new())
     }
 
-    fn announce_write(&self, file: &DatabaseFile) -> Result<()> {
+    fn announce_statements(
+        &self,
+        file: &DatabaseFile,
+        statements: Vec<SqlStatement>,
+    ) -> Result<()> {
         let step = Step::SqlWrite { database: file.path().to_owned() };
-        self.gate.ask_to_take(step, || StepDetail::Sql { statements: Vec::new() })
+        self.gate.ask_to_take(step, || StepDetail::Sql { statements })
     }
 
     fn deadline(&self) -> Option<Instant> {

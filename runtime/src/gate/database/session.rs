@@ -24,6 +24,8 @@ const STEPS_PER_DEADLINE_CHECK: i32 = 10_000;
 /// Where a database's header says whether it has a write-ahead log, and what it says if not.
 const LOG_VERSIONS: std::ops::Range<usize> = 18..20;
 const NO_LOG: u8 = 1;
+/// How much a trial may change before SQLite moves pages from its cache to the file.
+const TRIAL_CACHE_KIB: i32 = 64 << 10;
 
 pub(super) struct Session {
     connection: Connection,
@@ -125,6 +127,26 @@ impl Session {
         lock(&self.shared).is_held_back
     }
 
+    /// Keeps uncommitted pages out of the file, where they would shut readers out, and would need
+    /// rolling back after a kill.
+    pub(super) fn delay_spilling(&self) -> rusqlite::Result<()> {
+        // A negative size is in KiB.
+        self.connection.pragma_update(None, "cache_spill", -TRIAL_CACHE_KIB)
+    }
+
+    /// Whether a deferred foreign key is broken, which SQLite would report only at the commit.
+    #[expect(unsafe_code, reason = "rusqlite does not wrap `sqlite3_db_status`")]
+    pub(super) fn has_broken_foreign_key(&self) -> bool {
+        let mut current = 0;
+        let mut highest = 0;
+        // SAFETY: the handle is open while `self` lives, and both pointers are valid for the call.
+        let code = unsafe {
+            let wanted = ffi::SQLITE_DBSTATUS_DEFERRED_FKS;
+            ffi::sqlite3_db_status(self.connection.handle(), wanted, &mut current, &mut highest, 0)
+        };
+        code == ffi::SQLITE_OK && current != 0
+    }
+
     /// Compiles a program's text, which must be exactly one statement.
     pub(super) fn compile(&self, text: &str) -> Result<(Statement<'_>, Kind), Fault> {
         // SQLite would stop reading there, and drop the rest in silence.
@@ -134,7 +156,11 @@ impl Session {
         let mut statements = Batch::new(&self.connection, text);
         let first = self.during(Phase::Counting, || statements.next())?;
         let first = first.ok_or(Fault::Refused("expected one SQL statement, got none"))?;
-        let kind = lock(&self.shared).authorizer.kind.unwrap_or(Kind::Other);
+        let kind = match lock(&self.shared).authorizer.kind {
+            Some(kind) => kind,
+            None if first.readonly() || first.column_count() > 0 => Kind::Other,
+            None => Kind::Unreported,
+        };
         // Text that follows and does not even compile counts as a second statement too.
         let second = self.during(Phase::Counting, || statements.next());
         if !matches!(second, Ok(None)) {
@@ -146,7 +172,9 @@ impl Session {
                 let pragma = self.during(Phase::Compiling, || self.connection.prepare(text))?;
                 Ok((pragma, kind))
             }
-            Kind::Attach | Kind::Alter | Kind::Other => Ok((first, kind)),
+            Kind::Attach | Kind::Alter | Kind::Insert | Kind::Unreported | Kind::Other => {
+                Ok((first, kind))
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use data_encoding::HEXLOWER;
 use rusqlite::Statement;
 use rusqlite::types::{ToSql, ValueRef};
 
@@ -28,6 +29,20 @@ pub(super) fn to_sql(value: &Value) -> Option<Box<dyn ToSql + '_>> {
     Some(Box::new(borrowed))
 }
 
+/// A bound value as an SQL literal, or a secret's placeholder. Values that are stored differently
+/// have different literals.
+pub(super) fn literal(value: &Value) -> String {
+    match value {
+        Value::Nothing => "NULL".to_owned(),
+        Value::Int(number) => number.to_string(),
+        // This form keeps the point of a whole number, and every digit.
+        Value::Float(number) => format!("{:?}", number.get()),
+        Value::Bytes(bytes) => format!("x'{}'", HEXLOWER.encode(bytes)),
+        Value::Secret(secret) => secret.to_string(),
+        other => format!("'{}'", display(other).replace('\'', "''")),
+    }
+}
+
 /// Invalid UTF-8 in a text becomes U+FFFD.
 pub(super) fn from_sql(value: ValueRef) -> Value {
     match value {
@@ -40,7 +55,7 @@ pub(super) fn from_sql(value: ValueRef) -> Value {
 }
 
 /// Runs a statement to its end. Its rows share one set of keys.
-pub(super) fn rows(statement: &mut Statement) -> rusqlite::Result<Vec<Value>> {
+pub(super) fn rows(statement: &mut Statement) -> rusqlite::Result<Vec<Map>> {
     let mut rows = statement.raw_query();
     let mut maps = Vec::new();
     let mut shape = None;
@@ -49,7 +64,7 @@ pub(super) fn rows(statement: &mut Statement) -> rusqlite::Result<Vec<Value>> {
         let (keys, columns) = shape.get_or_insert_with(|| shape_of(row.as_ref()));
         let values = columns.iter().map(|&column| row.get_ref(column).map(from_sql));
         let values = values.collect::<Result<_, _>>()?;
-        maps.push(Map::from_parts(Rc::clone(keys), values).into());
+        maps.push(Map::from_parts(Rc::clone(keys), values));
     }
     Ok(maps)
 }
