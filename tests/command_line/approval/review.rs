@@ -113,3 +113,24 @@ fn code_after_a_lone_carriage_return_has_a_line_of_its_own() -> Result {
     assert!(shown.contains("1 + -- harmless\n    2 + export let RATE be 9\n"), "{shown}");
     Ok(())
 }
+
+#[test]
+fn the_rules_for_a_tool_are_explained_and_only_looser_ones_widen() -> Result {
+    let shop = Shop::approved()?;
+    // The screen's lines are wrapped, so only its words are compared.
+    let review_of = |rules: &str| -> Result<String> {
+        let policy = format!("[callers.support]\ntools = ['price']\n[tools.price]\n{rules}\n");
+        shop.write("policy.toml", policy)?;
+        Ok(Vec::from_iter(review(&shop)?.split_whitespace()).join(" "))
+    };
+
+    let wider = review_of("commit = 'afresh'\nturns = 'none'")?;
+    assert!(wider.contains("!! price commits afresh <- a commit may differ"), "{wider}");
+    assert!(wider.contains("!! price takes other turns: none <- any number of"), "{wider}");
+
+    let same = review_of("commit = 'exact'\nturns = 'user'")?;
+    assert!(same.contains("exact <- a commit takes the step that was shown, or none"), "{same}");
+    assert!(same.contains("user <- one call at a time for each user"), "{same}");
+    assert!(!same.contains("commits afresh") && !same.contains("other turns"), "{same}");
+    Ok(())
+}

@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use synsema_test_support::status_of;
 
@@ -15,11 +16,11 @@ use crate::shop::Shop;
 const PATIENCE: Duration = Duration::from_secs(90);
 
 /// The last version that begins with `initialize`.
-pub(super) const LEGACY: &str = "2025-11-25";
+pub(crate) const LEGACY: &str = "2025-11-25";
 /// The first in which each request stands alone.
-pub(super) const MODERN: &str = "2026-07-28";
+pub(crate) const MODERN: &str = "2026-07-28";
 
-pub(super) struct Client {
+pub(crate) struct Client {
     server: Child,
     version: &'static str,
     messages: Receiver<Value>,
@@ -27,11 +28,11 @@ pub(super) struct Client {
     unread: Vec<Value>,
     last_id: u64,
     /// The answer to `initialize` or `server/discover`.
-    pub(super) greeting: Value,
+    pub(crate) greeting: Value,
 }
 
 impl Client {
-    pub(super) fn connect(shop: &Shop, version: &'static str, flags: &[&str]) -> Self {
+    pub(crate) fn connect(shop: &Shop, version: &'static str, flags: &[&str]) -> Self {
         let mut command = shop.0.command(&[&["tools", "serve"], flags].concat()).unwrap();
         // Standard error is piped and never read, as some clients do.
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -60,12 +61,12 @@ impl Client {
         greeting
     }
 
-    pub(super) fn write(&mut self, line: &str) {
+    pub(crate) fn write(&mut self, line: &str) {
         writeln!(self.server.stdin.as_ref().unwrap(), "{line}").unwrap();
     }
 
     /// Sends a request, and gives its id.
-    pub(super) fn ask(&mut self, method: &str, mut params: Value) -> u64 {
+    pub(crate) fn ask(&mut self, method: &str, mut params: Value) -> u64 {
         if self.version == MODERN {
             params["_meta"] = json!({
                 "io.modelcontextprotocol/protocolVersion": MODERN,
@@ -80,12 +81,12 @@ impl Client {
         id
     }
 
-    pub(super) fn answer(&mut self, id: impl Into<Value>) -> Value {
+    pub(crate) fn answer(&mut self, id: impl Into<Value>) -> Value {
         let id = id.into();
         self.next(|message| message["id"] == id && message.get("method").is_none())
     }
 
-    pub(super) fn notified(&mut self, method: &str) {
+    pub(crate) fn notified(&mut self, method: &str) {
         self.next(|message| message["method"] == method);
     }
 
@@ -99,26 +100,35 @@ impl Client {
         }
     }
 
-    pub(super) fn request(&mut self, method: &str, params: Value) -> Value {
+    pub(crate) fn request(&mut self, method: &str, params: Value) -> Value {
         let id = self.ask(method, params);
         self.answer(id)
     }
 
-    pub(super) fn tools(&mut self) -> Vec<Value> {
+    pub(crate) fn tools(&mut self) -> Vec<Value> {
         self.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().clone()
     }
 
-    pub(super) fn names(&mut self) -> Vec<Value> {
+    pub(crate) fn names(&mut self) -> Vec<Value> {
         self.tools().iter().map(|tool| tool["name"].clone()).collect()
     }
 
-    pub(super) fn call(&mut self, name: &str, arguments: Value) -> Value {
+    pub(crate) fn call(&mut self, name: &str, arguments: Value) -> Value {
         self.request("tools/call", json!({"name": name, "arguments": arguments}))
     }
 
     /// Ends the input, and gives the server's exit status.
-    pub(super) fn hang_up(&mut self) -> i32 {
+    pub(crate) fn hang_up(&mut self) -> i32 {
         self.server.stdin = None;
+        self.exit_status()
+    }
+
+    #[expect(clippy::disallowed_methods, reason = "it signals the server that it started")]
+    pub(crate) fn terminate(&self) {
+        kill_process(Pid::from_child(&self.server), Signal::TERM).unwrap();
+    }
+
+    pub(crate) fn exit_status(&mut self) -> i32 {
         status_of(&mut self.server).unwrap()
     }
 }
@@ -129,20 +139,20 @@ impl Drop for Client {
     }
 }
 
-pub(super) fn hello() -> Value {
+pub(crate) fn hello() -> Value {
     let client = json!({"name": "test", "version": "1"});
     json!({"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": client})
 }
 
 /// The text of a call's result.
 #[track_caller]
-pub(super) fn output(response: &Value) -> &str {
+pub(crate) fn output(response: &Value) -> &str {
     text(response, false)
 }
 
 /// The text of a call that failed or was refused.
 #[track_caller]
-pub(super) fn error(response: &Value) -> &str {
+pub(crate) fn error(response: &Value) -> &str {
     text(response, true)
 }
 

@@ -1,6 +1,6 @@
 //! `tools serve`, as an MCP client sees it.
 
-mod client;
+pub(crate) mod client;
 mod transport;
 
 use serde_json::{Value, json};

@@ -1,7 +1,16 @@
 //! Previews, commits and undos, from the outside.
 
 mod committing;
+mod endings;
+mod exactness;
+mod fixtures;
+mod interruptions;
+mod kills;
 mod modes;
+mod repeats;
+mod served;
+mod service;
+mod turns;
 mod undoing;
 
 use serde_json::{Value, json};

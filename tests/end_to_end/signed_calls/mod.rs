@@ -3,7 +3,7 @@
 
 mod bounds;
 mod callers;
-mod server;
+pub(crate) mod server;
 mod stored;
 
 use std::fs;

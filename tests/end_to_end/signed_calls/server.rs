@@ -13,20 +13,20 @@ use synsema_test_support::status_of;
 
 use crate::shop::Shop;
 
-pub(super) const URL: &str = "https://shop.example/lampson/tools";
-pub(super) const SECRET: &str = "whsec_example";
+pub(crate) const URL: &str = "https://shop.example/lampson/tools";
+pub(crate) const SECRET: &str = "whsec_example";
 
 /// A status and a body.
-pub(super) type Reply = (u16, String);
+pub(crate) type Reply = (u16, String);
 
-pub(super) struct Server {
+pub(crate) struct Server {
     process: Child,
     messages: BufReader<ChildStderr>,
-    pub(super) address: String,
+    pub(crate) address: String,
 }
 
 impl Server {
-    pub(super) fn start(shop: &Shop, flags: &[&str]) -> Self {
+    pub(crate) fn start(shop: &Shop, flags: &[&str]) -> Self {
         let serve = ["tools", "serve", "--http", "127.0.0.1:0", "--url", URL];
         let mut command = shop.0.command(&serve).unwrap();
         command.args(["--secret-env", "SHOP_SIGNING"]).args(flags).env("SHOP_SIGNING", SECRET);
@@ -38,13 +38,13 @@ impl Server {
         server
     }
 
-    pub(super) fn next_message(&mut self) -> String {
+    pub(crate) fn next_message(&mut self) -> String {
         let mut line = String::new();
         self.messages.read_line(&mut line).unwrap();
         line
     }
 
-    pub(super) fn send(&self, request: &str) -> TcpStream {
+    pub(crate) fn send(&self, request: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.address).unwrap();
         // Only a hang reaches this.
         stream.set_read_timeout(Some(Duration::from_secs(90))).unwrap();
@@ -52,20 +52,20 @@ impl Server {
         stream
     }
 
-    pub(super) fn ask(&self, request: &str) -> Reply {
+    pub(crate) fn ask(&self, request: &str) -> Reply {
         reply(self.send(request))
     }
 
-    pub(super) fn post(&self, body: &str) -> Reply {
+    pub(crate) fn post(&self, body: &str) -> Reply {
         self.ask(&signed(body, SECRET, 0))
     }
 
-    pub(super) fn terminate(&mut self) {
+    pub(crate) fn terminate(&mut self) {
         kill_process(Pid::from_child(&self.process), Signal::TERM).unwrap();
         assert_eq!(self.next_message(), "finishing the calls in flight\n");
     }
 
-    pub(super) fn exit_status(&mut self) -> i32 {
+    pub(crate) fn exit_status(&mut self) -> i32 {
         status_of(&mut self.process).unwrap()
     }
 }
@@ -78,7 +78,7 @@ impl Drop for Server {
 }
 
 /// A whole request, dated `age` seconds ago. Its host and path are not those that it signs.
-pub(super) fn signed(body: &str, secret: &str, age: u64) -> String {
+pub(crate) fn signed(body: &str, secret: &str, age: u64) -> String {
     let created = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() - age;
     let digest = format!("sha-256=:{}:", BASE64.encode(&Sha256::digest(body)));
     let parameters = format!(
@@ -99,7 +99,7 @@ pub(super) fn signed(body: &str, secret: &str, age: u64) -> String {
 }
 
 /// What arrives before the server hangs up. With no answer, the status is 0.
-pub(super) fn reply(mut stream: TcpStream) -> Reply {
+pub(crate) fn reply(mut stream: TcpStream) -> Reply {
     let mut text = String::new();
     stream.read_to_string(&mut text).unwrap();
     let Some((head, body)) = text.split_once("\r\n\r\n") else { return (0, text) };
