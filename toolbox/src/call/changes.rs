@@ -8,12 +8,14 @@ use synsema_runtime::{FileChange, Host, Protection, Read, Reveal, Spend, Step, V
 
 use super::admission::Admitted;
 use super::log::CallLog;
-use super::planner::{HeldStep, Planner};
-use super::{Commit, Context, step};
+use super::planner::{HeldStep, Planner, Reached};
+use super::{Commit, Context, reply, step};
 use crate::model::{
-    CallError, ChangeAction, Event, Output, PlanReceipt, Replay, Request, StepPart,
+    CallError, ChangeAction, Event, Output, PlanReceipt, PlanResult, Replay, Request, StepPart,
 };
 use crate::policy::Treatment;
+
+const STALE: &str = "the plan is stale, so nothing was changed or sent";
 
 /// The changes of one call.
 pub(super) struct Changes<'a> {
@@ -127,7 +129,7 @@ impl<'a> Changes<'a> {
         let parts = step::parts(&step, detail, &log.redactor.for_reviewer());
         self.planner.pend(
             staged,
-            Some(HeldStep { step, parts, replay: Replay { seed, clock } }),
+            Reached::Step(HeldStep { step, parts, replay: Replay { seed, clock } }),
             log,
         )
     }
@@ -150,13 +152,16 @@ impl<'a> Changes<'a> {
     pub(super) fn finish(
         &mut self,
         output: Output,
+        read_outside_data: bool,
         staged: Vec<FileChange>,
         log: &mut CallLog,
     ) -> Result<Output, CallError> {
         let treatment = self.tool.mode.file_writes();
         if !staged.is_empty() && treatment != Treatment::Apply {
             self.require_pend(treatment, &staged, log)?;
-            return self.planner.pend(staged, None, log);
+            let output = reply::to_keep(output, &log.redactor);
+            let result = PlanResult { read_outside_data, ..PlanResult::done(Some(output)) };
+            return self.planner.pend(staged, Reached::End(result), log);
         }
         self.judge_writes(&staged, log)?;
         if !self.has_taken_irreversible_step {
@@ -179,9 +184,9 @@ impl<'a> Changes<'a> {
         };
         let difference = log.redactor.for_reviewer().text(&difference);
         self.context.store.mark_stale(commit.plan, &difference)?;
-        Err(CallError::Refused(format!(
-            "the plan is stale, so nothing was changed or sent: {difference}; call the tool again"
-        )))
+        // The difference quotes the step, which may hold values that the log's mask has never seen.
+        log.replace_error(STALE);
+        Err(CallError::Refused(format!("{STALE}: {difference}; call the tool again")))
     }
 
     fn count_spend(&mut self, amount: &str, unit: &str) -> Result<(), CallError> {

@@ -26,6 +26,8 @@ pub(super) struct CallLog<'a> {
     verdicts: HashSet<(bool, String)>,
     /// Whether this call has logged a person's commit of its plan, which is now used up.
     has_committed: bool,
+    /// What the outcome gives in place of the call's own error.
+    error: Option<&'static str>,
     started: Instant,
 }
 
@@ -38,6 +40,7 @@ impl<'a> CallLog<'a> {
             deferred: Vec::new(),
             verdicts: HashSet::new(),
             has_committed: false,
+            error: None,
             started: Instant::now(),
         }
     }
@@ -72,6 +75,11 @@ impl<'a> CallLog<'a> {
         self.record(Event::Commit { actor: actor.clone() })?;
         self.has_committed = true;
         Ok(())
+    }
+
+    /// For an error that a person is shown, and that is not fit for the log.
+    pub(super) fn replace_error(&mut self, error: &'static str) {
+        self.error = Some(error);
     }
 
     pub(super) fn record_verdict(&mut self, verdict: Verdict) -> Result<()> {
@@ -109,10 +117,11 @@ impl<'a> CallLog<'a> {
         deferred.and(outcome)
     }
 
-    fn record_outcome(&self, answer: &Answer) -> Result<()> {
+    pub(super) fn record_outcome(&self, answer: &Answer) -> Result<()> {
+        let own_error = answer.result.as_ref().err().map(CallError::to_string);
         let outcome = Event::Outcome {
             status: answer.call_status(),
-            error: answer.result.as_ref().err().map(CallError::to_string),
+            error: self.error.map(str::to_owned).or(own_error),
             duration: self.started.elapsed(),
         };
         let Some(plan) = self.subject.plan.as_ref().filter(|_| self.has_committed) else {

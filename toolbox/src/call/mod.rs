@@ -57,6 +57,12 @@ fn attempt(
 
     let tool = match admission::admit(context, request, commit, &mut log) {
         Ok(tool) => tool,
+        // It was cancelled while it waited, which is an outcome and no refusal of ours.
+        Err(cause) if context.patience.check_not_cancelled().is_err() => {
+            let answer = Answer::not_started(cause);
+            log.record_outcome(&answer).map_err(CallError::before_start)?;
+            return Ok(answer);
+        }
         Err(refusal) => {
             let logged = log.record(Event::Refusal { reason: refusal.to_string() });
             // A call that has waited too long says so, even if that was for the log itself.

@@ -14,8 +14,8 @@ use super::log::CallLog;
 use super::{Context, arguments, step, twin};
 use crate::files::{Writer, read_set};
 use crate::model::{
-    CallError, Event, Output, PlanHeading, PlanId, PlanReceipt, PlannedCall, PlannedStep, Proposal,
-    ReadSet, Replay, Request, StepPart, Subject, shown_path,
+    CallError, Event, Output, PlanHeading, PlanId, PlanReceipt, PlanResult, PlannedCall,
+    PlannedStep, Proposal, ReadSet, Replay, Request, StepPart, Subject, shown_path,
 };
 use crate::policy::CommitRule;
 use crate::redact::Redactor;
@@ -25,6 +25,13 @@ pub(super) struct HeldStep {
     pub(super) step: Step,
     pub(super) parts: Vec<StepPart>,
     pub(super) replay: Replay,
+}
+
+/// How far the run behind a pending plan got.
+pub(super) enum Reached {
+    /// Its end, with this result.
+    End(PlanResult),
+    Step(HeldStep),
 }
 
 pub(super) struct Planner<'a> {
@@ -97,9 +104,13 @@ impl<'a> Planner<'a> {
     pub(super) fn pend(
         &mut self,
         changes: Vec<FileChange>,
-        step: Option<HeldStep>,
+        reached: Reached,
         log: &CallLog,
     ) -> Result<Output, CallError> {
+        let (step, result) = match reached {
+            Reached::End(result) => (None, Some(result)),
+            Reached::Step(step) => (Some(step), None),
+        };
         let paths = self.shown_paths(&changes, &log.redactor);
         let has_step = step.is_some();
         let planned_step =
@@ -107,6 +118,7 @@ impl<'a> Planner<'a> {
         let proposal = self.proposal(changes, step);
         let twin = twin::of(self.request, &self.tool.caller.name, &self.tool.terms, &proposal);
         let (id, heading) = self.heading(&paths, planned_step, log)?;
+        let heading = PlanHeading { result, ..heading };
         let id = self.context.store.propose(&id, &heading, &proposal, &twin)?;
         self.note_paths_containing_secrets(&id, &proposal.changes, &log.redactor)?;
 
@@ -189,6 +201,7 @@ impl<'a> Planner<'a> {
             },
             paths: paths.iter().cloned().collect(),
             terms: Some(self.tool.terms.clone()),
+            result: None,
         };
         Ok((id, heading))
     }

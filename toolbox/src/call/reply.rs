@@ -3,7 +3,7 @@
 //! Invariant: every text in an [`Answer`] is bounded, and one that was cut says so.
 
 use crate::model::{Answer, CallError, Output};
-use crate::redact::{Mask, TooMuchToMask};
+use crate::redact::{Mask, Redactor, TooMuchToMask};
 
 /// The most of a result, an error or a log that a caller is given.
 const MAX_CHARACTERS: usize = 60_000;
@@ -58,15 +58,26 @@ pub(super) fn cut(answer: &mut Answer) {
         answer.log.push('\n');
     }
     match &mut answer.result {
-        Ok(output) => {
-            // The start of a JSON value is not JSON.
-            if cut_text(output.text_mut()) {
-                *output = Output::Text(std::mem::take(output.text_mut()));
-            }
-        }
+        Ok(output) => cut_output(output),
         Err(error) => {
             cut_text(error.text_mut());
         }
+    }
+}
+
+/// An output as a pending plan keeps it, for the caller to be given after the commit.
+pub(super) fn to_keep(mut output: Output, redactor: &Redactor) -> Output {
+    if redactor.mask.is_active() {
+        *output.text_mut() = redactor.mask.hide(output.text());
+    }
+    cut_output(&mut output);
+    redactor.for_reviewer().output(&output)
+}
+
+fn cut_output(output: &mut Output) {
+    // The start of a JSON value is not JSON.
+    if cut_text(output.text_mut()) {
+        *output = Output::Text(std::mem::take(output.text_mut()));
     }
 }
 

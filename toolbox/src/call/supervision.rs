@@ -240,7 +240,7 @@ impl Supervisor<'_, '_> {
         let mask = &mut self.log.redactor.mask;
         mask.learn(output.text()).map_err(CallError::failed)?;
         mask.learn(&self.printed).map_err(CallError::failed)?;
-        self.changes.finish(output, staged, self.log)
+        self.changes.finish(output, self.read_outside_data, staged, self.log)
     }
 }
 

@@ -111,7 +111,15 @@ pub(crate) fn canonical(json: &str) -> String {
     }
     match serde_json::from_str::<String>(json) {
         Ok(text) => format!("{text:?}"),
-        Err(_) => json.trim().to_owned(),
+        Err(_) => without_empty_fraction(json.trim()).to_owned(),
+    }
+}
+
+/// `500.0` becomes `500`. Digits are not parsed, since no float holds all of a long number.
+fn without_empty_fraction(number: &str) -> &str {
+    match number.split_once('.') {
+        Some((whole, fraction)) if fraction.bytes().all(|digit| digit == b'0') => whole,
+        _ => number,
     }
 }
 
@@ -130,6 +138,8 @@ mod tests {
     fn spellings_of_one_value_are_canonically_equal_and_close_numbers_are_not() {
         use super::canonical;
         assert_eq!(canonical(r#"{"b": [1], "a": "\u0061"}"#), canonical(r#"{"a":"a","b":[1]}"#));
+        assert_eq!(canonical("[500.00]"), canonical("[500]"));
+        assert_ne!(canonical("[500.01]"), canonical("[500]"));
         assert_ne!(
             canonical("[100000000000000000000001]"),
             canonical("[100000000000000000000002]")

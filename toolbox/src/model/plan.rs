@@ -66,7 +66,7 @@ pub struct PlanProgress {
 pub struct PlanResult {
     /// `Done` or `Failed`.
     pub status: CallStatus,
-    /// What the tool gave. A plan of file writes alone has none, since its tool does not run again.
+    /// What the tool gave. For a plan of file writes alone, that was when the plan was made.
     pub output: Option<Output>,
     /// Why it failed.
     pub error: Option<String>,
@@ -187,6 +187,8 @@ pub(crate) struct PlanHeading {
     pub(crate) paths: Vec<String>,
     /// A hash of its tool, and of the policy for that tool and its caller. A plan of 0.1.0 has none.
     pub(crate) terms: Option<HexDigest>,
+    /// What the tool gave, if it ran to its end. A commit of its writes has this as its result.
+    pub(crate) result: Option<PlanResult>,
 }
 
 /// What tells a pending plan from a repeat of its call.

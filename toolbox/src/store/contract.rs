@@ -72,7 +72,13 @@ fn heading(id: &PlanId, has_step: bool) -> PlanHeading {
     };
     let step = if has_step { Some(step) } else { None };
     let call = PlannedCall { arguments: json!({"n": 1}), ctx: json!({}), step };
-    PlanHeading { subject: subject_of(id), call, paths: vec!["a".into()], terms: None }
+    PlanHeading {
+        subject: subject_of(id),
+        call,
+        paths: vec!["a".into()],
+        terms: None,
+        result: None,
+    }
 }
 
 fn add_draft(store: &dyn Store, id: &str) -> PlanId {

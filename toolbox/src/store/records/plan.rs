@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::entry::SubjectRecord;
-use super::{Result, pack, unpack};
-use crate::model::{HexDigest, PlanHeading, PlannedCall, PlannedStep};
+use super::{Progress, Result, pack, unpack};
+use crate::model::{HexDigest, PlanHeading, PlanProgress, PlannedCall, PlannedStep};
 
 /// A plan's state as it is stored. Expiry is not stored: it follows from the plan's age.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +70,8 @@ struct HeadingRecord {
     paths: Vec<String>,
     #[serde(default)]
     terms: Option<HexDigest>,
+    #[serde(default)]
+    result: Option<Progress>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -98,6 +100,7 @@ pub(in crate::store) fn encode_heading(heading: &PlanHeading) -> Result<Vec<u8>>
         call: CallRecord { arguments, ctx, step },
         paths: heading.paths.clone(),
         terms: heading.terms.clone(),
+        result: heading.result.as_ref().map(Progress::from),
     })
 }
 
@@ -107,11 +110,16 @@ pub(in crate::store) fn decode_heading(bytes: &[u8]) -> Result<PlanHeading> {
     let step = step.map(|StepRecord { summary, outline, possible_changes, is_exact }| {
         PlannedStep { summary, outline, possible_changes, is_exact }
     });
+    let mut progress = PlanProgress::default();
+    if let Some(result) = record.result {
+        result.add_to(&mut progress);
+    }
     Ok(PlanHeading {
         subject: record.subject.into(),
         call: PlannedCall { arguments, ctx, step },
         paths: record.paths,
         terms: record.terms,
+        result: progress.result,
     })
 }
 

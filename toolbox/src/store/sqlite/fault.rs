@@ -15,6 +15,7 @@ pub(super) enum Fault {
     Newer { found: u32, known: u32 },
     System(io::Error),
     PlanNotPending,
+    Cancelled,
 }
 
 impl Fault {
@@ -24,6 +25,7 @@ impl Fault {
             Self::Damaged(cause) => Error::DamagedStore { path, cause },
             Self::Newer { found, known } => Error::NewerStore { path, found, known },
             Self::PlanNotPending => Error::PlanNotPending,
+            Self::Cancelled => Error::Cancelled,
             Self::System(cause) => Error::System { action: "use the store", path, cause },
         }
     }

@@ -34,9 +34,9 @@ pub(crate) use tests::TestStore;
 use super::records::{self, PartKind};
 use super::{Store, StoredEntry};
 use crate::model::{
-    Actor, Approval, AuditFilter, Clock, EntryNumber, Event, EventKind, HexDigest, Patience,
-    PlanHeading, PlanId, PlanResult, Proposal, Result, Revision, Sources, StoredPlan, Subject,
-    Twin,
+    Actor, Approval, AuditFilter, ChangeAction, Clock, EntryNumber, Event, EventKind, HexDigest,
+    Patience, PlanHeading, PlanId, PlanResult, Proposal, Result, Revision, Sources, StoredPlan,
+    Subject, Twin,
 };
 
 /// One call's use of an open store.
@@ -56,20 +56,30 @@ impl SqliteStore {
         self.connections.write(&self.patience, Durability::Kill, change)
     }
 
-    /// A change that logs these events. If a person has decided something, it is on the disk when this
-    /// returns, with all the changes before it.
+    /// A change that logs these events. If a person has decided something, or a plan begins a step, it
+    /// is on the disk when this returns, with all the changes before it.
     fn write_events<T>(
         &self,
+        plan: Option<&PlanId>,
         events: &[Event],
         change: impl FnOnce(&Transaction) -> Result<T, Fault>,
     ) -> Result<T> {
-        let is_decision = |event: &Event| {
+        let must_last = |event: &Event| {
             use EventKind::{Approval, Commit, Rejection, Revocation};
+            let is_step = matches!(event, Event::Change { action: ChangeAction::Step(_), .. });
             matches!(event.kind(), Approval | Revocation | Commit | Rejection)
+                || (is_step && plan.is_some())
         };
         let durability =
-            if events.iter().any(is_decision) { Durability::PowerCut } else { Durability::Kill };
-        self.connections.write(&self.patience, durability, change)
+            if events.iter().any(must_last) { Durability::PowerCut } else { Durability::Kill };
+        let begins_change = events.iter().any(|event| matches!(event, Event::Change { .. }));
+        self.connections.write(&self.patience, durability, |transaction| {
+            // The call may have been cancelled while it waited for the store.
+            if begins_change && self.patience.check_not_cancelled().is_err() {
+                return Err(Fault::Cancelled);
+            }
+            change(transaction)
+        })
     }
 
     fn append(
@@ -126,7 +136,7 @@ impl Store for SqliteStore {
             tools: approval.tools.clone(),
             actor: actor.clone(),
         };
-        self.write_events(slice::from_ref(&event), |transaction| {
+        self.write_events(None, slice::from_ref(&event), |transaction| {
             approval::delete(transaction)?;
             approval::insert(transaction, approval, sources)?;
             self.append(transaction, &Subject::of_actor(actor), &event)?;
@@ -136,7 +146,7 @@ impl Store for SqliteStore {
 
     fn revoke(&self, actor: &Actor) -> Result<bool> {
         let event = Event::Revocation { actor: actor.clone() };
-        self.write_events(slice::from_ref(&event), |transaction| {
+        self.write_events(None, slice::from_ref(&event), |transaction| {
             let was_approved = approval::delete(transaction)?;
             if was_approved {
                 self.append(transaction, &Subject::of_actor(actor), &event)?;
@@ -146,7 +156,7 @@ impl Store for SqliteStore {
     }
 
     fn record(&self, subject: &Subject, event: &Event) -> Result<EntryNumber> {
-        self.write_events(slice::from_ref(event), |transaction| {
+        self.write_events(subject.plan.as_ref(), slice::from_ref(event), |transaction| {
             self.append(transaction, subject, event)
         })
     }
@@ -273,7 +283,7 @@ impl Store for SqliteStore {
         revision: &Revision,
         changes: &[Event],
     ) -> Result<()> {
-        self.write_events(changes, |transaction| {
+        self.write_events(subject.plan.as_ref(), changes, |transaction| {
             for change in changes {
                 self.append(transaction, subject, change)?;
             }

@@ -7,7 +7,9 @@ use std::time::SystemTime;
 use rusqlite::Transaction;
 
 use super::{Fault, plans};
-use crate::model::{Actor, ChangeAction, Event, PlanId, PlanResult, PlanState, Revision};
+use crate::model::{
+    Actor, ChangeAction, Event, PlanHeading, PlanId, PlanResult, PlanState, Revision,
+};
 use crate::store::records::StateRecord::{
     self, Applied, Committed, Committing, Draft, Failed, Pending, Rejected, Stale, Undone,
 };
@@ -75,8 +77,9 @@ impl Plan<'_> {
         self.advance(Draft, Applied)?;
         // A journal of 0.1.0 may hold a commit that had not yet moved its plan.
         self.advance(Pending, Committed)?;
-        if self.is_committing_files_alone()? {
-            self.finish_commit(&PlanResult::done(None))?;
+        if let Some(heading) = self.committing_files_alone()? {
+            // A plan of 0.1.0 did not keep what its tool gave.
+            self.finish_commit(&heading.result.unwrap_or(PlanResult::done(None)))?;
         }
         let record = records::encode_revision(revision)?;
         plans::insert_part(self.transaction, self.id, PartKind::Revision, &record)
@@ -84,19 +87,19 @@ impl Plan<'_> {
 
     /// Notes that writes were taken back. If they were all of its commit, nothing has happened.
     pub(super) fn note_taken_back(&self) -> Result<(), Fault> {
-        if self.is_committing_files_alone()? {
+        if self.committing_files_alone()?.is_some() {
             self.advance(Committing, Pending)?;
             self.note(&Progress::Reopened)?;
         }
         Ok(())
     }
 
-    fn is_committing_files_alone(&self) -> Result<bool, Fault> {
+    /// The plan's heading, if it has no step and is being committed.
+    fn committing_files_alone(&self) -> Result<Option<PlanHeading>, Fault> {
         // The time decides only whether a pending plan has expired.
         let plan = plans::select_one(self.transaction, self.id, SystemTime::UNIX_EPOCH)?;
-        Ok(plan.is_some_and(|plan| {
-            plan.state == PlanState::Committing && plan.heading.call.step.is_none()
-        }))
+        let committing = plan.filter(|plan| plan.state == PlanState::Committing);
+        Ok(committing.map(|plan| plan.heading).filter(|heading| heading.call.step.is_none()))
     }
 
     /// Tells whether the plan was in the state that this starts from.
