@@ -17,7 +17,8 @@ from mcp.types import CallToolResult, TextContent, ToolListChangedNotification
 Mode = Literal["auto", "legacy"]
 
 VERSIONS: dict[Mode, str] = {"auto": "2026-07-28", "legacy": "2025-11-25"}
-TOOLS = ["order_status", "refund", "search_products", "track_parcel", "permissions"]
+TOOLS = ["leave_note", "order_status", "refund", "search_products", "track_parcel", "permissions", "plan_status"]
+CHANGING_TOOLS = ["leave_note", "refund"]
 SERVE = ["tools", "serve", "--as", "support", "--ctx", '{"from": {"id": "c-ana"}}']
 PATIENCE_SECONDS = 120
 
@@ -56,7 +57,7 @@ async def check_listing(client: Client, bakery: Bakery) -> None:
     hashes = {tool["name"]: tool["hash"] for tool in bakery.tools("status")["tools"]}
     for tool in (await client.list_tools()).tools:
         assert (tool.meta or {}).get("synsema/hash") == hashes.get(tool.name), tool
-        assert tool.annotations and tool.annotations.read_only_hint == (tool.name != "refund"), tool
+        assert tool.annotations and tool.annotations.read_only_hint == (tool.name not in CHANGING_TOOLS), tool
 
 
 async def check_calls(client: Client, bakery: Bakery) -> None:
@@ -67,12 +68,13 @@ async def check_calls(client: Client, bakery: Bakery) -> None:
     foreign = await client.call_tool("order_status", {"id": "P-103"})
     assert foreign.is_error, foreign
 
-    refunds = bakery.toolbox / "data/refunds.json"
-    before = refunds.read_text()
-    pending = await client.call_tool("refund", {"id": "P-101", "cents": 100, "cause": "late"})
+    notes = bakery.toolbox / "data/notes.jsonl"
+    before = notes.read_text()
+    pending = await client.call_tool("leave_note", {"id": "P-102", "note": "Ring twice."})
     assert not pending.is_error and pending.meta, pending
     plan = pending.meta["synsema/plan"]
-    assert plan["pending"] and plan["id"] in text_of(pending) and refunds.read_text() == before
+    assert plan["pending"] and plan["id"] in text_of(pending) and notes.read_text() == before
+    assert "pending" in text_of(await client.call_tool("plan_status", {"id": plan["id"]}))
 
     assert json.loads(text_of(await client.call_tool("permissions", {})))["caller"] == "support"
 

@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 use synsema_test_support::{Folder, Output, Trap, site_port};
 
+use crate::payments::Payments;
+
 #[test]
 fn the_tools_pass_check_and_their_own_tests() {
     let tools = tools();
@@ -10,7 +12,7 @@ fn the_tools_pass_check_and_their_own_tests() {
     assert_eq!(checked.status, 0, "{checked:#?}");
     let tested = tools.run(&["tools", "test", "--dir", "."]).unwrap();
     assert_eq!(tested.status, 0, "{tested:#?}");
-    for tool in ["order_status", "refund", "search_products", "track_parcel"] {
+    for tool in ["leave_note", "order_status", "refund", "search_products", "track_parcel"] {
         assert!(tested.stdout.contains(&format!("{tool}.syn:\n  ✓")), "{tested:#?}");
     }
 }
@@ -32,14 +34,26 @@ fn there_are_no_orders_without_ctx() {
 }
 
 #[test]
-fn a_refund_is_recorded_and_counts_against_the_next() {
+fn a_refund_is_paid_and_counts_against_the_next() {
     let mut tools = signed_in_as("c-ana");
+    let payments = Payments::start_for(&tools, "refund.syn");
     let refund = json!({"id": "P-101", "cents": 1000, "cause": "burnt"});
     assert_eq!(answer(call(&mut tools, "refund", refund.clone()))["refundable_cents"], 420);
     assert_refused(call(&mut tools, "refund", refund), "at most 420 cents");
 
-    let recorded: Value = serde_json::from_str(&tools.read("data/refunds.json").unwrap()).unwrap();
-    assert_eq!(recorded, json!([{"order": "P-101", "cents": 1000, "cause": "burnt"}]));
+    assert_eq!(payments.posted(), [json!({"order": "P-101", "cents": 1000, "cause": "burnt"})]);
+}
+
+#[test]
+fn a_note_is_one_line_whatever_it_holds() {
+    let mut tools = signed_in_as("c-ben");
+    let note = "Ring twice.\n{\"order\": \"P-102\"}";
+    let output = call(&mut tools, "leave_note", json!({"id": "P-103", "note": note}));
+    assert_eq!(output.status, 0, "{output:#?}");
+
+    let notes = tools.read("data/notes.jsonl").unwrap();
+    let last: Value = serde_json::from_str(notes.lines().last().unwrap()).unwrap();
+    assert_eq!(last, json!({"order": "P-103", "note": note}));
 }
 
 #[test]
@@ -97,8 +111,10 @@ fn call(tools: &mut Folder, name: &str, arguments: Value) -> Output {
     let mut ceiling = "stdout,env=LAMPSON_TOOL_ARGS".to_owned();
     for grant in outline["files"][0]["requires"].as_array().unwrap() {
         let capability = grant["cap"].as_str().unwrap();
-        let scope = grant["scope"].as_str().unwrap();
-        ceiling += &format!(",{capability}={scope}");
+        ceiling += &match grant["scope"].as_str() {
+            Some(scope) => format!(",{capability}={scope}"),
+            None => format!(",{capability}"),
+        };
     }
     let source = tools.read(&file).unwrap();
     let program = format!(

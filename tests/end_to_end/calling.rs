@@ -5,6 +5,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 use synsema_test_support::{Folder, site_port, status_of};
 
+use crate::payments::Payments;
 use crate::shop::{Shop, assert_fails, assert_gives, parsed};
 
 const ANA: &str = r#"{"from": {"id": "c-ana"}}"#;
@@ -220,6 +221,7 @@ fn a_broken_tool_a_policy_and_a_revocation_each_refuse_a_call() {
 fn two_hundred_simultaneous_refunds_never_pay_more_than_the_total() {
     let folder = Folder::new().unwrap();
     folder.copy_from_repository("examples/bakery", ".").unwrap();
+    let payments = Payments::start_for(&folder, ".lampson/tools/refund.syn");
     let shop = Shop::approved(folder);
     let refund = r#"{"id": "P-101", "cents": 100, "cause": "late"}"#;
     let mut command = shop.0.command(&["tools", "call", "refund", "--args", refund]).unwrap();
@@ -230,7 +232,6 @@ fn two_hundred_simultaneous_refunds_never_pay_more_than_the_total() {
     // The order's total is 1,420 cents.
     let ended_with = |wanted| statuses.iter().filter(|&&status| status == wanted).count();
     assert_eq!((ended_with(0), ended_with(1)), (14, 186));
-    let paid: Vec<Value> = serde_json::from_str(&shop.data("refunds.json").unwrap()).unwrap();
-    assert_eq!(paid.len(), 14);
+    assert_eq!(payments.posted().len(), 14);
     assert_eq!(shop.tools(&["audit", "--verify"]).status, 0);
 }

@@ -16,8 +16,11 @@ mod masks;
 mod mcp;
 mod no_false_errors;
 mod owners;
+mod payments;
 mod plans;
 mod promises;
+#[path = "../command_line/pseudo_terminal.rs"]
+mod pseudo_terminal;
 mod reference;
 mod rule_examples;
 mod saved_files;

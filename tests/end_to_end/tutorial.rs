@@ -1,32 +1,48 @@
 //! The bakery's tutorial, followed as it is written.
+//!
+//! A `text` block after a command is exactly what that prints, apart from the values that differ from run to
+//! run. A line of `...` stands for lines that the page leaves out.
 
-use serde_json::{Value, json};
-use synsema_test_support::{Folder, Trap, repository_text, site_port};
+use std::io::{BufRead, BufReader, Read, Write};
+
+use regex::{Captures, Regex};
+use serde_json::json;
+use synsema_test_support::{Folder, Trap, repository_text, site_port, status_of};
 
 use crate::documentation::{Block, blocks};
+use crate::payments::{Payments, USUAL_ADDRESS};
+use crate::pseudo_terminal;
 
 const TRACKER: &str = ".lampson/tools/track_parcel.syn";
 
 #[test]
-fn the_four_attempts_fail_as_the_tutorial_shows() {
+fn each_command_prints_what_the_tutorial_shows() {
     let bakery = bakery();
+    let payments = Payments::start_for(&bakery, ".lampson/tools/refund.syn");
     let page = repository_text("examples/bakery/README.md").unwrap();
+    let page = page.replace(USUAL_ADDRESS, &payments.address);
+    let blocks = blocks(&page);
+
+    let mut transcript = Transcript::default();
     let mut statuses = Vec::new();
-    for Block { code, shown_output, .. } in blocks(&page).iter().filter(|it| it.language == "sh") {
-        if *code == "synsema tools approve\n" {
-            // This stands in for the reader, who answers on a terminal.
-            bakery.approve().unwrap();
+    for Block { code, shown_output, .. } in blocks.iter().filter(|it| it.language == "sh") {
+        // That service is already running, on a port that is free.
+        if *code == "cargo run --example payments\n" {
             continue;
         }
-        let output = bakery.shell(code).unwrap();
-        assert_eq!(output.stdout + &output.stderr, shown_output.unwrap_or_default(), "{code}");
-        statuses.push(output.status);
+        let (status, printed) = run(&bakery, &transcript.with_printed_ids(code));
+        transcript.assert_matches(shown_output.unwrap_or_default(), &printed);
+        statuses.push(status);
     }
-    assert_eq!(statuses, [0, 1, 2, 1, 0, 1, 1, 0, 0, 4, 0]);
+    let (attempts, plans) = statuses.split_at(11);
+    assert_eq!(attempts, [0, 0, 1, 2, 1, 0, 1, 1, 0, 4, 0]);
+    assert_eq!(plans, [5, 0, 0, 5, 0, 4, 5, 0, 5, 0, 0, 0]);
 
-    let refunds = bakery.read(".lampson/tools/data/refunds.json").unwrap();
-    let paid = json!([{"order": "P-101", "cents": 380, "cause": "burnt"}]);
-    assert_eq!(serde_json::from_str::<Value>(&refunds).unwrap(), paid);
+    let received = blocks.iter().find(|block| block.code.starts_with("GET /refunds")).unwrap();
+    transcript.assert_matches(received.code, &(payments.requests().join("\n") + "\n"));
+    let notes = ".lampson/tools/data/notes.jsonl";
+    let original = repository_text(&format!("examples/bakery/{notes}")).unwrap();
+    assert_eq!(bakery.read(notes).unwrap(), original);
     let next = bakery.shell("synsema tools audit --verify; synsema tools test").unwrap();
     assert_eq!(next.status, 0, "{next:#?}");
 }
@@ -57,4 +73,71 @@ fn bakery() -> Folder {
     let folder = Folder::new().unwrap();
     folder.copy_from_repository("examples/bakery", ".").unwrap();
     folder
+}
+
+/// The status of a block of commands, and what a reader sees of it.
+fn run(bakery: &Folder, code: &str) -> (i32, String) {
+    let words: Vec<_> = code.split_whitespace().collect();
+    if let ["synsema", "tools", "approve" | "commit" | "undo", ..] = words[..] {
+        return answer_yes(bakery, &words[1..]);
+    }
+    let output = bakery.shell(code).unwrap();
+    (output.status, output.stdout + &output.stderr)
+}
+
+/// Runs a command on a terminal, and answers its question.
+fn answer_yes(bakery: &Folder, arguments: &[&str]) -> (i32, String) {
+    let (mut child, terminal) = pseudo_terminal::start(bakery.command(arguments).unwrap()).unwrap();
+    let mut reader = BufReader::new(&terminal);
+    let mut screen = Vec::new();
+    // An answer typed sooner would be echoed in the middle of the output.
+    while !screen.ends_with(b"[y/N]") {
+        let count = reader.read_until(b']', &mut screen).unwrap_or(0);
+        assert_ne!(count, 0, "no question came:\n{}", String::from_utf8_lossy(&screen));
+    }
+    (&terminal).write_all(b"y\n").unwrap();
+    // Linux ends the reading with an error once the command has closed the terminal.
+    let _ = reader.read_to_end(&mut screen);
+    (status_of(&mut child).unwrap(), String::from_utf8(screen).unwrap().replace("\r\n", "\n"))
+}
+
+/// The plan ids and idempotency keys of the page and of this run, each in the order of first appearance.
+///
+/// Where the page repeats one, the run must repeat its own. So the key that was shown is the key that is sent.
+#[derive(Default)]
+struct Transcript {
+    shown_ids: Vec<String>,
+    printed_ids: Vec<String>,
+}
+
+impl Transcript {
+    fn with_printed_ids(&self, command: &str) -> String {
+        let pairs = self.shown_ids.iter().zip(&self.printed_ids);
+        pairs.fold(command.to_owned(), |command, (shown, printed)| command.replace(shown, printed))
+    }
+
+    #[track_caller]
+    fn assert_matches(&mut self, shown: &str, printed: &str) {
+        let shown = normalize(shown, &mut self.shown_ids);
+        let printed = normalize(printed, &mut self.printed_ids);
+        let lines = shown.lines().map(|line| match line {
+            "..." => "(.*\n)+".to_owned(),
+            _ => regex::escape(line) + "\n",
+        });
+        let pattern = Regex::new(&format!("^{}$", String::from_iter(lines))).unwrap();
+        assert!(pattern.is_match(&printed), "the page shows:\n{shown}\nthe run gave:\n{printed}");
+    }
+}
+
+/// Numbers the ids and keys, and blanks the times and the name of the person.
+fn normalize(text: &str, ids: &mut Vec<String>) -> String {
+    let id = Regex::new(r"refund-[\w-]{22}|\b[0-9a-f]{12}\b").unwrap();
+    let numbered = id.replace_all(text, |found: &Captures| {
+        if !ids.iter().any(|id| *id == found[0]) {
+            ids.push(found[0].to_owned());
+        }
+        format!("<id {}>", ids.iter().position(|id| *id == found[0]).unwrap())
+    });
+    let time_or_person = Regex::new(r"\d{4}-\d\d-\d\dT[\d:.]+Z|\buid:\S+").unwrap();
+    time_or_person.replace_all(&numbered, "<varies>").into_owned()
 }

@@ -2,8 +2,6 @@
 //! was done to it.
 #![expect(clippy::disallowed_methods, reason = "these tests copy a store and examine the disk")]
 
-#[path = "../../command_line/pseudo_terminal.rs"]
-mod pseudo_terminal;
 mod relocation;
 
 use std::collections::BTreeSet;
@@ -16,6 +14,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use synsema_test_support::{Folder, Output, repository_path, repository_text, site_port};
 
+use crate::pseudo_terminal;
 use crate::shop::{Shop, assert_fails, parsed};
 
 const SAMPLE: &str = "tests/stored/store";
