@@ -10,6 +10,7 @@ mod modes;
 mod repeats;
 mod served;
 mod service;
+mod sql;
 mod turns;
 mod undoing;
 
