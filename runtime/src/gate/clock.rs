@@ -10,8 +10,13 @@ use crate::error::Result;
 const TIME: Use = Use::unscoped(Capability::Time);
 
 impl Gate {
-    /// Unix seconds, for the builtin of this name.
+    /// Unix seconds, for the builtin of this name. A commit is given its preview's.
     pub(crate) fn now(&self, builtin: &str) -> Result<f64> {
+        Ok(self.replayed_time(self.live_now(builtin)?))
+    }
+
+    /// As [`now`](Self::now), but never recorded or replayed.
+    pub(crate) fn live_now(&self, builtin: &str) -> Result<f64> {
         self.permit(builtin, &TIME)?;
         Ok(match SystemTime::now().duration_since(SystemTime::UNIX_EPOCH) {
             Ok(since) => since.as_secs_f64(),

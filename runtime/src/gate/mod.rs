@@ -39,7 +39,7 @@ mod step_description;
 mod supervision;
 mod supervisor;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod transcript;
 mod variables;
 
@@ -70,6 +70,7 @@ use ceiling::Ceiling;
 use database::Connections;
 use env_file::Entries;
 use files::Stage;
+use first_step::Replay;
 use fixtures::Fixtures;
 use layers::{Layer, LayerKind};
 use ledger::Ledger;
@@ -102,7 +103,8 @@ pub struct Gate {
     reveal_ledger: Option<Ledger>,
     accounts: Accounts,
     supervision: Supervision,
-    first_step: RefCell<FirstStep>,
+    /// Present in a preview or a commit, up to the first step.
+    replay: RefCell<Option<Replay>>,
     /// Empty unless there is a supervisor.
     stage: Stage,
     connections: Connections,
@@ -125,7 +127,7 @@ impl Gate {
         Self {
             mode: Mode::of(supervisor),
             supervision: Supervision::new(supervisor),
-            first_step: RefCell::new(first_step),
+            replay: RefCell::new(Replay::of(first_step)),
             anchors: host.anchors(),
             layers,
             host,

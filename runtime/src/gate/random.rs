@@ -1,6 +1,7 @@
 //! Randomness.
 //!
-//! Invariant: every bit comes from the system's secure source, so no result predicts another.
+//! Invariant: every bit comes from the system's secure source, so no result predicts another. Up to
+//! the first step of a preview or a commit, it comes by way of a seed and a stream cipher.
 
 use std::io;
 use std::ops::RangeInclusive;
@@ -18,7 +19,7 @@ impl Gate {
         const BITS: u32 = f64::MANTISSA_DIGITS;
         self.permit("random", &RANDOM)?;
         // Only as many bits as a float holds exactly, so that nothing rounds up to 1.
-        let numerator = self.random.word()? >> (u64::BITS - BITS);
+        let numerator = self.random_word()? >> (u64::BITS - BITS);
         Ok(numerator as f64 / (1_u64 << BITS) as f64)
     }
 
@@ -30,7 +31,7 @@ impl Gate {
         let mask = u64::MAX.unbounded_shr(span.leading_zeros());
         // A remainder would favour the low end. More than half of these draws fit.
         loop {
-            let offset = self.random.word()? & mask;
+            let offset = self.random_word()? & mask;
             if offset <= span {
                 return Ok(range.start().wrapping_add_unsigned(offset));
             }
@@ -40,8 +41,19 @@ impl Gate {
     pub(crate) fn random_bytes(&self, builtin: &str, count: usize) -> Result<Vec<u8>> {
         self.permit(builtin, &RANDOM)?;
         let mut bytes = vec![0; count];
-        fill(&mut bytes)?;
+        match self.replay.borrow_mut().as_mut() {
+            Some(replay) => replay.fill(&mut bytes),
+            None => fill(&mut bytes)?,
+        }
         Ok(bytes)
+    }
+
+    fn random_word(&mut self) -> Result<u64> {
+        // Seeded words stay out of the pool, where some would be left over after the first step.
+        let Some(replay) = self.replay.get_mut() else { return self.random.word() };
+        let mut word = [0; 8];
+        replay.fill(&mut word);
+        Ok(u64::from_le_bytes(word))
     }
 }
 

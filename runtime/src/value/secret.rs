@@ -17,6 +17,8 @@ pub(crate) struct Secret {
     name: Text,
     content: Vec<u8>,
     is_text: bool,
+    /// The content with a placeholder for each stretch that is sealed.
+    redacted: String,
     /// How many bytes of ordinary text were joined in front of the first part.
     plain_start: usize,
     /// The secrets that went into it, each once.
@@ -61,12 +63,22 @@ impl Secret {
         binding: Option<Binding>,
     ) -> Self {
         let parts = vec![Rc::new(Part { name: name.clone(), source, content: content.to_vec() })];
-        Self { name, content: content.to_vec(), is_text: true, plain_start: 0, parts, binding }
+        let redacted = inert_placeholder(&name);
+        Self {
+            name,
+            content: content.to_vec(),
+            is_text: true,
+            redacted,
+            plain_start: 0,
+            parts,
+            binding,
+        }
     }
 
     /// The pieces as one secret, named after the first that is sealed.
     pub(crate) fn join(pieces: &[Piece]) -> Result<Self> {
         let mut content = Vec::new();
+        let mut redacted = String::new();
         let mut parts = Vec::new();
         let mut seen = HashSet::new();
         let mut first = None;
@@ -74,10 +86,14 @@ impl Secret {
         let mut is_text = true;
         for piece in pieces {
             match piece {
-                Piece::Plain(text) => content.extend_from_slice(text.as_bytes()),
+                Piece::Plain(text) => {
+                    content.extend_from_slice(text.as_bytes());
+                    redacted.push_str(text);
+                }
                 Piece::Sealed(secret) => {
                     first.get_or_insert((&secret.name, content.len() + secret.plain_start));
                     content.extend_from_slice(&secret.content);
+                    redacted.push_str(&secret.redacted);
                     let unseen = secret.parts.iter().filter(|it| seen.insert(Rc::as_ptr(it)));
                     parts.extend(unseen.cloned());
                     binding = common_hosts(binding, secret.binding.clone())?;
@@ -86,7 +102,7 @@ impl Secret {
             }
         }
         let Some((name, plain_start)) = first else { fail!("there is no secret to join") };
-        Ok(Self { name: name.clone(), content, is_text, plain_start, parts, binding })
+        Ok(Self { name: name.clone(), content, is_text, redacted, plain_start, parts, binding })
     }
 
     /// The same secret in an encoding, which is one more form for a server to echo.
@@ -105,6 +121,7 @@ impl Secret {
             name: self.name.clone(),
             content: content.to_vec(),
             is_text: self.is_text,
+            redacted: self.redacted.trim().to_owned(),
             plain_start: self.plain_start.saturating_sub(dropped_at_start).min(content.len()),
             parts: self.parts.clone(),
             binding: self.binding.clone(),
@@ -151,6 +168,16 @@ impl Secret {
         str::from_utf8(start).unwrap_or_default()
     }
 
+    /// The ordinary text that was joined into it, with a placeholder for each stretch that is sealed.
+    pub(crate) fn redacted(&self) -> &str {
+        &self.redacted
+    }
+
+    /// The placeholders that [`redacted`](Self::redacted) may hold.
+    pub(crate) fn placeholders(&self) -> impl Iterator<Item = String> {
+        self.names().map(inert_placeholder)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.content.is_empty()
     }
@@ -183,6 +210,12 @@ impl Part {
     pub(crate) fn expose(&self) -> &[u8] {
         &self.content
     }
+}
+
+/// A placeholder that cannot end a header, a part of a URL or a field, whatever the name holds.
+fn inert_placeholder(name: &str) -> String {
+    let is_delimiter = |character: char| character.is_control() || "/\\?#&=".contains(character);
+    format!("secret({})", name.replace(is_delimiter, "_"))
 }
 
 /// What is left of two bindings when both must hold. `None` ties to nothing.

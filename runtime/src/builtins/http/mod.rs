@@ -3,9 +3,12 @@
 
 mod body;
 mod mask;
+mod opener;
 mod parts;
 mod placeholders;
 mod response;
+#[cfg(test)]
+mod tests;
 mod unescape;
 
 use synsema_bytecode::catalog::HttpBuiltin;
@@ -15,6 +18,7 @@ pub(super) use self::parts::form_encode;
 pub(super) use self::placeholders::refuse_placeholder;
 
 use self::mask::Mask;
+use self::opener::SecretForm;
 use self::parts::Parts;
 use super::{Args, Options};
 use crate::error::{Error, Result};
@@ -49,7 +53,10 @@ pub(super) fn call(id: HttpBuiltin, args: &mut Args, gate: &mut Gate) -> Result<
         HttpBuiltin::Fetch => fetch_parts(args)?,
     };
     let named = |fault| Error::new(format!("{}: {fault}", args.name()));
-    let request = parts.request().map_err(named)?;
+    let mut request = parts.request(SecretForm::Content).map_err(named)?;
+    if gate.describes_next_step() && !request.secrets().is_empty() {
+        request.set_redacted(parts.request(SecretForm::Placeholder).map_err(named)?);
+    }
     placeholders::check(&parts, gate).map_err(named)?;
     let mask = Mask::of(request.secrets(), gate)?;
     let outcome = gate.send(args.name(), &request)?;

@@ -2,21 +2,18 @@
 //!
 //! Invariant: no message quotes the URL or a value, since either may hold a credential.
 
-use std::rc::Rc;
 use std::time::Duration;
 
 use percent_encoding::percent_encode;
 use synsema_bytecode::escape::visible;
 
+use super::opener::{Opener, SecretForm};
 use crate::builtins::text::url::ENCODED;
 use crate::builtins::{Args, json};
 use crate::error::{Error, Result};
 use crate::gate::net::Request;
 use crate::ops::{self, Number};
-use crate::value::{Map, Secret, Text, Value};
-
-/// The secrets whose content has been written into a request.
-type Opened = Vec<Rc<Secret>>;
+use crate::value::{Map, Text, Value};
 
 /// What any of the builtins can say about a request. `nothing` means absent.
 pub(super) struct Parts<'a> {
@@ -49,9 +46,9 @@ impl<'a> Parts<'a> {
         })
     }
 
-    pub(super) fn request(&self) -> Result<Request> {
-        let mut in_headers = Vec::new();
-        let mut elsewhere = Vec::new();
+    pub(super) fn request(&self, secret_form: SecretForm) -> Result<Request> {
+        let mut in_headers = Opener::new(secret_form);
+        let mut elsewhere = Opener::new(secret_form);
         if matches!(self.url, Value::Secret(url) if !closes_host(url.plain_start())) {
             fail!(
                 "a secret in a URL must come after the host and the `/`, `?` or `#` that ends it"
@@ -72,31 +69,30 @@ impl<'a> Parts<'a> {
         }
         request.add_query(&url_encoded("query", self.query, &mut elsewhere)?);
         self.add_body(&mut request, &mut elsewhere)?;
-        if let Some(unbound) = elsewhere.iter().find(|secret| !secret.is_wholly_bound()) {
+        if let Some(unbound) = elsewhere.secrets.iter().find(|secret| !secret.is_wholly_bound()) {
             fail!(
                 "{} holds an unbound secret, which can go only in a header; bind it with \
                  `require secret(…) for net(…)`",
                 visible(&unbound.to_string())
             );
         }
-        request.set_secrets([in_headers, elsewhere].concat());
+        request.set_secrets([in_headers.secrets, elsewhere.secrets].concat());
         Ok(request)
     }
 
-    fn add_body(&self, request: &mut Request, opened: &mut Opened) -> Result<()> {
+    fn add_body(&self, request: &mut Request, opener: &mut Opener) -> Result<()> {
         match (self.body, self.form) {
             (Value::Nothing, Value::Nothing) => {}
             (Value::Nothing, form) => {
-                let form = url_encoded("form", form, opened)?;
+                let form = url_encoded("form", form, opener)?;
                 request.set_body(form.into(), Some("application/x-www-form-urlencoded"));
             }
             (Value::Bytes(bytes), Value::Nothing) => request.set_body(bytes.to_vec(), None),
             (Value::Secret(secret), Value::Nothing) => {
-                opened.push(Rc::clone(secret));
-                request.set_body(secret.expose().to_vec(), None);
+                request.set_body(opener.bytes(secret).to_vec(), None);
             }
             (body @ (Value::List(_) | Value::Map(_) | Value::Module(_)), Value::Nothing) => {
-                let json = json::encode_opening(body, opened)
+                let json = json::encode_with_secrets(body, &mut |secret| opener.value(secret))
                     .map_err(|fault| Error::new(fault.to_string()))?;
                 request.set_body(json.into(), Some("application/json"));
             }
@@ -124,13 +120,21 @@ pub(in crate::builtins) fn form_encode(bytes: &[u8]) -> String {
     percent_encode(bytes, ENCODED).to_string().replace("%20", "+")
 }
 
-fn url_encoded(part: &str, fields: &Value, opened: &mut Opened) -> Result<String> {
-    let encode = |text: &str| form_encode(text.as_bytes());
-    let fields = entries(part, fields)?;
-    let pairs = fields.iter().map(|(key, value)| {
-        Ok(format!("{}={}", encode(key), encode(&field(part, key, value, opened)?)))
-    });
-    Ok(pairs.collect::<Result<Vec<_>>>()?.join("&"))
+fn url_encoded(part: &str, fields: &Value, opener: &mut Opener) -> Result<String> {
+    let mut pairs = Vec::new();
+    for (key, value) in entries(part, fields)?.iter() {
+        let mut encoded = form_encode(field(part, key, value, opener)?.as_bytes());
+        if let Value::Secret(secret) = value
+            && opener.form == SecretForm::Placeholder
+        {
+            // A placeholder is for a person to read, so only the text around it stays encoded.
+            for placeholder in secret.placeholders() {
+                encoded = encoded.replace(&form_encode(placeholder.as_bytes()), &placeholder);
+            }
+        }
+        pairs.push(format!("{}={encoded}", form_encode(key.as_bytes())));
+    }
+    Ok(pairs.join("&"))
 }
 
 fn entries(part: &str, value: &Value) -> Result<Map> {
@@ -141,23 +145,22 @@ fn entries(part: &str, value: &Value) -> Result<Map> {
     }
 }
 
-fn field(part: &str, key: &str, value: &Value, opened: &mut Opened) -> Result<Text> {
+fn field(part: &str, key: &str, value: &Value, opener: &mut Opener) -> Result<Text> {
     if !is_text_or_number(value) && !matches!(value, Value::True | Value::False | Value::Secret(_))
     {
         let key = visible(key);
         let got = value.type_name();
         fail!("'{key}' in '{part}' must be text, a number, a bool or a secret, got {got}");
     }
-    opened_text(value, opened)
+    opened_text(value, opener)
 }
 
-/// A value's display form, or a secret's content.
-fn opened_text(value: &Value, opened: &mut Opened) -> Result<Text> {
+/// A value's display form, or what the opener gives for a secret.
+fn opened_text(value: &Value, opener: &mut Opener) -> Result<Text> {
     let Value::Secret(secret) = value else { return Ok(ops::display(value)) };
-    let Ok(text) = str::from_utf8(secret.expose()) else {
+    let Ok(text) = str::from_utf8(opener.bytes(secret)) else {
         fail!("a secret that holds bytes other than UTF-8 can be sent only in the body")
     };
-    opened.push(Rc::clone(secret));
     Ok(text.into())
 }
 

@@ -16,18 +16,18 @@ pub(crate) fn encode(value: &Value) -> Result<String, Unwritable> {
     Ok(json)
 }
 
-/// As [`encode`], but each secret is written as its content, and added to `opened`.
-pub(in crate::builtins) fn encode_opening(
+/// As [`encode`], but each secret is written as the value that `open` gives for it.
+pub(in crate::builtins) fn encode_with_secrets(
     value: &Value,
-    opened: &mut Vec<Rc<Secret>>,
+    open: &mut dyn FnMut(&Rc<Secret>) -> Value,
 ) -> Result<String, Unwritable> {
     let mut json = String::new();
-    write(&mut json, value, &mut Some(opened))?;
+    write(&mut json, value, &mut Some(open))?;
     Ok(json)
 }
 
-/// The secrets that were written; `None` where a secret is refused.
-type Opened<'a> = Option<&'a mut Vec<Rc<Secret>>>;
+/// Gives what to write for a secret; `None` where a secret is refused.
+type Opener<'a> = Option<&'a mut dyn FnMut(&Rc<Secret>) -> Value>;
 
 pub(super) fn encode_lines(items: &[Value]) -> Result<String, Unwritable> {
     let mut json = String::new();
@@ -51,12 +51,12 @@ enum Container {
     Module(Rc<Module>, Map),
 }
 
-fn write(json: &mut String, value: &Value, opened: &mut Opened) -> Result<(), Unwritable> {
-    let Some(container) = begin(json, value, opened)? else { return Ok(()) };
+fn write(json: &mut String, value: &Value, opener: &mut Opener) -> Result<(), Unwritable> {
+    let Some(container) = begin(json, value, opener)? else { return Ok(()) };
     let mut current = Open { container, written: 0 };
     let mut outer = Vec::new();
     loop {
-        match current.resume(json, opened)? {
+        match current.resume(json, opener)? {
             Some(container) => {
                 outer.push(std::mem::replace(&mut current, Open { container, written: 0 }));
                 if let Container::Module(module, _) = &current.container
@@ -78,7 +78,7 @@ impl Open {
     fn resume(
         &mut self,
         json: &mut String,
-        opened: &mut Opened,
+        opener: &mut Opener,
     ) -> Result<Option<Container>, Unwritable> {
         let (keys, values, closer) = match &self.container {
             Container::List(list) => (&[][..], &**list, ']'),
@@ -93,7 +93,7 @@ impl Open {
                 json.push_str(": ");
             }
             self.written += 1;
-            if let Some(inner) = begin(json, value, opened)? {
+            if let Some(inner) = begin(json, value, opener)? {
                 return Ok(Some(inner));
             }
         }
@@ -111,7 +111,7 @@ impl Open {
 fn begin(
     json: &mut String,
     value: &Value,
-    opened: &mut Opened,
+    opener: &mut Opener,
 ) -> Result<Option<Container>, Unwritable> {
     match value {
         Value::List(list) => {
@@ -127,9 +127,8 @@ fn begin(
             return Ok(Some(Container::Module(module.clone(), module.snapshot())));
         }
         Value::Secret(secret) => {
-            let Some(opened) = opened else { return Err(Unwritable::Secret(secret.to_string())) };
-            opened.push(Rc::clone(secret));
-            return begin(json, &secret.expose_value(), &mut None);
+            let Some(open) = opener else { return Err(Unwritable::Secret(secret.to_string())) };
+            return begin(json, &open(secret), &mut None);
         }
         Value::Closure(_) | Value::Native(_) => return Err(Unwritable::Task),
         Value::Nothing | Value::Unbound | Value::Cell(_) => json.push_str("null"),

@@ -10,7 +10,7 @@ use synsema_bytecode::escape::visible;
 
 pub(crate) use decode::Decoder;
 pub(crate) use encode::encode;
-pub(super) use encode::encode_opening;
+pub(super) use encode::encode_with_secrets;
 
 use super::Args;
 use crate::error::{Error, Result};

@@ -1,7 +1,8 @@
 //! JSON Web Tokens, signed with HS256.
 //!
 //! Invariant: nothing in a token is read before its signature is found good, and the token has no
-//! say in the algorithm.
+//! say in the algorithm. The clock is never replayed, so a commit neither signs a token that has
+//! already expired nor accepts one.
 
 use data_encoding::BASE64URL_NOPAD;
 use hmac::Hmac;
@@ -9,7 +10,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use sha2::Sha256;
 
-use super::{seconds, time, verifying_key};
+use super::{seconds, verifying_key};
 use crate::builtins::{Args, Decoder, Options, encode, hashes};
 use crate::error::Result;
 use crate::gate::Gate;
@@ -67,7 +68,7 @@ fn stamp(claims: &mut Map, lifetime: Option<f64>, gate: &Gate) -> Result<()> {
     if is_dated && lifetime.is_none() {
         return Ok(());
     }
-    let now = gate.now("jwt_sign")?.floor();
+    let now = gate.live_now("jwt_sign")?.floor();
     if !is_dated {
         claims.insert("iat", now as i64);
     }
@@ -81,7 +82,10 @@ pub(super) fn verify(args: &Args, gate: &Gate) -> Result<Option<Map>> {
     let key = verifying_key(args, 1)?;
     let options = Options::read(args, 2, &["now", "leeway"])?;
     let leeway = seconds(args, &options, "leeway")?.unwrap_or(DEFAULT_LEEWAY_SECONDS);
-    let now = time(args, &options, "now", gate)?;
+    let now = match seconds(args, &options, "now")? {
+        Some(given) => given,
+        None => gate.live_now(args.name())?,
+    };
     let claims = args.get(0).as_str().and_then(|token| signed_claims(token, key));
     Ok(claims.filter(|claims| {
         holds(claims, "exp", |end| now <= end + leeway)

@@ -52,7 +52,12 @@ impl Files<'_> {
     pub(crate) fn info(&self, path: &str) -> Result<Option<Info>> {
         let permit = self.permit(Access::Read, path, LastLink::Target)?;
         let is_link = permit.place().named_by_link;
-        Ok(permit.status()?.map(|status| Info { is_link, ..Info::of(&status) }))
+        let Some(mut status) = permit.status()? else { return Ok(None) };
+        if self.gate.stage.contains(&permit.place().real) {
+            // The time of a staged write is a reading of the clock, which a commit must repeat.
+            status.modified = self.gate.replayed_time(status.modified as f64) as i64;
+        }
+        Ok(Some(Info { is_link, ..Info::of(&status) }))
     }
 
     /// A folder's entries, sorted by name.

@@ -4,6 +4,7 @@
 //! looked up once, each address is judged, and only those that pass can be connected to.
 
 mod client;
+mod description;
 mod head;
 mod request;
 mod resolve;

@@ -15,7 +15,7 @@ use ureq::http::{self, HeaderMap, HeaderName, HeaderValue, Method};
 use url::{Host, ParseError, Position, Url};
 
 use crate::error::{Error, Result};
-use crate::gate::{Step, StepDetail};
+use crate::gate::Step;
 use crate::value::Secret;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -35,6 +35,8 @@ pub(crate) struct Request {
     timeout: Duration,
     /// The secrets whose content is somewhere in it.
     secrets: Vec<Rc<Secret>>,
+    /// A copy with their placeholders instead, if it has secrets and may be described.
+    redacted: Option<Box<Self>>,
 }
 
 impl Request {
@@ -59,6 +61,7 @@ impl Request {
             content_type: None,
             timeout: DEFAULT_TIMEOUT,
             secrets: Vec::new(),
+            redacted: None,
         })
     }
 
@@ -110,6 +113,15 @@ impl Request {
         &self.secrets
     }
 
+    /// Gives it the copy to be described from, which has placeholders for its secrets.
+    pub(crate) fn set_redacted(&mut self, redacted: Self) {
+        self.redacted = Some(Box::new(redacted));
+    }
+
+    pub(super) fn redacted(&self) -> &Self {
+        self.redacted.as_deref().unwrap_or(self)
+    }
+
     pub(super) fn is_https(&self) -> bool {
         self.url.scheme() == "https"
     }
@@ -129,11 +141,6 @@ impl Request {
             host: self.host.to_string(),
             port: self.written_port,
         })
-    }
-
-    pub(super) fn describe(&self) -> StepDetail {
-        let url = format!("{}://{}/", self.url.scheme(), self.endpoint());
-        StepDetail::Request { url, headers: Vec::new(), body: Vec::new(), secrets: Vec::new() }
     }
 
     pub(super) fn host(&self) -> &Host {
@@ -173,21 +180,30 @@ impl Request {
     /// The request line and the headers.
     pub(super) fn head(&self) -> http::request::Builder {
         let mut head = http::Request::builder().method(&self.method).uri(self.uri());
+        for (name, value) in self.headers() {
+            head = head.header(name, value);
+        }
+        head
+    }
+
+    /// The program's headers, after those that follow from the URL and the body.
+    pub(super) fn headers(&self) -> Vec<(HeaderName, Vec<u8>)> {
+        let mut headers = Vec::new();
         // A header that the program set wins over one that follows from the URL or the body.
         if let Some(credentials) = self.basic_credentials()
             && !self.headers.contains_key(AUTHORIZATION)
         {
-            head = head.header(AUTHORIZATION, credentials);
+            headers.push((AUTHORIZATION, credentials.into_bytes()));
         }
         if let Some(content_type) = self.content_type
             && !self.headers.contains_key(CONTENT_TYPE)
         {
-            head = head.header(CONTENT_TYPE, content_type);
+            headers.push((CONTENT_TYPE, content_type.into()));
         }
         for (name, value) in &self.headers {
-            head = head.header(name, value);
+            headers.push((name.clone(), value.as_bytes().to_vec()));
         }
-        head
+        headers
     }
 
     /// The URL's user and password, as the value of an `Authorization` header.

@@ -2,6 +2,7 @@
 
 mod audit;
 mod console;
+pub(crate) mod first_step;
 mod supervision;
 mod verdicts;
 
