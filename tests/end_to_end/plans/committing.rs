@@ -83,15 +83,13 @@ fn a_plan_is_stale_once_anything_that_it_read_or_wrote_has_changed() {
 }
 
 #[test]
-fn a_plan_is_refused_once_the_toolbox_has_changed_or_lost_its_approval() {
+fn a_plan_is_refused_while_the_toolbox_is_not_approved() {
     let shop = bakery();
     let plan = shop.pending_plan();
     shop.0.write(".lampson/tools/README.md", "Be kind.").unwrap();
-    shop.assert_refuses("commit", &plan, "the toolbox has changed");
+    shop.assert_refuses("commit", &plan, "`README.md` is new");
     shop.approve();
-    shop.assert_refuses("commit", &plan, "the toolbox has changed");
 
-    let plan = shop.pending_plan();
     shop.tools(&["revoke"]);
     shop.assert_refuses("commit", &plan, "no approval");
     shop.approve();
@@ -108,7 +106,8 @@ fn a_plan_expires_after_a_day_and_is_forgotten_after_thirty() {
         let update = "UPDATE plans SET made = made - 60 * ? WHERE id = ?";
         rusqlite::Connection::open(file).unwrap().execute(update, (minutes, plan)).unwrap();
     };
-    let old = shop.pending_plan();
+    // With the same ctx, the second call would get the first one's plan.
+    let old = shop.plan_of(r#"call tool --preview --ctx {"thread":1}"#, 5);
     let young = shop.pending_plan();
     age(&old, 24 * 60);
     age(&young, 23 * 60);

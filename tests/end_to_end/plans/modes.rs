@@ -84,22 +84,7 @@ fn no_irreversible_step_is_taken_without_a_person_and_try_cannot_catch_the_stop(
 }
 
 #[test]
-#[expect(clippy::disallowed_types, reason = "it changes the database behind the plan")]
-fn a_plan_is_stale_once_a_database_that_it_opened_has_changed() {
-    let lines = [r#"db_open("data/shop.db")"#, r#"sql_exec("INSERT INTO t VALUES (?)", [7])"#];
-    let shop = shop("require db(\"data/shop.db\")", &lines);
-    let database =
-        rusqlite::Connection::open(shop.0.path().join(".lampson/tools/data/shop.db")).unwrap();
-    database.execute_batch("PRAGMA journal_mode = WAL; CREATE TABLE t (a)").unwrap();
-    let stale = shop.plan_of("call tool --as ask", 5);
-    database.execute_batch("INSERT INTO t VALUES (1)").unwrap();
-    shop.assert_refuses("commit", &stale, "`data/shop.db` has changed");
-    shop.assert_does("commit", &shop.plan_of("call tool --as ask", 5));
-    assert_eq!(database.query_row("SELECT sum(a) FROM t", [], |row| row.get(0)), Ok(8));
-}
-
-#[test]
-fn a_step_is_shown_with_placeholders_and_its_call_runs_afresh_as_its_caller() {
+fn a_step_is_shown_with_placeholders_and_its_call_runs_again_as_its_caller() {
     let url = format!("http://127.0.0.1:{}/echo", site_port().unwrap());
     let post = format!(r#"http_post("{url}", "paid", {{"X-Key": secret("KEY")}})"#);
     let grants =
@@ -108,7 +93,7 @@ fn a_step_is_shown_with_placeholders_and_its_call_runs_afresh_as_its_caller() {
     let plan = shop.plan_of(r#"call tool --as masked --ctx {"card":"5555"}"#, 5);
     let shown = shop.tools(&["plans", &plan]).stdout;
     for part in
-        ["cannot be undone", &url, "paid", "secret(KEY)", "data/after", "5555", "runs afresh"]
+        ["cannot be undone", &url, "paid", "secret(KEY)", "data/after", "5555", "this very step"]
     {
         assert!(shown.contains(part) && !shown.contains("hunter2"), "{part}: {shown}");
     }

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use rusqlite::Connection;
 
-use crate::shop::{Shop, assert_fails};
+use crate::shop::Shop;
 
 const GRANTS: &str = r#"require db("data/*.db")
 require file("data/*")
@@ -44,8 +44,6 @@ fn bare_shop(start: &str, lines: &[&str]) -> Shop {
     shop.0.set_variable("SYNSEMA_AUDIT_DIR", shop.0.path().join("ledger").to_str().unwrap());
     shop.0.set_variable("KEY", "hunter2");
     shop.put("keep", "");
-    shop.0.write(".lampson/tools/policy.toml", POLICY).unwrap();
-    shop.approve();
     shop
 }
 
@@ -78,6 +76,13 @@ fn assert_shows(shop: &Shop, plan: &str, texts: &[&str]) -> String {
     shown
 }
 
+/// For a commit that shows its plan, runs its call, and then ends with this status and error.
+#[track_caller]
+fn assert_commit_ends(shop: &Shop, plan: &str, status: i32, error: &str) {
+    let output = shop.decide("commit", plan);
+    assert!(output.status == status && output.stderr.contains(error), "{output:?}");
+}
+
 #[test]
 fn a_write_is_counted_and_its_preview_leaves_nothing() {
     for (line, count) in [
@@ -106,7 +111,7 @@ fn another_count_is_stale_and_another_change_to_the_database_is_not() {
     let stale = shop.pending_plan();
     change(&shop, "INSERT INTO stock VALUES ('oat', 1)");
     let before = fs::read(path(&shop)).unwrap();
-    shop.assert_refuses("commit", &stale, "3 rows change");
+    assert_commit_ends(&shop, &stale, 4, "3 rows change");
     assert!(before == fs::read(path(&shop)).unwrap());
 
     let plan = shop.pending_plan();
@@ -127,6 +132,8 @@ fn a_write_that_fails_its_trial_is_an_error_and_no_step() {
         assert!(report["log"].as_str().unwrap().contains(error), "{report}");
         assert_eq!(number(&shop, "SELECT count(*) FROM stock"), 2);
         // With no trial, nothing shows that it would fail, so it is refused as a step.
+        shop.0.write(".lampson/tools/policy.toml", POLICY).unwrap();
+        shop.approve();
         shop.report("call tool --as strict", 4);
     }
 }
@@ -171,7 +178,7 @@ fn a_step_of_another_kind_ends_the_step_of_a_transaction() {
     let stale = shop.pending_plan();
     assert!(!assert_shows(&shop, &stale, &["UPDATE stock"]).contains("INTO orders"));
     change(&shop, "DELETE FROM stock WHERE item = 'tea'");
-    shop.assert_refuses("commit", &stale, "1 row changes");
+    assert_commit_ends(&shop, &stale, 4, "1 row changes");
     assert_eq!(number(&shop, "SELECT sum(count) FROM stock"), 40);
 
     shop.assert_does("commit", &shop.pending_plan());
@@ -207,7 +214,7 @@ fn only_a_value_that_a_write_returned_may_differ() {
             shop.assert_does("commit", &plan);
             assert_eq!(number(&shop, "SELECT count FROM stock WHERE item = 'new'"), 7);
         } else {
-            shop.assert_refuses("commit", &plan, "?1 = 7");
+            assert_commit_ends(&shop, &plan, 4, "?1 = 7");
         }
     }
 }
@@ -235,7 +242,7 @@ fn a_missing_file_is_made_only_by_a_commit_that_is_not_stale() {
         let stale = shop.pending_plan();
         assert_shows(&shop, &stale, &["CREATE TABLE", "'rye'", "1 row changes"]);
         shop.put("word", "tea");
-        shop.assert_refuses("commit", &stale, "'tea'");
+        assert_commit_ends(&shop, &stale, 4, "'tea'");
         assert!(!path(&shop).exists());
 
         shop.assert_does("commit", &shop.pending_plan());
@@ -258,7 +265,7 @@ fn a_new_file_keeps_nothing_if_a_write_returns_another_value_than_in_its_trial()
         r#"sql("INSERT INTO t VALUES (random()) RETURNING a")"#,
     ];
     let shop = bare_shop(IN_TRANSACTION, &lines);
-    assert_fails(shop.decide("commit", &shop.pending_plan()), 1, "another result");
+    assert_commit_ends(&shop, &shop.pending_plan(), 1, "another result");
     assert_eq!(number(&shop, "SELECT count(*) FROM sqlite_schema"), 0);
     shop.assert_does("commit", &shop.pending_plan());
     assert_eq!(number(&shop, "SELECT count(*) FROM t"), 1);

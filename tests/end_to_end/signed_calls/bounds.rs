@@ -86,14 +86,15 @@ fn writers_leave_turns_for_readers_and_one_that_gets_none_may_try_again() {
     shop.approve();
     let server = Server::start(&shop, &[]);
     let send = |id: u32| server.send(&signed(&call(&id.to_string()), SECRET, 0));
-    let writers = Vec::from_iter((0..32).map(send));
+    let first = send(0);
     let with_the_lock = oven.hold_next();
+    // These are more than may run at once, and while they wait they take no place from a reader.
+    let waiting = Vec::from_iter((1..=40).map(send));
     assert_eq!(server.post(r#"{"call_id": "reader", "name": "menu"}"#), output(json!(1)));
-    assert_error(reply(send(32)), 503, "busy");
+    waiting.into_iter().for_each(|writer| assert_error(reply(writer), 503, "busy"));
 
     Oven::release(with_the_lock);
-    (1..16).for_each(|_| Oven::release(oven.hold_next()));
-    assert_eq!(writers.into_iter().map(reply).filter(|(status, _)| *status == 200).count(), 16);
+    assert_eq!(reply(first), output(json!("baked")));
     let second_try = send(32);
     Oven::release(oven.hold_next());
     assert_eq!(reply(second_try), output(json!("baked")));

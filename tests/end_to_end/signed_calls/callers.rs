@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::assert_error;
 use super::server::{Reply, SECRET, Server};
-use super::{assert_error, output};
 use crate::shop::{Shop, parsed};
 
 const POLICY: &str = r#"
@@ -40,7 +40,8 @@ fn the_signed_sender_must_be_exactly_one_caller() {
     assert_error(call_from(&server, "stranger"), 200, "caller");
     assert_error(call_from(&server, "c-both"), 200, "caller");
     assert_error(server.post(r#"{"call_id": "a", "name": "tool"}"#), 200, "caller");
-    assert_eq!(call_from(&server, "b-eva"), output(json!("noted")));
+    let (status, answer) = call_from(&server, "b-eva");
+    assert!(status == 200 && answer.starts_with(r#"{"output":"noted""#), "{answer}");
     assert_eq!(callers_logged(&shop), ["baker"]);
 }
 

@@ -210,8 +210,8 @@ fn a_pending_plan_is_stale_once_what_it_read_has_changed() {
         [("rework", "pending/menu"), ("rework", "pending/more"), ("restock", "stock.db-wal")]
     {
         let shop = sample();
-        fs::write(data_path(&shop, edited), "oat\n").unwrap();
         let plan = plan_id(&shop, tool, "pending");
+        fs::write(data_path(&shop, edited), "oat\n").unwrap();
         assert_fails(shop.tools(&["commit", &plan, "--yes"]), 4, "the plan is stale");
     }
 }

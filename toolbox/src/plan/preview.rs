@@ -4,7 +4,6 @@
 //! not escaped.
 
 use serde::Serialize;
-use synsema_runtime::FileAction;
 
 use super::standing::find_as_it_stands;
 use crate::approval::{DiffLine, hunks};
@@ -71,14 +70,8 @@ impl Preview {
 
     /// What a plan that has not been committed would do.
     pub(super) fn of_proposal(context: &Context, plan: StoredPlan) -> Result<Self, PlanError> {
-        let mut proposal = context.store.proposal(&plan.id)?.ok_or(PlanError::State(plan.state))?;
-        // A plan is stale if a file that it adds to is gone, and it must still be possible to look at it.
-        for change in proposal.changes.iter_mut().filter(|change| !change.path.exists()) {
-            if let FileAction::Append(added) = &mut change.action {
-                change.action = FileAction::Write(std::mem::take(added));
-            }
-        }
-        let revision = revision::prepare(proposal.changes, None)
+        let proposal = context.store.proposal(&plan.id)?.ok_or(PlanError::State(plan.state))?;
+        let revision = revision::prepare_to_show(proposal.changes)
             .map_err(|cause| Error::NotWritten(cause.to_string()))?;
         Ok(Self { step_parts: proposal.step, ..Self::new(context, plan, &[revision])? })
     }

@@ -18,8 +18,8 @@ use bytes::Keeper;
 pub(crate) use bytes::load;
 use error::RevisionError;
 use location::{Location, Pass};
-use synsema_runtime::FileChange;
 use synsema_runtime::internal::disk;
+use synsema_runtime::{FileAction, FileChange};
 
 use crate::model::{Content, Revision};
 use crate::store::Store;
@@ -33,6 +33,17 @@ pub(crate) fn prepare(
     let draft = disk::draft_name().map_err(RevisionError::NoDraftName)?;
     let differences = preparation::steps_for(changes, Keeper::new(store))?;
     Ok(Revision { draft, differences, is_reversal: false })
+}
+
+/// As [`prepare`], for a person to look at. A plan is stale if a file that it adds to is gone, and it must
+/// still be possible to show it, so such a file is shown as new.
+pub(crate) fn prepare_to_show(mut changes: Vec<FileChange>) -> Result<Revision, RevisionError> {
+    for change in changes.iter_mut().filter(|change| !change.path.exists()) {
+        if let FileAction::Append(added) = &mut change.action {
+            change.action = FileAction::Write(std::mem::take(added));
+        }
+    }
+    prepare(changes, None)
 }
 
 /// The revision that undoes these, which were made in this order. Nothing is written. A folder that
