@@ -53,6 +53,12 @@ impl From<synsema_toolbox::Error> for Failure {
     }
 }
 
+impl From<synsema_toolbox::Refusal> for Failure {
+    fn from(refusal: synsema_toolbox::Refusal) -> Self {
+        Self::Refused(refusal.to_string())
+    }
+}
+
 pub(crate) fn cannot_read(path: &Path, cause: impl Display) -> String {
     let mut message = format!("cannot read {}: {cause}", path.display());
     if path.starts_with("~") {

@@ -9,6 +9,7 @@ mod commands;
 mod disk;
 mod failure;
 mod find;
+mod policies;
 mod render;
 mod stored;
 mod survey;

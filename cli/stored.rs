@@ -5,9 +5,10 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use serde_json::Value;
 use synsema_bytecode::Program;
 use synsema_compiler::manifest::{Manifest, Permission};
-use synsema_toolbox::Snapshot;
+use synsema_toolbox::{PolicyBaseline, Snapshot};
 
 use crate::disk::open_regular;
 use crate::failure::{Failure, cannot_read};
@@ -47,27 +48,92 @@ pub(crate) fn read_baseline(folder: &Path) -> Result<BTreeMap<String, Vec<Permis
 }
 
 fn read_manifest(path: &Path) -> io::Result<Manifest> {
-    let mut json = Vec::new();
-    open_regular(path)?.read_to_end(&mut json)?;
-    Manifest::from_json(&json).map_err(io::Error::other)
+    Manifest::from_json(&read_regular(path)?).map_err(io::Error::other)
 }
 
-/// Writes `NAME.synb` and `NAME.manifest.json`, making the folder if need be.
-pub(crate) fn write(folder: &Path, program: &Program, manifest: &Manifest) -> io::Result<()> {
-    let bytecode = program.to_bytes().map_err(io::Error::other)?;
-    let json = manifest.to_json()?;
+/// What the index in a folder says of the policy. A baseline need have no index.
+pub(crate) fn read_policy_baseline(folder: &Path) -> Result<PolicyBaseline, Failure> {
+    let path = folder.join(Snapshot::INDEX_FILE);
+    let index = match read_regular(&path) {
+        Ok(bytes) => Some(bytes),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(Failure::Usage(cannot_read(&path, error))),
+    };
+    PolicyBaseline::new(index.as_deref()).map_err(|cause| Failure::Usage(cannot_read(&path, cause)))
+}
+
+fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open_regular(path)?.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Files that a compile gives, by name.
+pub(crate) type Artifacts = BTreeMap<String, Vec<u8>>;
+
+/// `NAME.synb` and `NAME.manifest.json`.
+pub(crate) fn of_program(program: &Program, manifest: &Manifest) -> io::Result<Artifacts> {
     let name = &manifest.name;
-    fs::create_dir_all(folder)?;
-    replace(folder, &format!("{name}.{BYTECODE_EXTENSION}"), &bytecode)?;
-    replace(folder, &format!("{name}{}", Manifest::FILE_SUFFIX), json.as_bytes())
+    Ok(Artifacts::from([
+        (format!("{name}.{BYTECODE_EXTENSION}"), program.to_bytes().map_err(io::Error::other)?),
+        (format!("{name}{}", Manifest::FILE_SUFFIX), manifest.to_json()?.into_bytes()),
+    ]))
 }
 
-/// Writes `toolbox.json`, making the folder if need be.
-pub(crate) fn write_index(folder: &Path, snapshot: &Snapshot) -> io::Result<()> {
+/// `toolbox.json`.
+pub(crate) fn of_toolbox(snapshot: &Snapshot) -> io::Result<Artifacts> {
     let mut json = Vec::new();
     render::json(&mut json, &snapshot.index())?;
+    Ok(Artifacts::from([(Snapshot::INDEX_FILE.to_owned(), json)]))
+}
+
+/// Makes the folder if need be.
+pub(crate) fn write(folder: &Path, artifacts: &Artifacts) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    replace(folder, Snapshot::INDEX_FILE, &json)
+    artifacts.iter().try_for_each(|(name, content)| replace(folder, name, content))
+}
+
+/// Each file by which a folder differs from a fresh compile, with what is wrong with it.
+pub(crate) fn differences(
+    folder: &Path,
+    fresh: &Artifacts,
+) -> io::Result<Vec<(String, &'static str)>> {
+    let mut stored = Artifacts::new();
+    if folder.try_exists()? {
+        for entry in fs::read_dir(folder)? {
+            let path = entry?.path();
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            if is_bytecode(&path)
+                || name.ends_with(Manifest::FILE_SUFFIX)
+                || name == Snapshot::INDEX_FILE
+            {
+                stored.insert(name, read_regular(&path)?);
+            }
+        }
+    }
+    // A baseline is committed without its bytecode.
+    let has_bytecode = stored.keys().any(|name| is_bytecode(name.as_ref()));
+
+    let mut differences = Vec::new();
+    for (name, content) in fresh {
+        match stored.remove(name) {
+            Some(found) if found == *content || is_same_json(&found, content) => {}
+            Some(_) => differences.push((name.clone(), "is out of date")),
+            None if is_bytecode(name.as_ref()) && !has_bytecode => {}
+            None => differences.push((name.clone(), "is missing")),
+        }
+    }
+    differences.extend(stored.into_keys().map(|name| (name, "is left over, and must be removed")));
+    Ok(differences)
+}
+
+/// Values are compared, since a checkout may change line ends.
+fn is_same_json(stored: &[u8], fresh: &[u8]) -> bool {
+    let stored = stored.strip_prefix("\u{feff}".as_bytes()).unwrap_or(stored);
+    match (serde_json::from_slice::<Value>(stored), serde_json::from_slice::<Value>(fresh)) {
+        (Ok(stored), Ok(fresh)) => stored == fresh,
+        _ => false,
+    }
 }
 
 /// A reader finds the old content or the new, never a part, and a link of that name is not followed.

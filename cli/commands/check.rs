@@ -10,9 +10,9 @@ use synsema_compiler::{CheckOptions, Diagnostic, Rule, Severity};
 use super::explain::rule_named;
 use crate::failure::Failure;
 use crate::find::Skip;
-use crate::render;
-use crate::stored::read_baseline;
+use crate::stored::{read_baseline, read_policy_baseline};
 use crate::survey::{Survey, check_options};
+use crate::{policies, render};
 
 /// One fix can uncover another. Real files settle in two or three rounds.
 const MAX_FIX_ROUNDS: usize = 10;
@@ -41,7 +41,7 @@ pub(crate) struct Check {
     /// Also report signatures that stock Lampson misreads
     #[arg(long)]
     lampson: bool,
-    /// Fail if a ceiling is wider than in the manifests of this folder
+    /// Fail if a ceiling or the policy is wider than in this folder, which `compile` wrote
     #[arg(long, value_name = "DIR")]
     baseline: Option<PathBuf>,
 }
@@ -62,8 +62,10 @@ enum Format {
 
 impl Check {
     pub(crate) fn execute(self) -> Result<ExitCode, Failure> {
-        let survey = Survey::of(&self.paths, Skip::Ignored)?;
-        let files = survey.files().len();
+        let (named_policies, paths): (Vec<_>, Vec<_>) =
+            self.paths.iter().cloned().partition(|path| policies::is_policy(path));
+        let survey = Survey::of(&paths, Skip::Ignored)?;
+        let files = survey.files().len() + named_policies.len();
         if files == 0 {
             return Err(Failure::Usage("found no `.syn` file to check".to_owned()));
         }
@@ -73,8 +75,17 @@ impl Check {
         options.allow = self.allow.clone();
         options.baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
 
+        let policy_baseline = self.baseline.as_deref().map(read_policy_baseline).transpose()?;
+
         let fixed = if self.fix { fix(&survey, &options)? } else { 0 };
-        let found = synsema_compiler::check(&survey.projects(), &options);
+        let projects = survey.projects();
+        let mut found = synsema_compiler::check(&projects, &options);
+        found.extend(policies::check(
+            &projects,
+            &named_policies,
+            &options,
+            policy_baseline.as_ref(),
+        ));
         let ok = !found.iter().any(|finding| self.fails_on(finding));
 
         let mut out = BufWriter::new(io::stdout().lock());

@@ -16,7 +16,7 @@ use super::manifest::{check_alone, options, tell_errors};
 use crate::failure::Failure;
 use crate::find::Skip;
 use crate::render::defused;
-use crate::stored;
+use crate::stored::{self, Artifacts};
 use crate::survey::Survey;
 
 #[derive(Args)]
@@ -28,30 +28,40 @@ pub(crate) struct Compile {
     /// The folder for `NAME.synb`, `NAME.manifest.json` and a toolbox's `toolbox.json`
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+
+    /// Write nothing, and fail if the folder is not what would be written
+    #[arg(long)]
+    check: bool,
 }
 
 impl Compile {
     pub(crate) fn execute(self) -> Result<ExitCode, Failure> {
-        let mut all_written = true;
+        let mut all = Artifacts::new();
+        let mut is_sound = true;
         if let Some((snapshot, tools)) = self.toolbox() {
             for tool in &tools {
-                all_written &= self.write(&tool.project, &tool.errors, tool.manifest.as_ref())?;
+                is_sound &=
+                    self.compile(&tool.project, &tool.errors, tool.manifest.as_ref(), &mut all)?;
             }
-            if let Some(obstacle) = snapshot.obstacles().first() {
+            if let Some(fault) = snapshot.index_fault() {
                 let index = Snapshot::INDEX_FILE;
-                return Err(Failure::Unreadable(format!("{index} was not written: {obstacle}")));
+                return Err(Failure::Unreadable(format!("{index} was not written: {fault}")));
             }
-            stored::write_index(&self.output, &snapshot).map_err(|it| self.unwritable(&it))?;
+            self.emit(stored::of_toolbox(&snapshot)?, &mut all)?;
         } else {
             let projects = Survey::of(&self.paths, Skip::Ignored)?.projects();
             let options = options();
             for project in by_name(entry_points(&projects, &options))?.into_values() {
                 let findings = check_alone(project, &options);
                 let manifest = Manifest::new(project, &findings).ok();
-                all_written &= self.write(project, &findings, manifest.as_ref())?;
+                is_sound &= self.compile(project, &findings, manifest.as_ref(), &mut all)?;
             }
         }
-        Ok(ExitCode::from(u8::from(!all_written)))
+
+        if self.check {
+            is_sound &= self.is_up_to_date(&all)?;
+        }
+        Ok(ExitCode::from(u8::from(!is_sound)))
     }
 
     /// One folder is a toolbox if it has a toolbox's name, or if all that it holds is working
@@ -71,20 +81,22 @@ impl Compile {
         is_toolbox.then_some((snapshot, tools))
     }
 
-    /// Whether the project was free of errors, and so was written.
-    fn write(
+    /// Whether the project was free of errors, and so was compiled.
+    fn compile(
         &self,
         project: &Project,
         findings: &[Diagnostic],
         manifest: Option<&Manifest>,
+        all: &mut Artifacts,
     ) -> Result<bool, Failure> {
         let name = visible(project.name());
         if let (false, Some(manifest)) = (tell_errors(findings)?, manifest) {
             match compile_portable(project) {
                 Ok(program) => {
-                    stored::write(&self.output, &program, manifest)
-                        .map_err(|error| self.unwritable(&error))?;
-                    writeln!(io::stdout(), "Compiled {}", defused(&name))?;
+                    self.emit(stored::of_program(&program, manifest)?, all)?;
+                    if !self.check {
+                        writeln!(io::stdout(), "Compiled {}", defused(&name))?;
+                    }
                     return Ok(true);
                 }
                 Err(errors) => _ = tell_errors(&errors)?,
@@ -94,8 +106,25 @@ impl Compile {
         Ok(false)
     }
 
-    fn unwritable(&self, cause: &io::Error) -> io::Error {
-        io::Error::other(format!("{}: {cause}", self.output.display()))
+    /// Writes the files, or under `--check` adds them to `all`.
+    fn emit(&self, artifacts: Artifacts, all: &mut Artifacts) -> io::Result<()> {
+        if self.check {
+            all.extend(artifacts);
+            return Ok(());
+        }
+        stored::write(&self.output, &artifacts)
+            .map_err(|cause| io::Error::other(format!("{}: {cause}", self.output.display())))
+    }
+
+    /// Names each file that differs.
+    fn is_up_to_date(&self, fresh: &Artifacts) -> Result<bool, Failure> {
+        let differences = stored::differences(&self.output, fresh)
+            .map_err(|cause| Failure::unreadable(&self.output, cause))?;
+        for (name, fault) in &differences {
+            let line = format!("{} {fault}", self.output.join(name).display());
+            writeln!(io::stdout(), "{}", defused(&visible(&line)))?;
+        }
+        Ok(differences.is_empty())
     }
 }
 

@@ -8,6 +8,7 @@ mod excerpt;
 mod github;
 mod json;
 mod lines;
+mod markdown;
 mod report;
 mod sarif;
 
@@ -19,8 +20,10 @@ pub(crate) use excerpt::sentence;
 pub(crate) use github::{annotation, defused};
 pub(crate) use json::{findings, json, json_line, spaced_json_line};
 pub(crate) use lines::{command_error, load_error, located, runtime_error, short, test_failure};
+pub(crate) use markdown::markdown;
 pub(crate) use report::report;
 pub(crate) use sarif::sarif;
+use synsema_bytecode::escape::visible;
 use synsema_compiler::Diagnostic;
 
 /// Nobody reads more drawings than this, and each costs time in proportion to its file.
@@ -61,6 +64,14 @@ pub(crate) fn notices(warnings: &[Diagnostic]) {
         // A notice that cannot be written is no reason to keep the program from running.
         _ = writeln!(io::stderr(), "warning: {}", located(warning));
     }
+}
+
+/// Writes warnings about a toolbox to standard error.
+pub(crate) fn warnings(warnings: &[String]) -> io::Result<()> {
+    for warning in warnings {
+        writeln!(io::stderr(), "warning: {}", defused(&visible(warning)))?;
+    }
+    Ok(())
 }
 
 pub(crate) fn wants_colour(stream: &impl IsTerminal) -> bool {

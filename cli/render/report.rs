@@ -24,7 +24,8 @@ pub(crate) fn report(
         Ok(size) if size.ws_col > 0 => size.ws_col.into(),
         _ => usize::MAX,
     };
-    let mut page = Page { has_colour: super::wants_colour(out), columns, out };
+    let mut page =
+        Page { has_colour: super::wants_colour(out), is_terminal: out.is_terminal(), columns, out };
     for section in &report.sections {
         page.section(section)?;
         page.line(None, "")?;
@@ -32,9 +33,21 @@ pub(crate) fn report(
     Ok(())
 }
 
+/// What stands under a heading, as plain lines.
+pub(super) fn plain_items(items: &[Item]) -> io::Result<String> {
+    let mut out = Vec::new();
+    let mut page =
+        Page { out: &mut out, has_colour: false, is_terminal: false, columns: usize::MAX };
+    for item in items {
+        page.item(item)?;
+    }
+    String::from_utf8(out).map_err(io::Error::other)
+}
+
 struct Page<'a, W> {
     out: &'a mut W,
     has_colour: bool,
+    is_terminal: bool,
     columns: usize,
 }
 
@@ -108,6 +121,10 @@ impl<W: Write> Page<'_, W> {
     }
 
     fn line(&mut self, colour: Option<Color>, text: &str) -> io::Result<()> {
+        if !self.is_terminal {
+            // It may be going to the log of a CI run.
+            return writeln!(self.out, "{}", super::defused(text));
+        }
         let colour = if self.has_colour { colour } else { None };
         writeln!(self.out, "{}", text.fg(colour))
     }

@@ -29,3 +29,9 @@ pub use diagnostic::{
 pub use digest::Digest;
 pub use project::{Loader, Project, ProjectFile};
 pub use source::SourceFile;
+
+/// What the toolchain's other crates need. It is no part of the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::check::policy::{PolicyFile, field_names};
+}

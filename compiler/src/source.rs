@@ -81,6 +81,12 @@ impl SourceFile {
         Self { faults: vec![fault], ..Self::new(Vec::new()) }
     }
 
+    /// A file in another language, which findings can point into.
+    pub(crate) fn unparsed(bytes: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(bytes).into_owned();
+        Self { lines: LineIndex::new(&text), text, ..Self::new(Vec::new()) }
+    }
+
     /// The text that spans refer to, with U+FFFD for any bytes that are not UTF-8.
     pub fn text(&self) -> &str {
         &self.text

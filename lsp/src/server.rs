@@ -87,7 +87,8 @@ impl LanguageServer for Server {
         let watching =
             workspace.client.workspace.as_ref().and_then(|it| it.did_change_watched_files);
         if watching.is_some_and(|it| it.dynamic_registration == Some(true)) {
-            let watchers = ["**/*.syn", "**/synsema.json"].map(|it| json!({"globPattern": it}));
+            let watchers = ["**/*.syn", "**/synsema.json", "**/policy.toml", "**/.approval/*"]
+                .map(|it| json!({"globPattern": it}));
             let registration = Registration {
                 id: "sources".to_owned(),
                 method: "workspace/didChangeWatchedFiles".to_owned(),
@@ -108,14 +109,18 @@ impl LanguageServer for Server {
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let uri = params.text_document.uri.clone();
-        self.workspace().await.documents.insert(uri.clone(), Document::new(params.text_document));
+        self.workspace()
+            .await
+            .documents_like(&uri)
+            .insert(uri.clone(), Document::new(params.text_document));
+        self.published.lock().await.forget_policies();
         self.refresh(Some(&uri)).await;
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
         let encoding = self.workspace().await.encoding;
-        if let Some(document) = self.workspace().await.documents.get_mut(&uri) {
+        if let Some(document) = self.workspace().await.documents_like(&uri).get_mut(&uri) {
             document.edit(version, params.content_changes, encoding);
         }
         self.refresh(Some(&uri)).await;
@@ -156,7 +161,8 @@ impl LanguageServer for Server {
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        self.workspace().await.documents.remove(&params.text_document.uri);
+        let uri = params.text_document.uri;
+        self.workspace().await.documents_like(&uri).remove(&uri);
         self.refresh(None).await;
     }
 

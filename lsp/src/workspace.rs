@@ -14,7 +14,8 @@ use tower_lsp::lsp_types::{
     ClientCapabilities, InitializeParams, Location, TextDocumentPositionParams, Url,
 };
 
-use crate::document::Document;
+use crate::document::{Document, path_of};
+use crate::features::policy::is_policy;
 use crate::files::{self, BYTE_ORDER_MARK, ParsedFiles};
 use crate::position::Encoding;
 
@@ -28,6 +29,8 @@ pub(crate) struct Workspace {
     /// Where the paths of projects start, so that messages name files as `synsema check` does.
     pub(crate) base: PathBuf,
     pub(crate) documents: BTreeMap<Url, Document>,
+    /// The open `policy.toml` files. They are no sources, so they only get diagnostics.
+    pub(crate) policies: BTreeMap<Url, Document>,
     pub(crate) parsed: ParsedFiles,
 }
 
@@ -41,6 +44,11 @@ impl Workspace {
         let base = folders.first().cloned().or_else(|| env::current_dir().ok()).unwrap_or_default();
         let encoding = Encoding::agreed_with(&params.capabilities);
         Self { encoding, client: params.capabilities, folders, base, ..Self::default() }
+    }
+
+    /// The open documents of the kind that this URI names.
+    pub(crate) fn documents_like(&mut self, uri: &Url) -> &mut BTreeMap<Url, Document> {
+        if is_policy(&path_of(uri)) { &mut self.policies } else { &mut self.documents }
     }
 
     /// The project whose entry file is an open document.
@@ -88,6 +96,8 @@ impl Workspace {
     /// The editor's name for a file of a project. An open one keeps the spelling that it came with.
     pub(crate) fn uri_of(&self, path: &str, source: &Arc<SourceFile>) -> Option<Url> {
         let open = self.documents.values().find(|it| Arc::ptr_eq(&it.source, source));
+        let open =
+            open.or_else(|| self.policies.values().find(|it| it.path == self.base.join(path)));
         open.map(|document| document.uri.clone())
             .or_else(|| Url::from_file_path(self.base.join(path)).ok().and_then(without_dots))
     }

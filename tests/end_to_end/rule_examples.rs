@@ -23,7 +23,7 @@ fn check(rule: &Rule, label: &str) -> Output {
     let folder = Folder::new().unwrap();
     let mut arguments = vec!["check", "--lampson", "--format", "short"];
     // The right example stands for what was approved.
-    if rule.name == "ceiling-widened" {
+    if ["ceiling-widened", "policy-widened"].contains(&rule.name) {
         write_example(&folder, rule, "Right:");
         assert_eq!(folder.run(&["compile", ".", "-o", "approved"]).unwrap().status, 0);
         arguments.extend(["--baseline", "approved"]);
@@ -39,10 +39,13 @@ fn write_example(folder: &Folder, rule: &Rule, label: &str) {
     let pieces: Vec<_> = explanation.split("```").collect();
     for [prose, block] in pieces.as_chunks().0 {
         let own_label = ["Wrong:", "Right:"].into_iter().find(|it| prose.trim_end().ends_with(it));
-        if let Some(code) = block.strip_prefix("synsema\n")
-            && own_label.is_none_or(|own| own == label)
-        {
-            folder.write(file_name(code), code).unwrap();
+        if own_label.is_some_and(|own| own != label) {
+            continue;
+        }
+        match block.split_once('\n') {
+            Some(("synsema", code)) => folder.write(file_name(code), code).unwrap(),
+            Some(("toml", policy)) => folder.write("policy.toml", policy).unwrap(),
+            _ => {}
         }
     }
 }

@@ -31,7 +31,7 @@ mod files;
 #[expect(
     clippy::disallowed_methods,
     clippy::disallowed_types,
-    reason = "it reads manifests and writes Lampson's record"
+    reason = "it reads manifests and signatures, signs, and writes Lampson's record"
 )]
 mod approval;
 
@@ -50,12 +50,13 @@ mod serve;
 
 mod shortcuts;
 
-#[doc(hidden)]
-pub use approval::lampson_tools_folder;
 pub use approval::{
-    Candidate, Change, DiffLine, Escaped, FileReview, Item, Notice, Refusal, Report, ReportLine,
-    Review, Section, Status, Tone, ToolReview, ToolStatus, describe_ceiling,
+    ApprovalOptions, Base, Candidate, Change, Comparison, DiffLine, Escaped, FileReview, Item,
+    Notice, Refusal, Report, ReportLine, Review, Section, Status, Tone, ToolReview, ToolStatus,
+    describe_ceiling,
 };
+#[doc(hidden)]
+pub use approval::{PolicyBaseline, PolicyCheck, lampson_tools_folder};
 pub use call::{MEMORY_BUDGET_BYTES, Offer, OfferedTool, TIME_BUDGET};
 #[doc(hidden)]
 pub use folder::search;
@@ -63,8 +64,8 @@ pub use folder::{NewToolError, Obstacle, Snapshot, Suite, Tool, UnknownSuite};
 pub use model::{
     Actor, Answer, ApprovedTool, AuditFilter, CallError, CallStatus, Clock, Environment, Error,
     Identity, LogEntry, Output, Plan, PlanError, PlanFilter, PlanId, PlanProgress, PlanReceipt,
-    PlanResult, PlanState, PlannedCall, PlannedStep, Request, State, StepPart, StepPartKind,
-    Verdict,
+    PlanResult, PlanState, PlannedCall, PlannedStep, Request, SignedApproval, State, StepPart,
+    StepPartKind, Verdict,
 };
 pub use plan::{PlannedFile, Preview, Purpose};
 pub use policy::{Caller, CallerGrant, Gain, Mode, PolicyError, PolicyWidening};

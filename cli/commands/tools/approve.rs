@@ -4,17 +4,20 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Args;
 use synsema_bytecode::escape::visible;
-use synsema_toolbox::{Candidate, Refusal, State, Status, Toolbox};
+use synsema_toolbox::{ApprovalOptions, Base, Candidate, Refusal, State, Status, Toolbox};
 
 use super::{ToolsFlags, lampson_link, question};
 use crate::failure::Failure;
 use crate::render::{self, defused};
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  synsema tools approve")]
+#[command(
+    after_help = "Examples:\n  synsema tools approve\n  synsema tools approve --sign ~/.ssh/approvals --toolbox bakery"
+)]
 pub(super) struct Approve {
     /// A tool or a file, for a link named `lampson`. The whole toolbox is reviewed all the same
     #[arg(hide = true)]
@@ -28,6 +31,18 @@ pub(super) struct Approve {
     /// Also write stock Lampson's record, so that the tools run there
     #[arg(long)]
     lampson: bool,
+
+    /// Also sign the approval with this SSH key, so that it can be committed and deployed
+    #[arg(long, value_name = "KEY")]
+    sign: Option<PathBuf>,
+
+    /// Make the signature expire after this long, such as `90d`
+    #[arg(long, value_name = "TIME", requires = "sign", value_parser = humantime::parse_duration)]
+    expires: Option<Duration>,
+
+    /// Compare with this Git revision, or this folder if it starts with `/`, `./` or `../`
+    #[arg(long, value_name = "REF|DIR")]
+    base: Option<String>,
 }
 
 impl Approve {
@@ -35,6 +50,9 @@ impl Approve {
         let toolbox = flags.toolbox()?;
         if let Some(name) = &self.name {
             accept_name(name, &toolbox)?;
+        }
+        if self.sign.is_some() && toolbox.settings().toolbox_name.is_none() {
+            return Err(Failure::Usage(Refusal::Unnamed.to_string()));
         }
         let must_ask = self.expect.is_none() && self.manifest.is_none();
         if must_ask && !question::can_ask(flags) {
@@ -44,7 +62,9 @@ impl Approve {
             ));
         }
         let admin = toolbox.admin();
-        let mut candidate = admin.candidate(&toolbox.settings().user).map_err(not_approved)?;
+        let mut candidate = admin
+            .candidate_with(&toolbox.settings().user, &self.options())
+            .map_err(not_approved)?;
         self.apply_flags(&mut candidate).map_err(not_approved)?;
         if must_ask {
             let review = candidate.review().map_err(not_approved)?;
@@ -52,22 +72,27 @@ impl Approve {
         }
         // After the review, which may be long, so that they are on the screen with the question.
         if self.lampson {
-            for warning in candidate.lampson_warnings() {
-                writeln!(io::stderr(), "warning: {}", defused(&visible(&warning)))?;
-            }
+            render::warnings(&candidate.lampson_warnings())?;
         }
         if must_ask && !question::is_yes("Approve", flags).map_err(not_approved)? {
             return Err(not_approved("the answer was not `y`"));
         }
-        let status =
-            candidate.approve().map_err(|refusal| Failure::Refused(refusal.to_string()))?;
+        let signature_terms = candidate.signature_terms();
+        if must_ask && signature_terms.is_some() {
+            writeln!(io::stderr(), "Signing. If the key is a hardware key, touch it.")?;
+        }
+        let status = candidate.approve()?;
+        if !must_ask {
+            // Nobody has seen them in a review.
+            render::warnings(&status.warnings)?;
+        }
 
         // The folder may have been edited while the question was open.
         let now = toolbox.snapshot();
         if flags.json {
             render::json(&mut io::stdout(), &admin.status(&now)?)?;
         } else {
-            self.confirm(&status)?;
+            self.confirm(&status, signature_terms.as_deref())?;
         }
         if now.digest().to_string() != status.digest || !now.obstacles().is_empty() {
             writeln!(
@@ -75,8 +100,24 @@ impl Approve {
                 "warning: the toolbox has changed since it was read. That change is not approved, \
                  so every tool is stopped; `synsema tools status` names it"
             )?;
+        } else if signature_terms.is_some()
+            && let Some(notice) = admin.status(&now)?.notice
+        {
+            // The key may not be among the signers, or more people must sign.
+            render::warnings(&[format!(
+                "the toolbox cannot run here yet: {}",
+                notice.reasons().join("; ")
+            )])?;
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn options(&self) -> ApprovalOptions {
+        let mut options = ApprovalOptions::default();
+        options.base = self.base.as_deref().map(Base::from);
+        options.key.clone_from(&self.sign);
+        options.lifetime = self.expires;
+        options
     }
 
     fn apply_flags(&self, candidate: &mut Candidate) -> Result<(), Refusal> {
@@ -92,7 +133,7 @@ impl Approve {
         Ok(())
     }
 
-    fn confirm(&self, status: &Status) -> io::Result<()> {
+    fn confirm(&self, status: &Status, signature_terms: Option<&str>) -> io::Result<()> {
         let mut out = io::stdout().lock();
         let (broken, working): (Vec<_>, Vec<_>) =
             status.tools.iter().partition(|tool| tool.state == State::Broken);
@@ -100,6 +141,9 @@ impl Approve {
         let plural = if count == 1 { "" } else { "s" };
         let place = if self.lampson { ", here and in Lampson" } else { "" };
         writeln!(out, "Approved {count} tool{plural}{place}.\ndigest {}", status.digest)?;
+        if let Some(terms) = signature_terms {
+            writeln!(out, "{} Commit `.approval` with the tools.", defused(&visible(terms)))?;
+        }
         for tool in broken {
             writeln!(out, "`{}` is broken, and will not run.", defused(&visible(&tool.name)))?;
         }

@@ -11,15 +11,19 @@ mod new;
 mod permissions;
 mod plans;
 mod question;
+mod review;
 mod revoke;
 mod serve;
 mod status;
 mod test;
+mod verify;
 
 use std::env;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Subcommand};
 use synsema_toolbox::{Settings, Toolbox};
 
@@ -47,8 +51,12 @@ enum Command {
     /// As `status`, for a link named `lampson`
     #[command(hide = true)]
     List(status::Status),
+    /// Print what changed in the toolbox, as for a pull request, and approve nothing
+    Review(review::Review),
     /// Review what changed in the toolbox, and approve exactly those bytes
     Approve(approve::Approve),
+    /// Check the signatures of the toolbox, with no store
+    Verify(verify::Verify),
     /// Withdraw the approval, which stops every tool
     Revoke(revoke::Revoke),
     /// Run an approved tool in a confined process, and print what it gives
@@ -73,6 +81,8 @@ impl Tools {
     pub(crate) fn execute(self) -> Result<ExitCode, Failure> {
         match self.command {
             Command::Approve(command) => command.execute(&self.flags),
+            Command::Review(command) => command.execute(&self.flags),
+            Command::Verify(command) => command.execute(&self.flags),
             Command::Call(command) => command.execute(&self.flags),
             Command::Permissions(command) => command.execute(&self.flags),
             Command::Revoke(command) => command.execute(&self.flags),
@@ -103,6 +113,18 @@ struct ToolsFlags {
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
+
+    /// An OpenSSH `allowed_signers` file; with it, only a signature approves [env: SYNSEMA_SIGNERS]
+    #[arg(long, global = true, value_name = "FILE")]
+    signers: Option<PathBuf>,
+
+    /// The name that the toolbox is signed under [env: SYNSEMA_TOOLBOX]
+    #[arg(long, global = true, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    toolbox: Option<String>,
+
+    /// How many different people must have signed [env: SYNSEMA_QUORUM] [default: 1]
+    #[arg(long, global = true, value_name = "N")]
+    quorum: Option<NonZeroUsize>,
 }
 
 impl ToolsFlags {
@@ -131,7 +153,26 @@ impl ToolsFlags {
         self.open(settings)
     }
 
-    fn open(&self, settings: Settings) -> Result<Toolbox, Failure> {
+    /// A flag takes the place of its variable.
+    fn apply_to(&self, settings: &mut Settings) -> Result<(), Failure> {
+        settings.signers = self.signers.clone().or(settings.signers.take());
+        settings.toolbox_name = self.toolbox.clone().or(settings.toolbox_name.take());
+        settings.quorum = self.quorum.map_or(settings.quorum, NonZeroUsize::get);
+
+        let fault = match (&settings.signers, &settings.toolbox_name) {
+            (Some(_), None) => {
+                "signers are set, so name the toolbox with `--toolbox NAME` or SYNSEMA_TOOLBOX"
+            }
+            (None, _) if self.quorum.is_some() => {
+                "`--quorum` counts signers, so it needs `--signers FILE`"
+            }
+            _ => return Ok(()),
+        };
+        Err(Failure::Usage(fault.to_owned()))
+    }
+
+    fn open(&self, mut settings: Settings) -> Result<Toolbox, Failure> {
+        self.apply_to(&mut settings)?;
         let folder = self.folder()?.ok_or_else(|| {
             Failure::Usage(format!(
                 "there is no `{}` here or above; name a toolbox with `--dir`, or start one with \

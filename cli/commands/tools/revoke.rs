@@ -16,6 +16,10 @@ pub(super) struct Revoke {
     /// Also empty stock Lampson's record, so that the tools stop there
     #[arg(long)]
     lampson: bool,
+
+    /// Withdraw only the signed approvals that are older than this folder's
+    #[arg(long, conflicts_with = "lampson")]
+    older: bool,
 }
 
 impl Revoke {
@@ -24,15 +28,18 @@ impl Revoke {
         let admin = toolbox.admin();
         // A fault of either record must not leave the other in force.
         let in_lampson = if self.lampson { admin.revoke_in_lampson() } else { Ok(()) };
-        let revoked = admin.revoke(&toolbox.settings().user)?;
+        let user = &toolbox.settings().user;
+        let revoked = if self.older { admin.revoke_older(user)? } else { admin.revoke(user)? };
         if flags.json {
             render::json(&mut io::stdout(), &json!({"revoked": revoked}))?;
+        } else if self.older {
+            writeln!(io::stdout(), "Every approval that was signed before this one is withdrawn.")?;
         } else if revoked {
             writeln!(io::stdout(), "The approval is withdrawn, and every tool is stopped.")?;
         } else {
             writeln!(io::stdout(), "The toolbox had no approval.")?;
         }
-        in_lampson.map_err(|refusal| Failure::Refused(refusal.to_string()))?;
+        in_lampson?;
         Ok(ExitCode::SUCCESS)
     }
 }

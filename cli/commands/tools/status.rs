@@ -13,7 +13,11 @@ use crate::render::{self, defused};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  synsema tools status --json")]
-pub(super) struct Status {}
+pub(super) struct Status {
+    /// Also fail on a warning or a broken tool
+    #[arg(long)]
+    strict: bool,
+}
 
 impl Status {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
@@ -26,8 +30,13 @@ impl Status {
             for line in lines(&status) {
                 writeln!(out, "{}", defused(&visible(&line)))?;
             }
+            render::warnings(&status.warnings)?;
         }
-        Ok(ExitCode::from(u8::from(!status.ready)))
+
+        let is_flawless = status.warnings.is_empty()
+            && status.tools.iter().all(|tool| tool.state != State::Broken);
+        let passes = status.ready && (is_flawless || !self.strict);
+        Ok(ExitCode::from(u8::from(!passes)))
     }
 }
 
@@ -49,7 +58,22 @@ fn lines(status: &synsema_toolbox::Status) -> Vec<String> {
         [] => "The policy has no callers, so every call is refused.".to_owned(),
         names => format!("callers {}", names.join(", ")),
     }));
-    lines.push(format!("digest {}", status.digest));
+    lines.extend(verdict(status));
+    lines
+}
+
+/// The digest, who signed it, and whether the toolbox can run.
+pub(super) fn verdict(status: &synsema_toolbox::Status) -> Vec<String> {
+    let mut lines = vec![format!("digest {}", status.digest)];
+    if let Some(signed) = &status.signed {
+        let expiry =
+            signed.expires.as_ref().map(|time| format!(", until {time}")).unwrap_or_default();
+        let signers = signed.signers.join(" and ");
+        lines.push(format!(
+            "signed by {signers} at {}{expiry}, serial {}",
+            signed.time, signed.serial
+        ));
+    }
     let Some(notice) = &status.notice else {
         lines.push("The toolbox is approved, and can run.".to_owned());
         return lines;

@@ -7,6 +7,7 @@ mod ceiling_widened;
 mod kind;
 mod lints;
 mod options;
+pub(crate) mod policy;
 mod rules;
 mod subject;
 

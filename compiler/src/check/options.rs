@@ -32,7 +32,9 @@ pub struct CheckOptions {
 }
 
 impl CheckOptions {
-    pub(super) fn allows(&self, rule: &Rule) -> bool {
+    /// Whether findings of this rule are left out.
+    #[doc(hidden)]
+    pub fn allows(&self, rule: &Rule) -> bool {
         if rule.is_note && !self.notes {
             return true;
         }

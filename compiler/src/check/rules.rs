@@ -1,6 +1,6 @@
 //! The list of rules, which `explain`, `--allow` and the reference page read.
 
-use super::{authority, lints};
+use super::{authority, lints, policy};
 use crate::{Rule, grants, project};
 
 /// In the order of the reference page.
@@ -31,6 +31,9 @@ static RULES: &[&Rule] = &[
     &lints::or_default::OR_DEFAULT,
     &lints::unfilled_hole::UNFILLED_HOLE,
     &lints::length_field::LENGTH_FIELD,
+    &policy::INVALID_POLICY,
+    &policy::POLICY_WIDENED,
+    &policy::POLICY_SLIP,
 ];
 
 impl Rule {

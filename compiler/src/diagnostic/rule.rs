@@ -5,7 +5,7 @@
 /// The comment holds a `synsema,wrong` block on which the rule fires, and a `synsema,right` block on
 /// which it does not. A block is the file `main.syn`, or `NAME.syn` if it opens with `-- NAME.syn`.
 /// A plain `synsema` block that opens so is a further file for both. They are checked with
-/// `--lampson`. Leave out `program:` if it judges only tools. Write `note` in place of both
+/// `--lampson`. A `toml` block is the policy. Leave out `program:` if it judges only tools. Write `note` in place of both
 /// severities for a note. List the rule in `check/rules.rs`.
 macro_rules! rule {
     (
@@ -65,6 +65,8 @@ impl Rule {
         let lines = self.lines().map(|line| match line {
             "```synsema,wrong" => "Wrong:\n\n```synsema",
             "```synsema,right" => "Right:\n\n```synsema",
+            "```toml,wrong" => "Wrong:\n\n```toml",
+            "```toml,right" => "Right:\n\n```toml",
             other => other,
         });
         lines.collect::<Vec<_>>().join("\n")

@@ -118,15 +118,21 @@ impl Manifest {
     /// The content of a `.manifest.json` file. People review it, so characters that could hide or
     /// reorder text are written as JSON escapes.
     pub fn to_json(&self) -> serde_json::Result<String> {
-        let mut json = String::new();
-        for character in serde_json::to_string_pretty(self)?.chars().chain(['\n']) {
-            if is_deceptive(character) {
-                let units = character.encode_utf16(&mut [0; 2]).to_vec();
-                json.extend(units.iter().map(|unit| format!("\\u{unit:04x}")));
-            } else {
-                json.push(character);
-            }
-        }
-        Ok(json)
+        reviewable_json(self)
     }
+}
+
+/// Indented JSON with a final line end, in which no character can hide or reorder text.
+#[doc(hidden)]
+pub fn reviewable_json(value: &impl Serialize) -> serde_json::Result<String> {
+    let mut json = String::new();
+    for character in serde_json::to_string_pretty(value)?.chars().chain(['\n']) {
+        if is_deceptive(character) {
+            let units = character.encode_utf16(&mut [0; 2]).to_vec();
+            json.extend(units.iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            json.push(character);
+        }
+    }
+    Ok(json)
 }

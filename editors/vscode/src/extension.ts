@@ -40,7 +40,10 @@ async function startServer(): Promise<void> {
   const command = workspace.getConfiguration("synsema").get("path", "synsema");
   // Naming a transport would add `--stdio` to the arguments.
   const server = { command, args: ["lsp"] };
-  const documentSelector = [{ language: "synsema", scheme: "file" }];
+  const documentSelector = [
+    { language: "synsema", scheme: "file" },
+    { pattern: "**/.lampson/tools/policy.toml", scheme: "file" },
+  ];
   client = new LanguageClient("synsema", "Synsema", server, { documentSelector, middleware });
   await client.start();
 }

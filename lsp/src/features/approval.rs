@@ -52,7 +52,16 @@ pub(crate) fn lens(workspace: &Workspace, uri: &Url) -> Option<CodeLens> {
     let describe = |ceiling| visible(&describe_ceiling(ceiling)).into_owned();
 
     let short_hash = hash.as_ref().and_then(|it| it.get(..SHORT_HASH_DIGITS)).unwrap_or("no hash");
-    let title = format!("{short_hash} · {state} · can touch: {}", describe(&header.ceiling));
+    let is_approved =
+        matches!(&approved, Ok(Some(tool)) if tool.state_of(hash.as_deref()) == State::Approved);
+    let signers = if is_approved { signers(workspace, &project) } else { Vec::new() };
+    let signed = if signers.is_empty() {
+        String::new()
+    } else {
+        format!(", signed by {}", signers.join(" and "))
+    };
+    let title =
+        format!("{short_hash} · {state}{signed} · can touch: {}", describe(&header.ceiling));
     let standing = Standing {
         name: visible(project.name()).into_owned(),
         hash,
@@ -92,6 +101,17 @@ fn approved(
     tool: &Project,
 ) -> Result<Option<ApprovedTool>, synsema_toolbox::Error> {
     toolbox_of(workspace, tool).map_or(Ok(None), |toolbox| toolbox.approved_tool(tool.name()))
+}
+
+/// Who signed the tool's approval, safe to show. Nobody has, unless the editor was started with signers.
+fn signers(workspace: &Workspace, tool: &Project) -> Vec<String> {
+    let signed =
+        toolbox_of(workspace, tool).and_then(|toolbox| toolbox.admin().signed_approval().ok()?);
+    signed
+        .iter()
+        .flat_map(|signed| &signed.signers)
+        .map(|name| visible(name).into_owned())
+        .collect()
 }
 
 /// A tool lies directly in its toolbox, and any folder can be approved as one.

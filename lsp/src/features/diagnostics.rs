@@ -13,14 +13,22 @@ use tower_lsp::lsp_types::{
     PublishDiagnosticsParams, Url,
 };
 
-use super::approval;
+use super::{approval, policy};
 use crate::workspace::Workspace;
 
-/// What the editor shows, by file.
 #[derive(Default)]
-pub(crate) struct Published(BTreeMap<Url, Vec<Diagnostic>>);
+pub(crate) struct Published {
+    /// What the editor shows, by file.
+    shown: BTreeMap<Url, Vec<Diagnostic>>,
+    /// These rest on a whole toolbox as it is saved, so typing in a source does not change them.
+    policy_findings: Option<Vec<synsema_compiler::Diagnostic>>,
+}
 
 impl Published {
+    pub(crate) fn forget_policies(&mut self) {
+        self.policy_findings = None;
+    }
+
     /// Checks again, and gives what the editor must be sent: all that differs, and in any case the
     /// `edited` document and its importers.
     pub(crate) fn update(
@@ -29,16 +37,27 @@ impl Published {
         edited: Option<&Url>,
     ) -> Vec<PublishDiagnosticsParams> {
         let projects = workspace.open_projects();
-        let mut current: BTreeMap<_, _> =
-            workspace.documents.keys().map(|uri| (uri.clone(), Vec::new())).collect();
+        if !edited.is_some_and(|uri| workspace.documents.contains_key(uri)) {
+            self.forget_policies();
+        }
+        let of_policies = self
+            .policy_findings
+            .get_or_insert_with(|| policy::findings(workspace, &projects))
+            .clone();
+
+        let open = workspace.documents.keys().chain(workspace.policies.keys());
+        let mut current: BTreeMap<_, _> = open.map(|uri| (uri.clone(), Vec::new())).collect();
         let widenings = projects.iter().flat_map(|project| approval::widenings(workspace, project));
-        for finding in workspace.check(&projects).into_iter().chain(widenings) {
+        for finding in workspace.check(&projects).into_iter().chain(widenings).chain(of_policies) {
             let place = &finding.primary.place;
             if let Some(uri) = workspace.uri_of(&place.path, &place.source) {
                 current.entry(uri).or_default().push(convert(workspace, &finding));
             }
         }
 
+        if let Some(uri) = edited {
+            self.shown.remove(uri);
+        }
         let edited = edited.and_then(|uri| workspace.documents.get(uri));
         let holds_edited = |project: &Project| {
             let mut sources = project.files().iter().map(|file| file.source());
@@ -46,20 +65,21 @@ impl Published {
         };
         for (uri, project) in workspace.documents.keys().zip(&projects) {
             if holds_edited(project) {
-                self.0.remove(uri);
+                self.shown.remove(uri);
             }
         }
 
-        let ended = self.0.keys().filter(|&uri| !current.contains_key(uri));
-        let changed = current.iter().filter(|&(uri, found)| self.0.get(uri) != Some(found));
+        let ended = self.shown.keys().filter(|&uri| !current.contains_key(uri));
+        let changed = current.iter().filter(|&(uri, found)| self.shown.get(uri) != Some(found));
         let news = (ended.map(|uri| (uri, Vec::new())))
             .chain(changed.map(|(uri, found)| (uri, found.clone())))
             .map(|(uri, found)| {
-                let version = workspace.documents.get(uri).map(|document| document.version);
+                let open = workspace.documents.get(uri).or(workspace.policies.get(uri));
+                let version = open.map(|document| document.version);
                 PublishDiagnosticsParams::new(uri.clone(), found, version)
             })
             .collect();
-        self.0 = current;
+        self.shown = current;
         news
     }
 }

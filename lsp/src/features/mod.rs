@@ -10,6 +10,7 @@ pub(crate) mod hover;
 pub(crate) mod inlay_hints;
 pub(crate) mod manifest;
 pub(crate) mod navigation;
+pub(crate) mod policy;
 pub(crate) mod rename;
 pub(crate) mod semantic_tokens;
 pub(crate) mod signature_help;

@@ -9,7 +9,7 @@ use synsema_test_support::Result;
 use super::{BROKEN, Shop};
 
 /// Makes the workspace that Lampson would, and gives the path of its record.
-fn open_in_lampson(shop: &Shop) -> Result<String> {
+pub(super) fn open_in_lampson(shop: &Shop) -> Result<String> {
     let hash = Digest::of(shop.folder.path().to_string_lossy().to_lowercase().as_bytes());
     let workspace = format!("../lampson/.lampson/ws/work-{:.8}", hash.to_string());
     fs::create_dir_all(shop.folder.path().join(&workspace))?;

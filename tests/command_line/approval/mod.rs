@@ -9,7 +9,11 @@ mod changes;
 mod formatting;
 mod lampson;
 mod manifests;
+mod policies;
+mod pull_requests;
 mod review;
+mod signed;
+mod signing;
 mod strays;
 mod terminal;
 

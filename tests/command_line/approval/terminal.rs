@@ -22,7 +22,7 @@ pub(super) fn ask(
     converse(shop, &["tools", "approve"], meanwhile, keys)
 }
 
-fn converse(
+pub(super) fn converse(
     shop: &Shop,
     command: &[&str],
     meanwhile: impl FnOnce() -> Result,

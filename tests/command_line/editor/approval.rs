@@ -2,7 +2,9 @@
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
-use synsema_test_support::Result;
+use ssh_key::private::Ed25519Keypair;
+use ssh_key::{HashAlg, LineEnding, PrivateKey};
+use synsema_test_support::{Folder, Result};
 
 use super::diagnostics::shown;
 use super::{Editor, draw};
@@ -147,5 +149,49 @@ fn a_damaged_store_is_named_in_the_lens() -> Result {
         .shell("for store in ~/.local/state/synsema/*.sqlite; do echo x > $store; done")?;
     let state = standing(&mut editor)?["state"].to_string();
     assert!(state.contains("unknown: ") && state.contains("damaged"), "{state}");
+    Ok(())
+}
+
+#[test]
+fn with_signers_the_lens_shows_who_signed() -> Result {
+    let mut folder = Folder::holding(&[(TOOL, STOCK), (MODULE, SHOP)])?;
+    let hash = folder.run(&["code", "sha", TOOL])?.stdout;
+    let statement = json!({
+        "approval_version": 1, "toolbox": "shop", "serial": 1, "time": "1970-01-01T00:00:00Z",
+        "digest": folder.approve()?, "tools": {"stock": {"hash": hash.trim(), "ceiling": []}},
+    });
+    let statement = statement.to_string();
+    let key = PrivateKey::from(Ed25519Keypair::from_seed(&[1; 32]));
+    let signature = key.sign("synsema-approval", HashAlg::Sha512, statement.as_bytes())?;
+    folder.write("signers", format!("ana {}", key.public_key().to_openssh()?))?;
+    folder.write(".lampson/tools/.approval/statement.json", statement)?;
+    folder.set_variable("SYNSEMA_SIGNERS", "signers");
+    folder.set_variable("SYNSEMA_TOOLBOX", "shop");
+
+    let mut editor = Editor::start_in(folder, json!({}))?;
+    editor.open(TOOL, STOCK)?;
+    assert_eq!(standing(&mut editor)?["state"], "new");
+    editor.folder.write(".lampson/tools/.approval/ana.sig", signature.to_pem(LineEnding::LF)?)?;
+    assert!(lens(&mut editor)?.to_string().contains("approved, signed by ana"));
+    editor.replace(TOOL, "till", "tills")?;
+    assert!(lens(&mut editor)?.to_string().contains("· changed ·"));
+    Ok(())
+}
+
+#[test]
+fn a_policy_is_checked_as_it_is_saved_and_as_it_is_typed() -> Result {
+    const POLICY: &str = ".lampson/tools/policy.toml";
+    let misspelt = "[callers.till]\ntools = ['stok']\n";
+    let mut editor = Editor::start(&[(TOOL, STOCK), (MODULE, SHOP), (POLICY, misspelt)])?;
+    editor.open(TOOL, STOCK)?;
+    assert_snapshot!(shown(&mut editor, POLICY)?, @"
+    2 | tools = ['stok']
+      |          ^^^^^^ error[invalid-policy]: there is no tool named `stok`
+    ");
+
+    editor.open(POLICY, misspelt)?;
+    assert_eq!(editor.diagnostics(POLICY)?.len(), 1);
+    editor.replace(POLICY, "stok", "stock")?;
+    assert_eq!(shown(&mut editor, POLICY)?, "");
     Ok(())
 }

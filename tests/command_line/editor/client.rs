@@ -38,7 +38,10 @@ impl Editor {
 
     /// As [`Self::start`], for an editor with these capabilities.
     pub(super) fn start_with(files: &[(&str, &str)], capabilities: Value) -> Result<Self> {
-        let folder = Folder::holding(files)?;
+        Self::start_in(Folder::holding(files)?, capabilities)
+    }
+
+    pub(super) fn start_in(folder: Folder, capabilities: Value) -> Result<Self> {
         let mut command = folder.command(&["lsp"])?;
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let mut output = BufReader::new(server.stdout.take().ok_or("it has no output")?);

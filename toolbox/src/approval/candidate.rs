@@ -2,23 +2,47 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::in_force::approval_without_apple_doubles;
+use super::baseline::{Base, Baseline};
+use super::comparison::{Comparison, Contents};
+use super::in_force::{Approvals, Standing};
 use super::lampson::{Draft, Lampson, misread_signatures, refused_layouts};
+use super::signed::{Signing, Trust};
 use super::{Refusal, Review, Status, compiled};
-use crate::folder::{Snapshot, Tool, is_apple_double};
-use crate::model::{Actor, Approval, ApprovedTool, Error, HexDigest};
-use crate::policy::{self, Policy};
+use crate::model::{Actor, Clock, Environment, Error, HexDigest};
 use crate::store::Store;
+
+/// How to approve. Start from the default, and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ApprovalOptions {
+    /// What the review compares with, in place of the last approval.
+    pub base: Option<Base>,
+    /// The SSH key to sign with: its private half, or its public half if an agent holds the other.
+    pub key: Option<PathBuf>,
+    /// How long the signature approves. With none, that is until it is revoked.
+    pub lifetime: Option<Duration>,
+}
+
+/// What an approval takes from its host.
+pub(crate) struct Approver<'a> {
+    /// Who is asked.
+    pub(crate) actor: &'a Actor,
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) trust: Option<Trust<'a>>,
+    /// The name that a statement is signed under.
+    pub(crate) toolbox_name: Option<&'a str>,
+    pub(crate) lampson: Lampson,
+    pub(crate) variables: &'a Environment,
+    pub(crate) clock: &'a Clock,
+}
 
 /// A toolbox as it was read for approval.
 pub struct Candidate {
-    snapshot: Snapshot,
-    tools: Vec<Tool>,
-    policy: Option<Policy>,
-    previous: Option<Approval>,
+    comparison: Comparison,
+    signing: Option<Signing>,
     store: Arc<dyn Store>,
-    /// Who is asked.
     actor: Actor,
     lampson: Lampson,
     /// Set if Lampson's record is to be written too.
@@ -26,48 +50,74 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// Checks all that an approval would cover. No store is opened for a folder that cannot be
-    /// approved.
     pub(crate) fn new(
-        snapshot: Snapshot,
-        open_store: impl FnOnce() -> Result<Arc<dyn Store>, Error>,
-        actor: Actor,
-        lampson: Lampson,
+        contents: Contents,
+        options: &ApprovalOptions,
+        approver: Approver,
     ) -> Result<Self, Refusal> {
-        if !snapshot.obstacles().is_empty() {
-            return Err(Refusal::Obstacles(snapshot.obstacles().to_vec()));
-        }
-        let tools = snapshot.tools();
-        let policy = policy::read_for_approval(&snapshot, &tools)?;
-        let store = open_store()?;
+        let Approver { actor, store, trust, toolbox_name, lampson, variables, clock } = approver;
+        let approvals = Approvals { store: Some(&*store), location: store.location(), trust };
+        let root = contents.snapshot.root();
+
+        let signing = match &options.key {
+            None if trust.is_some() => return Err(Refusal::Unsigned),
+            None => None,
+            Some(key) => {
+                let name = toolbox_name.ok_or(Refusal::Unnamed)?;
+                if let Some(Err(distrust)) = trust.map(|trust| trust.verify(root))
+                    && distrust.is_misconfigured
+                {
+                    return Err(Refusal::Signature(distrust.reason));
+                }
+                let mut signing = Signing::new(key, name, options.lifetime, variables, clock)
+                    .map_err(Refusal::Signature)?;
+                signing.join_others(
+                    root,
+                    &contents.approval(),
+                    contents.policy.as_ref(),
+                    approvals.revoked_serial()?,
+                );
+                Some(signing)
+            }
+        };
+        let baseline = Baseline::choose(
+            &contents.snapshot,
+            options.base.as_ref(),
+            &approvals,
+            signing.as_ref(),
+            variables,
+        )?;
+
+        let comparison = Comparison { contents, baseline };
         Ok(Self {
-            tools,
-            snapshot,
-            policy,
-            previous: approval_without_apple_doubles(&*store)?,
+            comparison,
+            signing,
             store,
-            actor,
+            actor: actor.clone(),
             lampson,
             lampson_workspace: None,
         })
     }
 
+    fn contents(&self) -> &Contents {
+        &self.comparison.contents
+    }
+
     /// What approving it would change.
     pub fn review(&self) -> Result<Review<'_>, Error> {
-        let mut approved_sources = self.store.approved_sources()?;
-        approved_sources.retain(|path, bytes| !is_apple_double(path, bytes));
-        Ok(Review::new(
-            &self.snapshot,
-            &self.tools,
-            self.policy.as_ref(),
-            self.previous.as_ref(),
-            &approved_sources,
-        ))
+        let mut review = self.comparison.review();
+        review.remarks.extend(self.signature_terms());
+        Ok(review)
+    }
+
+    /// If it is to be signed: under which name, beside whom and until when. It is not escaped.
+    pub fn signature_terms(&self) -> Option<String> {
+        self.signing.as_ref().map(Signing::terms)
     }
 
     /// Refuses any digest but the one that the files have. Letter case does not count.
     pub fn expect(&self, digest: &str) -> Result<(), Refusal> {
-        let found = HexDigest::from(self.snapshot.digest());
+        let found = HexDigest::from(self.contents().snapshot.digest());
         if found.matches_typed(digest) {
             return Ok(());
         }
@@ -76,16 +126,12 @@ impl Candidate {
 
     /// Refuses a folder of manifests that compiling these files would not have written.
     pub fn expect_manifests(&self, folder: &Path) -> Result<(), Refusal> {
-        compiled::verify(folder, &self.snapshot, &self.tools)
+        compiled::verify(folder, &self.contents().snapshot, &self.contents().tools)
     }
 
-    /// Makes the approval write stock Lampson's record too. That record cannot mark a tool as
-    /// broken, and Lampson would run some that are, so none may be.
+    /// Makes the approval write stock Lampson's record too.
     pub fn include_lampson(&mut self) -> Result<(), Refusal> {
-        if let Some(tool) = self.tools.iter().find(|tool| tool.is_broken()) {
-            return Err(Refusal::BrokenForLampson(tool.name().to_owned()));
-        }
-        self.lampson_workspace = Some(self.lampson.workspace(self.snapshot.root())?);
+        self.lampson_workspace = Some(self.lampson.workspace_for(self.contents())?);
         Ok(())
     }
 
@@ -93,51 +139,44 @@ impl Candidate {
     /// approving. A line may quote a source, so it must be escaped for a terminal.
     #[doc(hidden)]
     pub fn lampson_warnings(&self) -> Vec<String> {
+        let Contents { snapshot, tools, policy } = self.contents();
         let mut warnings = Vec::new();
-        if self.policy.is_some() {
+        if policy.is_some() {
             warnings.push(
                 "Lampson reads no policy: the callers, masks and modes of `policy.toml` do not \
                  apply to its calls"
                     .to_owned(),
             );
         }
-        warnings.extend(refused_layouts(self.snapshot.layout()));
-        warnings.extend(self.tools.iter().flat_map(misread_signatures));
+        warnings.extend(refused_layouts(snapshot.layout()));
+        warnings.extend(tools.iter().flat_map(misread_signatures));
         warnings
     }
 
-    /// Records the approval, and gives the status of the files that were read.
+    /// Signs if there is a key, records the approval, and gives the status of the files that were read.
     pub fn approve(self) -> Result<Status, Refusal> {
+        let Contents { snapshot, tools, policy } = &self.comparison.contents;
+        let approval = self.comparison.contents.approval();
+
         // Lampson's record is written first and published last, so that a fault in writing either
         // record approves nothing.
         let lampson_draft = match &self.lampson_workspace {
-            Some(workspace) => Some(Draft::new(workspace, self.snapshot.hashes())?),
+            Some(workspace) => Some(Draft::new(workspace, snapshot.hashes())?),
             None => None,
         };
-        let approval = self.approval();
-        let sources: Vec<_> = self.snapshot.files().collect();
+        if let Some(signing) = self.signing {
+            signing
+                .sign(snapshot.root(), &approval, policy.as_ref())
+                .map_err(Refusal::Signature)?;
+        }
+        let sources: Vec<_> = snapshot.files().collect();
         self.store.approve(&approval, &sources, &self.actor)?;
         if let Some(draft) = lampson_draft {
             draft.publish()?;
         }
-        Ok(Status::of(&self.snapshot, &self.tools, Some(&approval), self.store.location()))
-    }
 
-    fn approval(&self) -> Approval {
-        let files = self.snapshot.hashes().map(|(path, hash)| (path.to_owned(), hash.into()));
-        let tools = self.tools.iter().map(|tool| (tool.name().to_owned(), approved_tool(tool)));
-        Approval {
-            digest: self.snapshot.digest().into(),
-            files: files.collect(),
-            tools: tools.collect(),
-        }
-    }
-}
-
-fn approved_tool(tool: &Tool) -> ApprovedTool {
-    ApprovedTool {
-        hash: tool.hash().map(HexDigest::from_hex),
-        ceiling: tool.ceiling().to_vec(),
-        broken: tool.is_broken(),
+        let standing =
+            Standing { approval: Some(approval), is_unchanged: true, ..Standing::default() };
+        Ok(Status::of(snapshot, tools, &standing, false))
     }
 }

@@ -9,8 +9,9 @@ use std::{fs, io};
 use serde_json::{Value, json};
 use synsema_compiler::manifest::Manifest;
 
+use super::index::{INDEX_VERSION, POLICY_KEYS};
 use super::{Refusal, line_ends};
-use crate::folder::{INDEX_VERSION, Snapshot, Tool};
+use crate::folder::{Snapshot, Tool};
 use crate::model::HexDigest;
 
 /// What an approval rests on. The other keys describe the same files, and an older toolchain may
@@ -122,7 +123,13 @@ fn compare_manifest(stored: &Value, fresh: &Value) -> Result<(), Mismatch> {
 /// Values are compared, not bytes, since a checkout may change line ends.
 fn compare(stored: &Value, fresh: &Value) -> Result<(), Mismatch> {
     let objects = [fresh, stored].into_iter().filter_map(Value::as_object);
-    compare_keys(stored, fresh, objects.flat_map(|object| object.keys()).map(String::as_str))
+    let keys = objects.flat_map(|object| object.keys()).map(String::as_str);
+    // An index of 0.1.0 does not describe the policy, whose bytes its `files` cover all the same.
+    compare_keys(
+        stored,
+        fresh,
+        keys.filter(|key| !POLICY_KEYS.contains(key) || stored.get(key).is_some()),
+    )
 }
 
 fn compare_keys<'a>(

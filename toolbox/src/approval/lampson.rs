@@ -10,7 +10,7 @@ use std::{fs, slice};
 use synsema_compiler::{CheckOptions, Digest, check};
 use tempfile::NamedTempFile;
 
-use super::Refusal;
+use super::{Contents, Refusal};
 use crate::folder::{Layout, POLICY_FILE, Tool, USUAL_FOLDER};
 use crate::model::Environment;
 
@@ -55,8 +55,22 @@ impl Lampson {
         Draft::new(&self.workspace(toolbox)?, [])?.publish()
     }
 
+    /// Lets Lampson run exactly these files.
+    pub(crate) fn approve(&self, contents: &Contents) -> Result<(), Refusal> {
+        Draft::new(&self.workspace_for(contents)?, contents.snapshot.hashes())?.publish()
+    }
+
+    /// Where the record of these files goes. It cannot mark a tool as broken, and Lampson would run some
+    /// that are, so none may be.
+    pub(super) fn workspace_for(&self, contents: &Contents) -> Result<PathBuf, Refusal> {
+        if let Some(tool) = contents.tools.iter().find(|tool| tool.is_broken()) {
+            return Err(Refusal::BrokenForLampson(tool.name().to_owned()));
+        }
+        self.workspace(contents.snapshot.root())
+    }
+
     /// The folder in which Lampson keeps what it knows of this toolbox's project.
-    pub(super) fn workspace(&self, toolbox: &Path) -> Result<PathBuf, Refusal> {
+    fn workspace(&self, toolbox: &Path) -> Result<PathBuf, Refusal> {
         let project = toolbox.ancestors().find(|above| above.join(&self.tools_folder) == toolbox);
         let project = project.ok_or_else(|| Refusal::NoProject(toolbox.to_owned()))?;
         let workspace = self.home.join(".lampson/ws").join(slug(&project.to_string_lossy()));

@@ -4,29 +4,38 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::path::Path;
 
 use serde::Serialize;
 use synsema_bytecode::escape::visible;
 
 use super::ceiling::{describe_ceiling, describe_grant};
-use super::in_force::approval_for;
+use super::in_force::{Approvals, Standing};
 use super::line_ends;
 use crate::folder::{Snapshot, Tool, tool_name};
-use crate::model::{Approval, CallError};
+use crate::model::{Actor, Approval, CallError};
 use crate::policy;
-use crate::store::Store;
 
-/// The approval in force, if it is of exactly these files.
-pub(crate) fn require_approval(
-    snapshot: &mut Snapshot,
-    store: &dyn Store,
-) -> Result<Approval, CallError> {
-    match approval_for(snapshot, store).map_err(CallError::refused)? {
-        Some(approval) if snapshot.is_covered_by(&approval) => Ok(approval),
-        approval => {
-            Err(CallError::refused(Notice::explain(snapshot, approval.as_ref(), store.location())))
+impl Approvals<'_> {
+    /// The approval in force, if it is of exactly these files. A statement is logged when it is first used.
+    pub(crate) fn require(
+        &self,
+        snapshot: &mut Snapshot,
+        user: &Actor,
+    ) -> Result<Approval, CallError> {
+        let standing = self.standing(snapshot).map_err(CallError::refused)?;
+        let Some(approval) = standing.in_force() else {
+            return Err(CallError::refused(Notice::explain(
+                snapshot,
+                &standing,
+                self.trust.is_some(),
+            )));
+        };
+        if let (Some(signed), Some(store)) = (&standing.signed, self.store) {
+            store
+                .note_statement(&approval.digest, signed, user)
+                .map_err(CallError::before_start)?;
         }
+        Ok(approval.clone())
     }
 }
 
@@ -35,39 +44,44 @@ pub(crate) fn require_approval(
 #[serde(transparent)]
 pub struct Notice {
     reasons: Vec<String>,
-    /// Whether the folder could be approved as it is.
     #[serde(skip)]
-    is_approvable: bool,
+    remedy: &'static str,
 }
 
 impl Notice {
-    /// The notice for these files, or `None` if they are exactly those that were approved. `store` is
-    /// where the approval was looked for.
-    pub(super) fn of(
-        snapshot: &Snapshot,
-        approval: Option<&Approval>,
-        store: &Path,
-    ) -> Option<Self> {
-        if approval.is_some_and(|approval| snapshot.is_covered_by(approval)) {
-            return None;
-        }
-        Some(Self::explain(snapshot, approval, store))
-    }
-
-    fn explain(snapshot: &Snapshot, approval: Option<&Approval>, store: &Path) -> Self {
+    /// The notice for files that may not run.
+    pub(super) fn explain(snapshot: &Snapshot, standing: &Standing, needs_signature: bool) -> Self {
         let mut reasons: Vec<_> = snapshot.obstacles().iter().map(ToString::to_string).collect();
-        match approval {
-            // A server that has another home folder or other variables looks in another store.
-            None => reasons
-                .push(format!("the toolbox has no approval in the store {}", store.display())),
-            Some(approval) => reasons.extend(folders_hiding_files(snapshot, approval)),
+        reasons.extend(standing.objection.as_ref().map(|objection| objection.reason.clone()));
+        match &standing.approval {
+            Some(_) if standing.is_unchanged => {}
+            Some(approval) => {
+                reasons.extend(folders_hiding_files(snapshot, approval));
+                reasons.extend(differing_files(snapshot, Some(approval)));
+            }
+            // The files may be just those of a statement that does not verify.
+            None if needs_signature => {}
+            None => reasons.extend(differing_files(snapshot, None)),
         }
-        reasons.extend(differing_files(snapshot, approval));
+        if reasons.is_empty() {
+            reasons.push("the files do not have the digest that was signed".to_owned());
+        }
         let policy_fault = policy::read(snapshot).err();
         reasons.extend(policy_fault.as_ref().map(ToString::to_string));
+
+        let remedy =
+            if standing.objection.as_ref().is_some_and(|objection| objection.is_misconfigured) {
+                "a person puts the host's settings right"
+            } else if !snapshot.obstacles().is_empty() || policy_fault.is_some() {
+                "a person puts the folder right"
+            } else if needs_signature {
+                "a trusted person runs `synsema tools approve --sign`"
+            } else {
+                "a person runs `synsema tools approve`"
+            };
         Self {
             reasons: reasons.iter().map(|reason| visible(reason).into_owned()).collect(),
-            is_approvable: snapshot.obstacles().is_empty() && policy_fault.is_none(),
+            remedy,
         }
     }
 
@@ -78,11 +92,7 @@ impl Notice {
 
     /// What would let the tools run, worded to follow "stopped until".
     pub fn remedy(&self) -> &'static str {
-        if self.is_approvable {
-            "a person runs `synsema tools approve`"
-        } else {
-            "a person puts the folder right"
-        }
+        self.remedy
     }
 }
 

@@ -59,6 +59,23 @@ pub enum Refusal {
         /// The system's answer.
         cause: io::Error,
     },
+    /// What a review was to compare with cannot be read.
+    #[error("cannot read the base `{base}`: {cause}")]
+    Base {
+        /// As it was named.
+        base: String,
+        /// Why not.
+        cause: String,
+    },
+    /// The host has signers, and no key was given.
+    #[error("signers are set, so only a signature approves; pass `--sign KEY`")]
+    Unsigned,
+    /// A key was given, and no name to sign under.
+    #[error("a signature is for one toolbox; name it with `--toolbox NAME` or SYNSEMA_TOOLBOX")]
+    Unnamed,
+    /// A signature could not be made or verified.
+    #[error("{0}")]
+    Signature(String),
     /// The store cannot be used.
     #[error(transparent)]
     Store(#[from] Error),

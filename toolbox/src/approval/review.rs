@@ -7,11 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use synsema_compiler::manifest::Permission;
 
+use super::baseline::Baseline;
 use super::ceiling::ceiling_change;
+use super::comparison::Contents;
 use super::diff::{self, DiffLine};
 use crate::folder::{POLICY_FILE, Snapshot, Tool};
-use crate::model::{Approval, ApprovedTool, HexDigest, Sources};
-use crate::policy::{self, Caller, Policy, PolicyWidening, RuleWidening, RulesByTool};
+use crate::model::{Approval, ApprovedTool, HexDigest};
+use crate::policy::{self, Caller, PolicyWidening, RuleWidening, RulesByTool};
 
 /// How a toolbox differs from what was last approved.
 #[derive(Debug)]
@@ -28,9 +30,13 @@ pub struct Review<'a> {
     pub policy_widenings: Vec<PolicyWidening>,
     /// The covered files that differ, by path.
     pub files: Vec<FileReview>,
+    /// Slips that leave the policy, or a part of it, with no effect.
+    pub warnings: Vec<String>,
     /// The rules for tools, if the policy is new or changed.
     pub(super) rules: RulesByTool,
     pub(super) rule_widenings: Vec<RuleWidening>,
+    /// What it is compared with, and what a signature will stand for.
+    pub(super) remarks: Vec<String>,
 }
 
 /// How a tool or a file stands to the last approval.
@@ -72,39 +78,40 @@ pub struct FileReview {
     pub change: Change,
     /// The stretches that differ. There are none if only line ends or a byte order mark do.
     pub hunks: Vec<Vec<DiffLine>>,
+    /// Whether it has changed and its earlier text is not at hand, so that every line is listed as new.
+    pub is_shown_whole: bool,
 }
 
 impl<'a> Review<'a> {
-    /// Compares a snapshot, with its tools and policy, with an approval and its sources.
-    pub(super) fn new(
-        snapshot: &'a Snapshot,
-        tools: &'a [Tool],
-        policy: Option<&'a Policy>,
-        approval: Option<&Approval>,
-        approved_sources: &Sources,
-    ) -> Self {
-        let files = compare_files(snapshot, approved_sources);
+    pub(super) fn new(contents: &'a Contents, baseline: &Baseline) -> Self {
+        let Contents { snapshot, tools, policy } = contents;
+        let files = compare_files(snapshot, baseline);
         let is_policy_changed = files.iter().any(|file| file.path == POLICY_FILE);
-        let callers = policy.map(|policy| policy.callers.as_slice());
-        let approved = approved_sources.get(POLICY_FILE);
-        // With no policy every call had every right, so a first one can only narrow its callers.
-        // Before the first approval, though, nobody could call anything.
-        let has_earlier_callers = approved.is_some() || (approval.is_none() && policy.is_some());
-        let old = policy::read_approved(approved.map_or(&[], Vec::as_slice), &snapshot.anchors());
-        let rules = policy.map(|policy| policy.tools.clone()).unwrap_or_default();
+        let changed_policy = if is_policy_changed { policy.as_ref() } else { None };
+        let (policy_widenings, rule_widenings) =
+            policy::compare(baseline.policy.as_ref(), policy.as_ref());
+
         Self {
             snapshot,
-            tools: compare_tools(snapshot, tools, approval),
-            callers: if is_policy_changed { callers } else { None },
-            policy_widenings: if has_earlier_callers {
-                policy::widenings(&old.callers, callers)
-            } else {
-                Vec::new()
-            },
+            tools: compare_tools(snapshot, tools, baseline.approval.as_ref()),
+            callers: changed_policy.map(|policy| policy.callers.as_slice()),
+            policy_widenings,
             files,
-            rule_widenings: policy::rule_widenings(&old.tools, &rules),
-            rules: if is_policy_changed { rules } else { RulesByTool::new() },
+            warnings: policy::slips(snapshot, policy.as_ref())
+                .iter()
+                .map(ToString::to_string)
+                .collect(),
+            rules: changed_policy.map(|policy| policy.tools.clone()).unwrap_or_default(),
+            rule_widenings,
+            remarks: baseline.description.iter().cloned().collect(),
         }
+    }
+
+    /// Whether any tool or caller may do more than before.
+    pub fn has_widened(&self) -> bool {
+        self.tools.iter().any(|tool| !tool.widened.is_empty())
+            || !self.policy_widenings.is_empty()
+            || !self.rule_widenings.is_empty()
     }
 }
 
@@ -154,22 +161,28 @@ fn tool_change(old: Option<&ApprovedTool>, new: Option<&Tool>) -> Change {
     }
 }
 
-fn compare_files(snapshot: &Snapshot, approved: &Sources) -> Vec<FileReview> {
+fn compare_files(snapshot: &Snapshot, baseline: &Baseline) -> Vec<FileReview> {
+    let old_hashes =
+        baseline.approval.as_ref().map(|approval| approval.files.clone()).unwrap_or_default();
     let mut paths: BTreeSet<_> = snapshot.files().map(|(path, _)| path).collect();
-    paths.extend(approved.keys().map(String::as_str));
+    paths.extend(old_hashes.keys().map(String::as_str));
 
     let mut reviews = Vec::new();
     for path in paths {
-        let old = approved.get(path).map(Vec::as_slice);
         let new = snapshot.file(path);
-        let change = match (old, new) {
+        let change = match (old_hashes.get(path), new) {
             (None, _) => Change::New,
             (_, None) => Change::Removed,
-            _ if old == new => continue,
+            (Some(old_hash), Some(new)) if *old_hash == HexDigest::of(new) => continue,
             _ => Change::Changed,
         };
-        let hunks = diff::hunks(old.unwrap_or_default(), new.unwrap_or_default());
-        reviews.push(FileReview { path: path.to_owned(), change, hunks });
+        let old = baseline.sources.get(path);
+        reviews.push(FileReview {
+            path: path.to_owned(),
+            change,
+            hunks: diff::hunks(old.map_or(&[], Vec::as_slice), new.unwrap_or_default()),
+            is_shown_whole: change == Change::Changed && old.is_none(),
+        });
     }
     reviews
 }

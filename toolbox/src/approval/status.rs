@@ -1,19 +1,22 @@
 //! How each tool stands against the approval in force.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::mem;
 
 use serde::Serialize;
 use serde_json::Value;
+use synsema_bytecode::capability::Capability;
 use synsema_compiler::manifest::Permission;
 
 use super::Notice;
 use super::ceiling::ceiling_change;
-use super::in_force::approval_for;
+use super::comparison::approved_tool;
+use super::in_force::{Approvals, Standing};
 use crate::folder::{Snapshot, Tool};
-use crate::model::{Approval, ApprovedTool, Result, State};
+use crate::model::{
+    Approval, ApprovedTool, CTX_VARIABLE, Environment, Result, SignedApproval, State,
+};
 use crate::policy;
-use crate::store::Store;
 
 /// A toolbox against its approval.
 #[derive(Clone, Debug, Serialize)]
@@ -28,6 +31,12 @@ pub struct Status {
     /// The names of its callers, if it has a valid policy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub callers: Option<Vec<String>>,
+    /// Its statement, if the host has signers and enough of them have signed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signed: Option<SignedApproval>,
+    /// What does not stop it, and is probably a mistake. These are not escaped.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// Why it is not ready.
     #[serde(rename = "reasons", skip_serializing_if = "Option::is_none")]
     pub notice: Option<Notice>,
@@ -54,29 +63,38 @@ pub struct ToolStatus {
 }
 
 impl Status {
-    /// Checks every tool, and compares the files with the approval in a store, if there is a store.
+    /// Checks every tool, and compares the files with their approval.
     pub(crate) fn read(
         snapshot: &Snapshot,
-        store: Option<&dyn Store>,
-        location: &Path,
+        approvals: &Approvals,
+        variables: &Environment,
     ) -> Result<Self> {
         let mut as_approved = snapshot.clone();
-        let approval = match store {
-            Some(store) => approval_for(&mut as_approved, store)?,
-            None => None,
-        };
-        let status = Self::of(&as_approved, &as_approved.tools(), approval.as_ref(), location);
+        let mut standing = approvals.standing(&mut as_approved)?;
+        let tools = as_approved.tools();
+        if standing.is_unchanged
+            && standing.signed.is_some()
+            && let Some(approval) = &mut standing.approval
+        {
+            take_ceilings_from_the_bytes(approval, &tools);
+        }
+
+        let mut status = Self::of(&as_approved, &tools, &standing, approvals.trust.is_some());
         // This is the digest that a new approval would have.
-        Ok(Self { digest: snapshot.digest().to_string(), ..status })
+        status.digest = snapshot.digest().to_string();
+        status.warnings.extend(unset_variables(&tools, variables));
+        Ok(status)
     }
 
     /// `tools` are those of the snapshot, checked.
     pub(super) fn of(
         snapshot: &Snapshot,
         tools: &[Tool],
-        approval: Option<&Approval>,
-        store: &Path,
+        standing: &Standing,
+        needs_signature: bool,
     ) -> Self {
+        // A statement that has expired or is revoked approves no tool, though it still names them.
+        let approval = standing.approval.as_ref().filter(|_| standing.objection.is_none());
         let mut names: BTreeSet<_> = snapshot.tool_names().collect();
         if let Some(approval) = approval {
             names.extend(approval.tools.keys().map(String::as_str));
@@ -87,17 +105,60 @@ impl Status {
             ToolStatus::of(snapshot, name, tool, approved)
         };
 
-        let notice = Notice::of(snapshot, approval, store);
+        let ready = standing.in_force().is_some();
         // A fault of the policy is among the notice's reasons.
-        let callers = policy::read(snapshot).unwrap_or_default().map(|policy| policy.callers);
+        let policy = policy::read(snapshot).unwrap_or_default();
         Self {
-            ready: notice.is_none(),
+            ready,
             digest: snapshot.digest().to_string(),
             tools: names.into_iter().map(status_of).collect(),
-            callers: callers.map(|callers| callers.into_iter().map(|caller| caller.name).collect()),
-            notice,
+            warnings: policy::slips(snapshot, policy.as_ref())
+                .iter()
+                .map(ToString::to_string)
+                .collect(),
+            callers: policy
+                .map(|policy| policy.callers.into_iter().map(|caller| caller.name).collect()),
+            signed: standing.signed.clone(),
+            notice: if ready {
+                None
+            } else {
+                Some(Notice::explain(snapshot, standing, needs_signature))
+            },
         }
     }
+}
+
+/// Of a statement's list, only the word that a tool is broken counts: its signer was told that it would not run.
+fn take_ceilings_from_the_bytes(approval: &mut Approval, tools: &[Tool]) {
+    let listed = mem::take(&mut approval.tools);
+    for tool in tools {
+        let mut approved = approved_tool(tool);
+        approved.broken |= listed.get(tool.name()).is_some_and(|listed| listed.broken);
+        approval.tools.insert(tool.name().to_owned(), approved);
+    }
+}
+
+fn unset_variables(tools: &[Tool], variables: &Environment) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for tool in tools.iter().filter(|tool| !tool.is_broken()) {
+        for line in tool.ceiling() {
+            let kind = match line.cap {
+                Capability::Env => "variable",
+                Capability::Secret => "secret",
+                _ => continue,
+            };
+            if let Some(name) = &line.scope
+                && name != CTX_VARIABLE
+                && variables.get(name).is_none()
+            {
+                warnings.push(format!(
+                    "`{}` declares the {kind} {name}, which is not set",
+                    tool.name()
+                ));
+            }
+        }
+    }
+    warnings
 }
 
 impl ToolStatus {

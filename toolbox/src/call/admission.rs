@@ -13,7 +13,7 @@ use synsema_compiler::manifest::Manifest;
 use super::log::CallLog;
 use super::variables::Declared;
 use super::{Commit, Context, arguments, claims};
-use crate::approval::require_approval;
+use crate::approval::Trust;
 use crate::files::{Claim, Ticket};
 use crate::folder::{Snapshot, Tool};
 use crate::model::{Approval, ApprovedTool, CallError, HexDigest, Request, Slot, user_id};
@@ -45,6 +45,8 @@ pub(super) struct Turn<'a> {
     /// A call with no claims has none.
     pub(super) ticket: Option<Ticket>,
     _slot: Option<Slot<'a>>,
+    /// Whether it had to ask for anything that another call could have been holding.
+    has_waited: bool,
 }
 
 /// Also tells `log` of the caller, the tool's hash and the secrets as soon as each is known, since
@@ -56,13 +58,13 @@ pub(super) fn admit<'a>(
     log: &mut CallLog,
 ) -> Result<Admitted<'a>, CallError> {
     let mut snapshot = context.snapshot();
-    let approval = require_approval(&mut snapshot, &*context.store)?;
+    let approval = context.require_approval(&mut snapshot)?;
     let policy = policy::read(&snapshot).map_err(CallError::refused)?;
     // This is read before the mask can change it.
     let user = user_id(log.subject.from.as_ref());
     let caller = identify(context, &snapshot, policy.as_ref(), request, log)?;
     let (approved, tool) = find_tool(&snapshot, &approval, &caller, &request.tool)?;
-    log.subject.tool_hash.clone_from(&approved.hash);
+    log.subject.tool_hash = tool.hash().map(HexDigest::from_hex);
 
     let tool_grants = grants_of(&tool, &snapshot);
     let caller_grants = caller.limits();
@@ -94,8 +96,10 @@ pub(super) fn admit<'a>(
     claims.extend(commit.map(|commit| Claim::of_plan(commit.plan)));
     let turn = wait_for_turn(context, &claims).map_err(CallError::before_start)?;
 
-    // The wait may have been long, and a revocation must stop the calls that are queued.
-    require_approval(&mut snapshot, &*context.store)?;
+    if turn.has_waited {
+        // A revocation must stop the calls that are queued.
+        context.require_approval(&mut snapshot)?;
+    }
     if let Some(commit) = commit {
         (commit.recheck)(&mut snapshot).map_err(CallError::refused)?;
     }
@@ -110,7 +114,9 @@ pub(super) fn admit<'a>(
         variables: declared.for_worker(planned_caps),
         mode: if commit.is_some() { Mode::Unattended } else { mode_of(request, &caller) },
         caller,
-        protected: Protected::new(&snapshot, context.state_folder.clone()),
+        protected: Protected::new(&snapshot, context.state_folder.clone()).with_trusted_files(
+            context.trust.iter().filter_map(Trust::real_signers_path).collect(),
+        ),
         has_claims_on_files,
         turn,
     })
@@ -119,12 +125,14 @@ pub(super) fn admit<'a>(
 /// The slot is taken last, so that calls which are only waiting keep no other from running.
 fn wait_for_turn<'a>(context: &Context<'a>, claims: &[Claim]) -> crate::model::Result<Turn<'a>> {
     let ticket = if claims.is_empty() { None } else { Some(context.take_turn(claims)?) };
-    let Some(slots) = context.slots else { return Ok(Turn { ticket, _slot: None }) };
+    let Some(slots) = context.slots else {
+        return Ok(Turn { has_waited: ticket.is_some(), ticket, _slot: None });
+    };
     let slot = context.patience.wait_for("its turn", || {
         context.patience.check_not_cancelled()?;
         Ok(slots.try_take())
     })?;
-    Ok(Turn { ticket, _slot: Some(slot) })
+    Ok(Turn { ticket, _slot: Some(slot), has_waited: true })
 }
 
 /// Finds the caller, and puts its mask on the log.

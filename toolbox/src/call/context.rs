@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::approval::{Approvals, Trust};
 use crate::files::{Claim, Journal, Queue, Ticket};
 use crate::folder::{Folder, Snapshot};
-use crate::model::{Actor, Environment, Patience, Result, Slots};
+use crate::model::{Actor, Approval, CallError, Environment, Patience, Result, Slots};
 use crate::store::Store;
 use crate::worker::Launcher;
 
@@ -13,6 +14,8 @@ use crate::worker::Launcher;
 pub(crate) struct Context<'a> {
     pub(crate) folder: &'a Folder,
     pub(crate) store: Arc<dyn Store>,
+    /// Present if only a signature approves.
+    pub(crate) trust: Option<Trust<'a>>,
     pub(crate) journal: Journal,
     pub(crate) queue: Queue,
     /// The store, the journal and the queue all wait within this.
@@ -31,6 +34,15 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub(crate) fn snapshot(&self) -> Snapshot {
         self.folder.snapshot(self.variables)
+    }
+
+    pub(crate) fn approvals(&self) -> Approvals<'_> {
+        Approvals { store: Some(&*self.store), location: self.store.location(), trust: self.trust }
+    }
+
+    /// The approval in force, if it is of exactly these files.
+    pub(crate) fn require_approval(&self, snapshot: &mut Snapshot) -> Result<Approval, CallError> {
+        self.approvals().require(snapshot, &self.user)
     }
 
     /// Waits for a turn with these claims, and finishes the writes that a killed holder of them left.

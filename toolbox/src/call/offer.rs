@@ -8,7 +8,6 @@ use synsema_bytecode::capability::Anchors;
 use synsema_compiler::manifest::Permission;
 
 use super::Context;
-use crate::approval::require_approval;
 use crate::folder::{README_FILE, Tool};
 use crate::model::{CallError, Identity};
 use crate::policy::{self, Caller};
@@ -56,7 +55,7 @@ pub struct OfferedTool {
 /// The tools that a caller has now, or the refusal that each of its calls would get.
 pub(crate) fn offer(context: &Context, identity: &Identity) -> Result<Offer, CallError> {
     let mut snapshot = context.snapshot();
-    let approval = require_approval(&mut snapshot, &*context.store)?;
+    let approval = context.require_approval(&mut snapshot)?;
     let policy = policy::read(&snapshot).map_err(CallError::refused)?;
     let caller = policy::find_caller(&snapshot, policy.as_ref(), identity, None, &context.user)?;
     let anchors = snapshot.anchors();

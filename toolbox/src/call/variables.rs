@@ -7,9 +7,7 @@ use std::collections::HashMap;
 use synsema_bytecode::capability::{Capability, Grant, Use};
 use synsema_runtime::internal::{SPEND_CEILING_VARIABLE, is_inherited_by_commands};
 
-use crate::model::{Environment, Request};
-
-const CTX: &str = "LAMPSON_CTX";
+use crate::model::{CTX_VARIABLE, Environment, Request};
 
 /// The host's variables, as one call may have them.
 pub(super) struct Declared<'a> {
@@ -47,16 +45,18 @@ impl Declared<'_> {
             };
             variables.insert(SPEND_CEILING_VARIABLE.to_owned(), caps);
         }
-        if self.is_granted(Capability::Env, CTX) {
-            variables.insert(CTX.to_owned(), self.request.ctx.clone());
+        if self.is_granted(Capability::Env, CTX_VARIABLE) {
+            variables.insert(CTX_VARIABLE.to_owned(), self.request.ctx.clone());
         }
         variables
     }
 
     fn available(&self) -> impl Iterator<Item = (&str, String)> {
         let withheld = self.request.withheld_variable.as_deref();
-        let variables =
-            self.host.texts().filter(move |(name, _)| *name != CTX && Some(*name) != withheld);
+        let variables = self
+            .host
+            .texts()
+            .filter(move |(name, _)| *name != CTX_VARIABLE && Some(*name) != withheld);
         variables.map(|(name, value)| (name, value.into_owned()))
     }
 

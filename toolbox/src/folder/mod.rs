@@ -3,6 +3,7 @@
 //! Invariant: a covered file is read once, into a [`Snapshot`]. Its hash, its review and its
 //! bytecode all come from those bytes.
 
+mod git;
 mod links;
 mod listing;
 mod names;
@@ -18,14 +19,14 @@ use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
 pub(crate) use names::{
-    COVERED_DOCUMENTS, POLICY_FILE, README_FILE, USUAL_FOLDER, is_apple_double,
+    APPROVAL_FOLDER, COVERED_DOCUMENTS, POLICY_FILE, README_FILE, USUAL_FOLDER, is_apple_double,
     may_be_apple_double, tool_name,
 };
 pub use new_tool::NewToolError;
 pub(crate) use new_tool::write_new_tool;
 pub(crate) use obstacle::MAX_WRITTEN_ENTRIES;
 pub use obstacle::Obstacle;
-pub(crate) use snapshot::INDEX_VERSION;
+
 pub use snapshot::Snapshot;
 pub use suite::{Suite, UnknownSuite};
 pub use tool::Tool;
@@ -67,6 +68,37 @@ impl Folder {
     /// The folder's real, absolute path.
     pub(crate) fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// The files at its top that are nearly named as the policy is, sorted.
+    pub(crate) fn misnamed_policies(&self) -> Vec<String> {
+        // A folder that cannot be listed is an obstacle, which is reported as such.
+        let entries = fs::read_dir(&self.root).into_iter().flatten().flatten();
+        let mut found = Vec::new();
+        for entry in entries {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if names::is_nearly_policy(&name) && !entry.path().is_dir() {
+                found.push(name);
+            }
+        }
+        found.sort();
+        found
+    }
+
+    /// Whether anything has the policy's name. Unlike a snapshot, this lists no folder.
+    pub(crate) fn has_policy(&self) -> bool {
+        self.root.join(POLICY_FILE).symlink_metadata().is_ok()
+    }
+
+    /// The covered files as a Git revision has them. There are none if it lacks this folder.
+    pub(crate) fn snapshot_at(
+        &self,
+        revision: &str,
+        variables: &Environment,
+    ) -> io::Result<Snapshot> {
+        let mut walk = walk::Walk::default();
+        walk.files = git::covered_files(&self.root, revision, variables)?;
+        Ok(Snapshot::new(self.root.clone(), variables.text("HOME"), walk))
     }
 
     /// How many files, folders and links it holds now.

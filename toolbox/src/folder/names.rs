@@ -11,6 +11,9 @@ pub(crate) const README_FILE: &str = "README.md";
 /// The file that says who may call what.
 pub(crate) const POLICY_FILE: &str = "policy.toml";
 
+/// The folder that holds a signed statement and its signatures.
+pub(crate) const APPROVAL_FOLDER: &str = ".approval";
+
 /// The covered files that are not sources.
 pub(crate) const COVERED_DOCUMENTS: [&str; 2] = [README_FILE, POLICY_FILE];
 
@@ -39,6 +42,20 @@ pub(crate) fn may_be_apple_double(path: &str) -> bool {
 /// The name alone does not decide, so that it cannot hide a source from review.
 pub(crate) fn is_apple_double(path: &str, bytes: &[u8]) -> bool {
     may_be_apple_double(path) && bytes.starts_with(&APPLE_DOUBLE_MAGIC)
+}
+
+/// Whether the author of a file with this name probably meant it as the policy. Data such as
+/// `policy.md` is not meant so, and nor is what an editor leaves beside the real file.
+pub(super) fn is_nearly_policy(name: &str) -> bool {
+    let is_leftover =
+        name.ends_with(['~', '#']) || name.ends_with(".swp") || name.starts_with(".#");
+    if name == POLICY_FILE || is_source(name) || is_leftover || may_be_apple_double(name) {
+        return false;
+    }
+    let name = name.to_lowercase();
+    (name.contains("polic") && name.contains(".toml"))
+        || ["policy", "policy.yaml", "policy.yml"].contains(&name.as_str())
+        || strsim::damerau_levenshtein(&name, POLICY_FILE) <= 1
 }
 
 /// The name of the tool in this file. Modules and other files have none.

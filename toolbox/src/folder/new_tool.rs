@@ -11,6 +11,9 @@ use super::walk::Walk;
 
 const TEMPLATE: &str = include_str!("new_tool.syn");
 
+const GIT_ATTRIBUTES: &str =
+    "# An approval covers exact bytes, so Git must not convert line ends.\n* -text\n";
+
 /// Why a tool was not written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -34,14 +37,21 @@ pub(crate) fn write_new_tool(folder: &Path, name: &str) -> Result<PathBuf, NewTo
 
     fs::create_dir_all(folder).map_err(|cause| NewToolError::Unwritable(folder.into(), cause))?;
     let path = folder.join(file_name);
-    let written = File::create_new(&path).and_then(|mut file| file.write_all(source.as_bytes()));
-    match written {
-        Ok(()) => Ok(path),
-        Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
-            Err(NewToolError::Taken(path))
-        }
-        Err(cause) => Err(NewToolError::Unwritable(path, cause)),
+    create(&path, &source)?;
+
+    // Attributes that are there already are their author's choice.
+    match create(&folder.join(".gitattributes"), GIT_ATTRIBUTES) {
+        Ok(()) | Err(NewToolError::Taken(_)) => Ok(path),
+        Err(error) => Err(error),
     }
+}
+
+fn create(path: &Path, text: &str) -> Result<(), NewToolError> {
+    let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
+    written.map_err(|cause| match cause.kind() {
+        io::ErrorKind::AlreadyExists => NewToolError::Taken(path.to_owned()),
+        _ => NewToolError::Unwritable(path.to_owned(), cause),
+    })
 }
 
 /// The template is sound, so whatever the compiler finds is the fault of the name.

@@ -2,23 +2,20 @@
 //!
 //! Invariant: a source is loaded only from the bytes here, so a module that was not hashed cannot be loaded.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use serde_json::{Value, json};
 use synsema_bytecode::capability::Anchors;
+use synsema_compiler::internal::field_names;
 use synsema_compiler::{Digest, Loader, Project, SourceFile};
 
-use super::names::{is_entered_only_through_links, tool_name};
+use super::names::{is_entered_only_through_links, is_source, tool_name};
 use super::obstacle::Obstacle;
 use super::tool::Tool;
 use super::walk::{Layout, Walk, read_regular_file};
 use crate::model::{Approval, HexDigest};
-
-/// The version of the format of [`Snapshot::index`].
-pub(crate) const INDEX_VERSION: u64 = 1;
 
 /// The bytes of a toolbox's covered files. A source is parsed when it is first needed.
 #[derive(Clone, Debug)]
@@ -39,9 +36,6 @@ struct CoveredFile {
 }
 
 impl Snapshot {
-    /// The name of the file that holds [`Self::index`], beside the manifests.
-    pub const INDEX_FILE: &str = "toolbox.json";
-
     pub(super) fn new(root: PathBuf, home: Option<&str>, walk: Walk) -> Self {
         let files = walk.files.into_iter().map(|(path, bytes)| (path, CoveredFile::new(bytes)));
         Self {
@@ -69,14 +63,6 @@ impl Snapshot {
         Digest::of(listing.as_bytes())
     }
 
-    /// The digest and the files that it stands for.
-    pub fn index(&self) -> Value {
-        let entry =
-            |(path, hash): (&str, Digest)| json!({"path": path, "sha256": hash.to_string()});
-        let files: Vec<_> = self.hashes().map(entry).collect();
-        json!({"toolbox_version": INDEX_VERSION, "digest": self.digest().to_string(), "files": files})
-    }
-
     /// Whether these files are exactly those that were approved.
     pub(crate) fn is_covered_by(&self, approval: &Approval) -> bool {
         let hashes = self.hashes().map(|(path, hash)| (path, HexDigest::from(hash)));
@@ -93,6 +79,20 @@ impl Snapshot {
                 self.files.insert(path.clone(), CoveredFile::new(bytes));
             }
         }
+    }
+
+    /// Puts an editor's unsaved text in the place of a covered file.
+    pub(crate) fn replace_file(&mut self, path: &str, bytes: &[u8]) {
+        self.files.insert(path.to_owned(), CoveredFile::new(bytes.to_vec()));
+    }
+
+    /// The names that its sources may use as fields of a map.
+    pub(crate) fn field_names(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for (_, file) in self.files.iter().filter(|(path, _)| is_source(path)) {
+            names.extend(field_names(&file.source()).into_iter().map(str::to_owned));
+        }
+        names
     }
 
     pub(crate) fn layout(&self) -> &Layout {

@@ -18,6 +18,22 @@ pub(crate) struct Approval {
     pub(crate) tools: BTreeMap<String, ApprovedTool>,
 }
 
+/// A statement whose signatures a host trusts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SignedApproval {
+    /// The name that it was signed under.
+    pub toolbox: String,
+    /// The time of signing, in milliseconds since 1970. Revocations go by it.
+    pub serial: i64,
+    /// The same time, in UTC.
+    pub time: String,
+    /// When it stops approving, in UTC.
+    pub expires: Option<String>,
+    /// Who signed it, as the signers file names them.
+    pub signers: Vec<String>,
+}
+
 /// The bytes of covered files, by their paths from the toolbox.
 pub(crate) type Sources = BTreeMap<String, Vec<u8>>;
 

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Map, Value};
 
-use super::{Actor, ApprovedTool, CallStatus, HexDigest, PlanId};
+use super::{Actor, ApprovedTool, CallStatus, HexDigest, PlanId, SignedApproval};
 
 /// An entry's place in the log, from 1.
 pub(crate) type EntryNumber = i64;
@@ -39,8 +39,15 @@ pub(crate) enum Event {
         tools: BTreeMap<String, ApprovedTool>,
         actor: Actor,
     },
+    /// A signed approval that this store has not seen before.
+    Statement {
+        digest: HexDigest,
+        signed: SignedApproval,
+    },
     Revocation {
         actor: Actor,
+        /// The last serial that is withdrawn, with all before it.
+        serial: Option<i64>,
     },
     /// A call that was not started.
     Refusal {
@@ -116,6 +123,7 @@ pub(crate) enum ChangeAction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum EventKind {
     Approval,
+    Statement,
     Revocation,
     Refusal,
     Call,
@@ -133,6 +141,7 @@ pub(crate) enum EventKind {
 impl EventKind {
     pub(crate) const NAMES: &[&str] = &[
         Self::Approval.name(),
+        Self::Statement.name(),
         Self::Revocation.name(),
         Self::Refusal.name(),
         Self::Call.name(),
@@ -151,6 +160,7 @@ impl EventKind {
     pub(crate) const fn name(self) -> &'static str {
         match self {
             Self::Approval => "approval",
+            Self::Statement => "statement",
             Self::Revocation => "revocation",
             Self::Refusal => "refusal",
             Self::Call => "call",
@@ -171,6 +181,7 @@ impl Event {
     pub(crate) fn kind(&self) -> EventKind {
         match self {
             Self::Approval { .. } => EventKind::Approval,
+            Self::Statement { .. } => EventKind::Statement,
             Self::Revocation { .. } => EventKind::Revocation,
             Self::Refusal { .. } => EventKind::Refusal,
             Self::Call { .. } => EventKind::Call,

@@ -20,6 +20,11 @@ impl Environment {
         self.get(name)?.to_str()
     }
 
+    /// Every variable, for a program of the host's that is started on a person's behalf.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
+        self.0.iter()
+    }
+
     /// Every variable that a program could name, with its value as a program would read it.
     pub(crate) fn texts(&self) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
         self.0.iter().filter_map(|(name, value)| Some((name.to_str()?, value.to_string_lossy())))

@@ -21,7 +21,7 @@ mod step;
 pub use actor::{Actor, Identity};
 pub use answer::{Answer, CallError, CallStatus, Output, PlanReceipt};
 pub(crate) use approval::{Approval, Sources};
-pub use approval::{ApprovedTool, State};
+pub use approval::{ApprovedTool, SignedApproval, State};
 pub use audit::{AuditFilter, LogEntry, Verdict};
 pub(crate) use audit::{ChangeAction, EntryNumber, Event, EventKind, Subject};
 pub use clock::Clock;
@@ -36,7 +36,7 @@ pub use plan::{
 };
 pub(crate) use plan::{PlanHeading, Proposal, ReadSet, StoredPlan, Twin, shown_path};
 pub use request::Request;
-pub(crate) use request::user_id;
+pub(crate) use request::{CTX_VARIABLE, user_id};
 pub(crate) use revision::{Bytes, Content, Difference, Revision};
 pub(crate) use step::Replay;
 pub use step::{StepPart, StepPartKind};

@@ -4,6 +4,9 @@ use serde_json::Value;
 
 use super::Identity;
 
+/// The variable in which a tool that declares it finds the ctx of its call.
+pub(crate) const CTX_VARIABLE: &str = "LAMPSON_CTX";
+
 /// One request to run a tool. JSON is kept as text, so that no number loses a digit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -5,7 +5,6 @@
 
 use super::Preview;
 use super::standing::{Present, find};
-use crate::approval::require_approval;
 use crate::call::{self, Commit, Context};
 use crate::files::{Claim, Writer, read_set, redactor_for_plan};
 use crate::folder::Snapshot;
@@ -91,6 +90,6 @@ fn find_fresh(
     if let Some(changed) = Present::new(context, snapshot)?.what_has_changed(&plan)? {
         return Err(PlanError::Stale(changed));
     }
-    require_approval(snapshot, &*context.store)?;
+    context.require_approval(snapshot)?;
     Ok(plan)
 }

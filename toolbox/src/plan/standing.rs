@@ -6,7 +6,6 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use crate::approval::approval_for;
 use crate::call::Context;
 use crate::files::{Claim, read_set};
 use crate::folder::Snapshot;
@@ -80,9 +79,9 @@ pub(super) struct Present<'a> {
 
 impl<'a> Present<'a> {
     pub(super) fn new(context: &'a Context, snapshot: &'a mut Snapshot) -> Result<Self, Error> {
-        let digest = match approval_for(snapshot, &*context.store)? {
-            Some(approval) if snapshot.is_covered_by(&approval) => approval.digest,
-            _ => snapshot.digest().into(),
+        let digest = match context.approvals().standing(snapshot)?.in_force() {
+            Some(approval) => approval.digest.clone(),
+            None => snapshot.digest().into(),
         };
         let policy = policy::read(snapshot).map_err(drop);
         Ok(Self { context, snapshot, digest, policy, tool_hashes: RefCell::default() })

@@ -4,7 +4,6 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::standing::find_as_it_stands;
-use crate::approval::require_approval;
 use crate::call::Context;
 use crate::model::{CallError, Identity, Plan, PlanError, PlanId, PlanResult, PlanState, user_id};
 use crate::policy;
@@ -30,7 +29,7 @@ pub(crate) fn status_for_caller(
     id: &PlanId,
 ) -> Result<PlanStatus, CallError> {
     let mut snapshot = context.snapshot();
-    require_approval(&mut snapshot, &*context.store)?;
+    context.require_approval(&mut snapshot)?;
     let ctx: Value = serde_json::from_str(ctx).map_err(CallError::refused)?;
     let policy = policy::read(&snapshot).map_err(CallError::refused)?;
     let caller =

@@ -4,10 +4,12 @@
 //! caller more than its author meant.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use serde::Deserialize;
 use synsema_bytecode::capability::{Anchors, parse_cap_item};
 use toml::Spanned;
+use toml::de::DeTable;
 
 use super::{Caller, CallerGrant, CommitRule, Mode, Policy, ToolRules, Turns};
 use crate::folder::POLICY_FILE;
@@ -18,7 +20,9 @@ use crate::model::Actor;
 #[error("{POLICY_FILE}:{line}: {cause}")]
 pub struct PolicyError {
     line: usize,
-    cause: String,
+    /// The bytes that are at fault.
+    pub(crate) span: Range<usize>,
+    pub(crate) cause: String,
 }
 
 #[derive(Deserialize)]
@@ -57,7 +61,12 @@ pub(super) struct Reader<'a> {
     pub(super) has_parameter: &'a dyn Fn(&str, &str) -> bool,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    /// For a policy that was approved once, and whose tools may be gone by now.
+    pub(super) fn of_earlier_policy(bytes: &'a [u8], anchors: &'a Anchors) -> Self {
+        Self { bytes, anchors, is_tool: &|_| true, has_parameter: &|_, _| true }
+    }
+
     pub(super) fn policy(&self) -> Result<Policy, PolicyError> {
         let document = self.document()?;
         let mut policy = Policy::default();
@@ -77,20 +86,18 @@ impl Reader<'_> {
             && let Turns::Argument(name) = turns.get_ref()
             && !(self.has_parameter)(tool.get_ref(), name)
         {
-            return Err(
-                self.fault_at(turns.span().start, format!("`{tool}` has no parameter `{name}`"))
-            );
+            return Err(self.fault_at(turns.span(), format!("`{tool}` has no parameter `{name}`")));
         }
         Ok(ToolRules { turns: table.turns.map(Spanned::into_inner), commit: table.commit })
     }
 
     fn document(&self) -> Result<Document, PolicyError> {
-        let text = str::from_utf8(self.bytes)
-            .map_err(|fault| self.fault_at(fault.valid_up_to(), "this is not UTF-8 text"))?;
-        toml::from_str(text).map_err(|fault| {
-            let offset = fault.span().map_or(0, |span| span.start);
-            self.fault_at(offset, fault.message())
-        })
+        let text = str::from_utf8(self.bytes).map_err(|fault| {
+            let offset = fault.valid_up_to();
+            self.fault_at(offset..offset, "this is not UTF-8 text")
+        })?;
+        toml::from_str(text)
+            .map_err(|fault| self.fault_at(fault.span().unwrap_or_default(), fault.message()))
     }
 
     fn caller(&self, name: Spanned<String>, table: CallerTable) -> Result<Caller, PolicyError> {
@@ -98,7 +105,7 @@ impl Reader<'_> {
         let reserved = Actor::SYSTEM_PREFIX;
         if name.get_ref().is_empty() || name.get_ref().starts_with(reserved) {
             let cause = format!("a caller's name cannot be empty or start with `{reserved}`");
-            return Err(self.fault_at(name.span().start, cause));
+            return Err(self.fault_at(name.span(), cause));
         }
         let tools = self.tools(table.tools)?;
         let grants = table.grants.map(|items| self.grants(&items)).transpose()?;
@@ -119,7 +126,7 @@ impl Reader<'_> {
     fn tools(&self, names: Vec<Spanned<String>>) -> Result<BTreeSet<String>, PolicyError> {
         if let Some(unknown) = names.iter().find(|name| !(self.is_tool)(name.get_ref())) {
             let cause = format!("there is no tool named `{unknown}`");
-            return Err(self.fault_at(unknown.span().start, cause));
+            return Err(self.fault_at(unknown.span(), cause));
         }
         Ok(names.into_iter().map(Spanned::into_inner).collect())
     }
@@ -129,14 +136,30 @@ impl Reader<'_> {
         for item in items {
             let written = item.get_ref().trim();
             let grant = parse_cap_item(written, self.anchors)
-                .map_err(|fault| self.fault_at(item.span().start, fault.to_string()))?;
+                .map_err(|fault| self.fault_at(item.span(), fault.to_string()))?;
             grants.push(CallerGrant { written: written.to_owned(), grant });
         }
         Ok(grants)
     }
 
-    fn fault_at(&self, offset: usize, cause: impl Into<String>) -> PolicyError {
-        let line_ends = self.bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count();
-        PolicyError { line: line_ends + 1, cause: cause.into() }
+    fn fault_at(&self, span: Range<usize>, cause: impl Into<String>) -> PolicyError {
+        let line_ends = self.bytes.iter().take(span.start).filter(|&&byte| byte == b'\n').count();
+        PolicyError { line: line_ends + 1, span, cause: cause.into() }
     }
+}
+
+/// Where a key is written, given the keys that lead to it. If it is left out, that is its table's name.
+pub(crate) fn locate(bytes: &[u8], keys: &[&str]) -> Range<usize> {
+    let text = str::from_utf8(bytes).unwrap_or_default();
+    let Ok(document) = DeTable::parse(text) else { return 0..0 };
+
+    let mut span = 0..0;
+    let mut table = Some(document.get_ref());
+    for wanted in keys {
+        let mut entries = table.into_iter().flat_map(DeTable::iter);
+        let Some((key, value)) = entries.find(|(key, _)| key.get_ref() == wanted) else { break };
+        span = key.span();
+        table = value.get_ref().as_table();
+    }
+    span
 }

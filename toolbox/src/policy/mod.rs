@@ -6,22 +6,27 @@
 mod caller;
 mod file;
 mod mode;
+mod record;
 mod rules;
+mod slips;
 #[cfg(test)]
 mod tests;
 mod widening;
 
 pub use caller::{Caller, CallerGrant};
 pub use file::PolicyError;
+pub(crate) use file::locate;
 pub use mode::Mode;
 pub(crate) use mode::Treatment;
-pub(crate) use rules::{CommitRule, RuleWidening, RulesByTool, ToolRules, Turns, rule_widenings};
+use rules::rule_widenings;
+pub(crate) use rules::{CommitRule, RuleWidening, RulesByTool, ToolRules, Turns};
 use serde_json::{Value, json};
+pub(crate) use slips::{Slip, slips};
 use synsema_bytecode::capability::{Anchors, glob_matches};
-pub(crate) use widening::widenings;
+use widening::widenings;
 pub use widening::{Gain, PolicyWidening};
 
-use crate::folder::{POLICY_FILE, Snapshot, Tool};
+use crate::folder::{POLICY_FILE, Snapshot, Tool, tool_name};
 use crate::model::{Actor, CallError, HexDigest, Identity, user_id};
 
 /// All that `policy.toml` says.
@@ -58,14 +63,33 @@ fn read_with(
     has_parameter: &dyn Fn(&str, &str) -> bool,
 ) -> Result<Option<Policy>, PolicyError> {
     let Some(bytes) = snapshot.file(POLICY_FILE) else { return Ok(None) };
-    let is_tool = &|name: &str| snapshot.tool_names().any(|tool| tool == name);
+    // A tool behind an obstacle may well be there, and the obstacle is reported instead.
+    let is_tool = &|name: &str| {
+        let path = format!("{name}.syn");
+        tool_name(&path).is_some()
+            && (snapshot.file(&path).is_some() || !snapshot.obstacles().is_empty())
+    };
     file::Reader { bytes, anchors: &snapshot.anchors(), is_tool, has_parameter }.policy().map(Some)
 }
 
 /// The policy that was approved. Its tools may be gone by now. If it does not read, it allowed nothing.
 pub(crate) fn read_approved(bytes: &[u8], anchors: &Anchors) -> Policy {
-    let reader = file::Reader { bytes, anchors, is_tool: &|_| true, has_parameter: &|_, _| true };
-    reader.policy().unwrap_or_default()
+    file::Reader::of_earlier_policy(bytes, anchors).policy().unwrap_or_default()
+}
+
+/// What a policy allows its callers and its tools that an earlier one did not. `None` is no policy.
+pub(crate) fn compare(
+    old: Option<&Policy>,
+    new: Option<&Policy>,
+) -> (Vec<PolicyWidening>, Vec<RuleWidening>) {
+    let no_rules = RulesByTool::new();
+    let of_tools = rule_widenings(
+        old.map_or(&no_rules, |old| &old.tools),
+        new.map_or(&no_rules, |new| &new.tools),
+    );
+    // With no policy every call had every right, so a first one can only narrow its callers.
+    let Some(old) = old else { return (Vec::new(), of_tools) };
+    (widenings(&old.callers, new.map(|new| new.callers.as_slice())), of_tools)
 }
 
 /// A hash of a tool, and of all that the policy says of it and of a caller. A plan stands while this does.

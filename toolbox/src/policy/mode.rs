@@ -2,11 +2,11 @@
 //!
 //! Invariant: a mode permits nothing. It is consulted only for a change that the grants allow.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use synsema_bytecode::capability::Capability;
 
 /// How much one call may do with no person there, from the least to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// Every change is refused.
@@ -17,7 +17,7 @@ pub enum Mode {
     /// File writes are made, and an irreversible step waits for a person.
     Yolo,
     /// That of a tool in its caller's `unattended` list, and of the system user.
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     Unattended,
 }
 

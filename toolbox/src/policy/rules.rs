@@ -77,7 +77,17 @@ pub(crate) enum RuleWidening {
     },
 }
 
-pub(crate) fn rule_widenings(old: &RulesByTool, new: &RulesByTool) -> Vec<RuleWidening> {
+impl RuleWidening {
+    /// The tool, and the key of its table that allows more.
+    pub(crate) fn place(&self) -> (&str, &'static str) {
+        match self {
+            Self::CommitsAfresh { tool } => (tool, "commit"),
+            Self::TakesOtherTurns { tool, .. } => (tool, "turns"),
+        }
+    }
+}
+
+pub(super) fn rule_widenings(old: &RulesByTool, new: &RulesByTool) -> Vec<RuleWidening> {
     let mut widenings = Vec::new();
     for tool in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
         let old = old.get(tool).cloned().unwrap_or_default();

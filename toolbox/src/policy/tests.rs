@@ -111,3 +111,14 @@ fn each_way_to_allow_more_is_a_widening_and_its_reverse_is_none() {
     assert_eq!(compare(halves, "grants = ['file=./d/*', 'time']"), []);
     assert_eq!(widenings(&[], None), [PolicyWidening::Removed]);
 }
+
+#[test]
+fn a_policy_comes_back_whole_from_its_records() {
+    let text = "[callers.'a b']\nusers = ['c-*']\ntools = ['pay']\ngrants = ['net']\nmask = ['card']\n\
+                mode = 'yolo'\nunattended = ['pay']\n[callers.bare]\n\
+                [tools.pay]\nturns = 'args.order'\ncommit = 'afresh'";
+    let policy = read_policy(text).unwrap();
+    let rules = policy.rules_record();
+    let again = Policy::from_records(&policy.callers_record(), Some(&rules), &anchors()).unwrap();
+    assert_eq!(format!("{again:?}"), format!("{policy:?}"));
+}

@@ -32,6 +32,20 @@ pub enum Gain {
     Unattended(String),
 }
 
+impl Gain {
+    /// The key of a caller's table that gives it.
+    pub(crate) fn key(&self) -> &'static str {
+        match self {
+            Self::Users(_) => "users",
+            Self::Tool(_) => "tools",
+            Self::Grant(_) | Self::WholeCeilings => "grants",
+            Self::Field(_) => "mask",
+            Self::Mode(_) => "mode",
+            Self::Unattended(_) => "unattended",
+        }
+    }
+}
+
 /// Compares the approved callers with those that there are now, if there is still a policy.
 pub(crate) fn widenings(approved: &[Caller], callers: Option<&[Caller]>) -> Vec<PolicyWidening> {
     let Some(callers) = callers else { return vec![PolicyWidening::Removed] };

@@ -113,6 +113,7 @@ impl Redactor {
                 Event::Outcome { status, error: error.map(|error| self.text(&error)), duration }
             }
             Event::Approval { .. }
+            | Event::Statement { .. }
             | Event::Revocation { .. }
             | Event::Commit { .. }
             | Event::Rejection { .. }

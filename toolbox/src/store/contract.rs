@@ -8,11 +8,12 @@ use serde_json::json;
 use synsema_runtime::internal::disk::Attributes;
 use synsema_runtime::{FileAction, FileChange, Read};
 
-use super::{AuditLog, DAY, Store, TestStore};
+use super::{AuditLog, DAY, Revocation, Store, TestStore};
 use crate::model::{
     Actor, Approval, AuditFilter, Bytes, ChangeAction, Content, Difference, Error, Event,
     HexDigest, Identity, PlanHeading, PlanId, PlanProgress, PlanResult, PlanState, PlannedCall,
-    PlannedStep, Proposal, Replay, Revision, StepPart, StepPartKind, Subject, Twin, Verdict,
+    PlannedStep, Proposal, Replay, Revision, SignedApproval, StepPart, StepPartKind, Subject, Twin,
+    Verdict,
 };
 
 const USER: Actor = Actor::SystemUser(1000);
@@ -151,8 +152,8 @@ fn an_approval_lasts_until_it_is_revoked() {
         let store = place.open();
         assert_eq!(store.approval().unwrap(), Some(sample_approval()));
         assert_eq!(store.approved_sources().unwrap()["stock.syn"], b"give 1");
-        assert!(place.open().revoke(&USER).unwrap());
-        assert!(!store.revoke(&USER).unwrap());
+        assert!(place.open().revoke(Revocation::All, &USER).unwrap());
+        assert!(!store.revoke(Revocation::All, &USER).unwrap());
         assert_eq!(store.approval().unwrap(), None);
         assert!(store.approved_sources().unwrap().is_empty());
         let revocations = AuditFilter { event: Some("revocation".into()), ..Default::default() };
@@ -364,5 +365,37 @@ fn a_chunk_is_kept_for_thirty_days_from_its_last_use() {
         add_draft(store, "a");
         assert_eq!(store.chunk(&used_twice).unwrap(), b"spelt");
         assert!(matches!(store.chunk(&used_once), Err(Error::DamagedStore { .. })));
+    }
+}
+
+#[test]
+fn a_statement_is_logged_once_and_serials_are_only_ever_revoked_upward() {
+    for place in each_kind() {
+        let store = &*place.open();
+        let see = |serial, signers: &[&str]| {
+            let signed = SignedApproval {
+                toolbox: "shop".into(),
+                serial,
+                time: String::new(),
+                expires: None,
+                signers: signers.iter().map(|&name| name.to_owned()).collect(),
+            };
+            store.note_statement(&HexDigest::of("toolbox"), &signed, &USER).unwrap();
+        };
+        see(20, &["ana"]);
+        see(20, &["ana"]);
+        see(20, &["ana", "ben"]);
+        assert_eq!(numbers(&place.log(), &AuditFilter::default()), [1, 2]);
+        assert_eq!(store.revoked_serial().unwrap(), None);
+
+        for (revocation, is_news, revoked) in [
+            (Revocation::Before(10), true, 9),
+            (Revocation::UpTo(10), true, 10),
+            (Revocation::UpTo(5), false, 10),
+            (Revocation::All, true, 20),
+        ] {
+            assert_eq!(store.revoke(revocation, &USER).unwrap(), is_news);
+            assert_eq!(place.open().revoked_serial().unwrap(), Some(revoked));
+        }
     }
 }

@@ -23,7 +23,7 @@ pub(crate) use sqlite::{OpenStore, StoreFile};
 
 use crate::model::{
     Actor, Approval, AuditFilter, EntryNumber, Event, HexDigest, PlanHeading, PlanId, PlanResult,
-    Proposal, Result, Revision, Sources, StoredPlan, Subject, Twin,
+    Proposal, Result, Revision, SignedApproval, Sources, StoredPlan, Subject, Twin,
 };
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -33,6 +33,17 @@ const TIME_TO_COMMIT: Duration = DAY;
 
 /// How long a plan is kept at all, since it holds copies of files.
 const TIME_TO_FORGET: Duration = DAY.saturating_mul(30);
+
+/// What [`Store::revoke`] withdraws.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Revocation {
+    /// The local approval, and every signed one that the store has seen.
+    All,
+    /// The local approval, and the signed ones up to and with this serial.
+    UpTo(i64),
+    /// Only the signed ones before this serial.
+    Before(i64),
+}
 
 /// A toolbox's store. Any number of threads may share one, and any number of processes may have
 /// the same one open. A store dates what it keeps by its own clock, and redacts nothing.
@@ -48,9 +59,20 @@ pub(crate) trait Store: Send + Sync {
     /// Replaces the approval, and logs that. Once this returns, a power cut cannot undo it.
     fn approve(&self, approval: &Approval, sources: &[(&str, &[u8])], actor: &Actor) -> Result<()>;
 
-    /// Withdraws the approval, and logs that. Tells whether there was one. Once this returns, a power
-    /// cut cannot undo it.
-    fn revoke(&self, actor: &Actor) -> Result<bool>;
+    /// Withdraws approvals, and logs that. Tells whether any was still in force. Once this returns, a
+    /// power cut cannot undo it.
+    fn revoke(&self, revocation: Revocation, actor: &Actor) -> Result<bool>;
+
+    /// The highest serial that is withdrawn. All lower ones are too.
+    fn revoked_serial(&self) -> Result<Option<i64>>;
+
+    /// Logs a signed statement, unless it has been logged with these signers before.
+    fn note_statement(
+        &self,
+        digest: &HexDigest,
+        signed: &SignedApproval,
+        user: &Actor,
+    ) -> Result<()>;
 
     /// Appends to the audit log. If this fails, the event must not happen.
     ///

@@ -5,11 +5,15 @@ use std::fmt;
 use synsema_runtime::Host;
 
 use super::shared::Shared;
-use crate::approval::{Candidate, Lampson, Refusal, Status};
+use crate::approval::{
+    ApprovalOptions, Approver, Base, Candidate, Comparison, Contents, Lampson, Refusal, Status,
+};
 use crate::folder::Snapshot;
-use crate::model::{Actor, Answer, ApprovedTool, Error, Plan, PlanError, PlanFilter, PlanId};
+use crate::model::{
+    Actor, Answer, ApprovedTool, Error, Plan, PlanError, PlanFilter, PlanId, SignedApproval,
+};
 use crate::plan::{self, Preview};
-use crate::store::AuditLog;
+use crate::store::{AuditLog, Revocation, Store};
 use crate::worker::{Protected, rehearsal_host};
 
 /// Approves and revokes a toolbox, commits, rejects and undoes its plans, and reads its log. Whoever holds
@@ -22,24 +26,85 @@ impl Admin {
     /// no store.
     pub fn status(&self, snapshot: &Snapshot) -> Result<Status, Error> {
         let store = self.0.existing_context()?.map(|context| context.store);
-        Status::read(snapshot, store.as_deref(), &self.0.store_file()?.path())
+        self.status_in(store.as_deref(), snapshot)
+    }
+
+    /// As [`Self::status`], by the signatures alone. No store is read, so no revocation counts. With
+    /// `unlock_in_lampson`, a toolbox that is ready is also written into stock Lampson's record.
+    pub fn verify(&self, unlock_in_lampson: bool) -> Result<Status, Refusal> {
+        let snapshot = self.0.snapshot();
+        let status = self.status_in(None, &snapshot)?;
+        if status.ready {
+            let contents = Contents::check(snapshot)?;
+            if unlock_in_lampson {
+                self.lampson().approve(&contents)?;
+            }
+        }
+        Ok(status)
     }
 
     /// What was approved under this name. No source is read, and no file of the toolbox is written.
     pub fn approved_tool(&self, name: &str) -> Result<Option<ApprovedTool>, Error> {
-        let Some(mut approval) = self.0.approval()? else { return Ok(None) };
+        let Some((mut approval, _)) = self.0.approval()? else { return Ok(None) };
         Ok(approval.tools.remove(name))
+    }
+
+    /// Who signed what [`Self::approved_tool`] gives. Without signers, signatures are ignored.
+    pub fn signed_approval(&self) -> Result<Option<SignedApproval>, Error> {
+        Ok(self.0.approval()?.and_then(|(_, signed)| signed))
+    }
+
+    /// Compares the toolbox with `base`, or else with its last approval. It makes no store, and with `base`
+    /// reads none.
+    pub fn compare(&self, base: Option<&Base>) -> Result<Comparison, Refusal> {
+        let contents = Contents::check(self.0.snapshot())?;
+        let store = if base.is_some() { None } else { self.0.store_as_it_is()? };
+        let variables = &self.0.settings.variables;
+        self.0.with_approvals(store.as_deref(), |approvals| {
+            Comparison::new(contents, base, approvals, variables)
+        })
     }
 
     /// Reads and checks all that an approval by `actor` would cover.
     pub fn candidate(&self, actor: &Actor) -> Result<Candidate, Refusal> {
-        let open_store = || Ok(self.0.lenient_context()?.store);
-        Candidate::new(self.0.snapshot(), open_store, actor.clone(), self.lampson())
+        self.candidate_with(actor, &ApprovalOptions::default())
     }
 
-    /// Withdraws the approval, and tells whether there was one.
+    /// As [`Self::candidate`], to be signed, or reviewed against another base.
+    pub fn candidate_with(
+        &self,
+        actor: &Actor,
+        options: &ApprovalOptions,
+    ) -> Result<Candidate, Refusal> {
+        // No store is opened for a folder that cannot be approved.
+        let contents = Contents::check(self.0.snapshot())?;
+        let settings = &*self.0.settings;
+        let approver = Approver {
+            actor,
+            store: self.0.lenient_context()?.store,
+            trust: settings.trust(),
+            toolbox_name: settings.toolbox_name.as_deref(),
+            lampson: self.lampson(),
+            variables: &settings.variables,
+            clock: &settings.clock,
+        };
+        Candidate::new(contents, options, approver)
+    }
+
+    /// Withdraws the approval, with every signed one up to the folder's own. Tells whether there was one.
     pub fn revoke(&self, actor: &Actor) -> Result<bool, Error> {
-        self.0.lenient_context()?.store.revoke(actor)
+        let context = self.0.lenient_context()?;
+        // Whoever forgets the signers, or has a damaged folder, still means to stop what has been running.
+        let serial = context.approvals().serial(self.0.folder.root());
+        context.store.revoke(serial.map_or(Revocation::All, Revocation::UpTo), actor)
+    }
+
+    /// Withdraws the signed approvals before the folder's own. Tells whether any had been left.
+    pub fn revoke_older(&self, actor: &Actor) -> Result<bool, Refusal> {
+        let context = self.0.lenient_context()?;
+        let serial =
+            context.approvals().serial(self.0.folder.root()).map_err(Refusal::Signature)?;
+        Ok(context.store.revoke(Revocation::Before(serial), actor)?)
     }
 
     /// Empties stock Lampson's record, so that it runs none of these tools.
@@ -99,6 +164,12 @@ impl Admin {
     pub fn test_host(&self, snapshot: &Snapshot) -> Result<Host, Error> {
         let state_folder = self.0.settings.absolute_state_folder()?;
         Ok(rehearsal_host(Protected::new(snapshot, state_folder)))
+    }
+
+    fn status_in(&self, store: Option<&dyn Store>, snapshot: &Snapshot) -> Result<Status, Error> {
+        self.0.with_approvals(store, |approvals| {
+            Status::read(snapshot, approvals, &self.0.settings.variables)
+        })
     }
 
     fn lampson(&self) -> Lampson {

@@ -37,7 +37,6 @@ mod for_servers {
     use std::time::Duration;
 
     use super::Calls;
-    use crate::approval::approval_for;
     use crate::model::{
         CallError, Clock, Environment, HexDigest, Identity, Patience, PlanId, Result, Slots,
     };
@@ -92,10 +91,11 @@ mod for_servers {
 
         /// The toolbox's digest, if it is the approved one. Nothing is compiled.
         pub(crate) fn approved_digest(&self) -> Option<HexDigest> {
-            let store = self.0.store_as_it_is().ok()??;
-            let mut snapshot = self.0.snapshot();
-            let approval = approval_for(&mut snapshot, &*store).ok()??;
-            if snapshot.is_covered_by(&approval) { Some(approval.digest) } else { None }
+            let store = self.0.store_as_it_is().ok()?;
+            let standing = self.0.with_approvals(store.as_deref(), |approvals| {
+                approvals.standing(&mut self.0.snapshot())
+            });
+            Some(standing.ok()?.in_force()?.digest.clone())
         }
 
         /// Lets a call that was refused as busy be sent again.

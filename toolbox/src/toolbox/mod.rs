@@ -14,8 +14,9 @@ pub use admin::Admin;
 pub use calls::Calls;
 pub use settings::Settings;
 use shared::{Shared, StoreSlot};
-use synsema_compiler::Digest;
+use synsema_compiler::{Diagnostic, Digest};
 
+use crate::approval::PolicyCheck;
 use crate::folder::{Folder, NewToolError, Snapshot, USUAL_FOLDER, write_new_tool};
 use crate::model::{Error, Patience};
 
@@ -67,7 +68,7 @@ impl Toolbox {
         // Any folder can be a toolbox, so each one above the file is tried.
         for root in file.ancestors().skip(1) {
             let toolbox = Self::at_root(root, Some(Arc::clone(&settings))).shared();
-            let Some(approval) = toolbox.approval()? else { continue };
+            let Some((approval, _)) = toolbox.approval()? else { continue };
             let path = file.strip_prefix(root).ok().and_then(Path::to_str);
             if path.and_then(|path| approval.files.get(path)) == Some(&sha256.into()) {
                 return Ok(Some(root));
@@ -89,6 +90,12 @@ impl Toolbox {
     /// Reads and hashes the covered files as they are now. Nothing is parsed.
     pub fn snapshot(&self) -> Snapshot {
         self.shared().snapshot()
+    }
+
+    /// What `synsema check` says of the policy.
+    #[doc(hidden)]
+    pub fn check_policy(&self, check: &PolicyCheck) -> Vec<Diagnostic> {
+        check.run(&self.folder, &self.settings().variables)
     }
 
     /// The side for agents.

@@ -10,6 +10,7 @@ use std::time::SystemTime;
 
 use etcetera::BaseStrategy;
 
+use crate::approval::Trust;
 use crate::model::{Actor, Clock, Environment, Error, Result};
 use crate::worker::this_executable;
 
@@ -31,6 +32,12 @@ pub struct Settings {
     pub worker: PathBuf,
     /// Whether workers run without the kernel's wall. The audit log then says so of each call.
     pub no_kernel_wall: bool,
+    /// An OpenSSH `allowed_signers` file. With one, only a signature approves.
+    pub signers: Option<PathBuf>,
+    /// The name that the toolbox is signed under.
+    pub toolbox_name: Option<String>,
+    /// How many different people must have signed. With 0 nothing is approved.
+    pub quorum: usize,
 }
 
 impl Settings {
@@ -38,12 +45,17 @@ impl Settings {
     /// even after an upgrade has replaced its file.
     pub fn from_process() -> Self {
         let variables: Environment = env::vars_os().collect();
-        let state_folder = match variables.get("SYNSEMA_STATE_DIR") {
-            Some(named) if !named.is_empty() => Some(named.into()),
-            _ => usual_state_folder(),
-        };
+        let setting = |name| variables.get(name).filter(|value| !value.is_empty());
         Self {
-            state_folder,
+            state_folder: setting("SYNSEMA_STATE_DIR")
+                .map(PathBuf::from)
+                .or_else(usual_state_folder),
+            signers: setting("SYNSEMA_SIGNERS").map(PathBuf::from),
+            toolbox_name: setting("SYNSEMA_TOOLBOX")
+                .map(|name| name.to_string_lossy().into_owned()),
+            // A misspelt number must not stand for the default, which asks for the least.
+            quorum: setting("SYNSEMA_QUORUM")
+                .map_or(1, |count| count.to_string_lossy().trim().parse().unwrap_or(0)),
             variables,
             home: env::home_dir().unwrap_or_default(),
             user: Actor::SystemUser(rustix::process::getuid().as_raw()),
@@ -51,6 +63,16 @@ impl Settings {
             worker: this_executable(),
             no_kernel_wall: false,
         }
+    }
+
+    pub(super) fn trust(&self) -> Option<Trust<'_>> {
+        let signers = self.signers.as_deref()?;
+        Some(Trust {
+            signers,
+            toolbox: self.toolbox_name.as_deref(),
+            quorum: self.quorum,
+            clock: &self.clock,
+        })
     }
 
     /// The state folder's absolute path. The folder need not exist yet.

@@ -5,10 +5,11 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Settings;
+use crate::approval::Approvals;
 use crate::call::Context;
 use crate::files::{Journal, Queue};
 use crate::folder::{Folder, Snapshot};
-use crate::model::{Approval, Patience, Result, Slots};
+use crate::model::{Approval, Patience, Result, SignedApproval, Slots};
 use crate::store::{OpenStore, Store, StoreFile};
 use crate::worker::ProcessLauncher;
 
@@ -64,6 +65,7 @@ impl Shared {
         Ok(Context {
             folder: &self.folder,
             store,
+            trust: self.settings.trust(),
             journal,
             queue: Queue::new(open.path(), self.patience.clone()),
             patience: self.patience.clone(),
@@ -84,11 +86,22 @@ impl Shared {
         Ok(Some(self.open_store()?.store(&self.patience)))
     }
 
-    pub(super) fn approval(&self) -> Result<Option<Approval>> {
-        match self.store_as_it_is()? {
-            Some(store) => store.approval(),
-            None => Ok(None),
-        }
+    /// The last approval that still stands, and its signers. No covered file is read.
+    pub(super) fn approval(&self) -> Result<Option<(Approval, Option<SignedApproval>)>> {
+        let store = self.store_as_it_is()?;
+        let standing = self
+            .with_approvals(store.as_deref(), |approvals| approvals.latest(self.folder.root()))?;
+        Ok(standing.into_valid())
+    }
+
+    pub(super) fn with_approvals<T>(
+        &self,
+        store: Option<&dyn Store>,
+        read: impl FnOnce(&Approvals) -> T,
+    ) -> T {
+        // Whoever needs a store has failed by now if it has no place.
+        let location = self.store_file().map(|file| file.path()).unwrap_or_default();
+        read(&Approvals { store, location: &location, trust: self.settings.trust() })
     }
 
     pub(super) fn store_file(&self) -> Result<StoreFile> {

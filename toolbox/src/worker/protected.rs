@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use synsema_runtime::Protection;
 
-use crate::folder::{COVERED_DOCUMENTS, Snapshot};
+use crate::folder::{APPROVAL_FOLDER, COVERED_DOCUMENTS, Snapshot};
 
 /// The places from which protection is measured. All are real paths.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub(crate) struct Protected {
     state_folder: PathBuf,
     /// The targets of linked covered files and the links on the way, as names from the toolbox.
     linked: BTreeSet<Vec<String>>,
+    /// The files that say whom the host trusts.
+    trusted_files: Vec<PathBuf>,
 }
 
 impl Protected {
@@ -28,7 +30,12 @@ impl Protected {
             toolbox: snapshot.root().to_owned(),
             state_folder,
             linked: linked.map(|path| path.iter().map(fold_case).collect()).collect(),
+            trusted_files: Vec::new(),
         }
+    }
+
+    pub(crate) fn with_trusted_files(self, trusted_files: Vec<PathBuf>) -> Self {
+        Self { trusted_files, ..self }
     }
 
     #[cfg(test)]
@@ -49,7 +56,9 @@ impl Protected {
             return Protection::Private;
         }
         let is_covered = self.is_covered_document(path) || self.linked.contains(&names);
-        if is_covered || names.iter().any(|name| is_code(name)) {
+        let decides_approval = names.iter().any(|name| name == APPROVAL_FOLDER)
+            || self.trusted_files.iter().any(|file| starts_with(path, file));
+        if is_covered || decides_approval || names.iter().any(|name| is_code(name)) {
             return Protection::ReadOnly;
         }
         Protection::Open
@@ -90,7 +99,8 @@ mod tests {
     fn each_protected_path_has_an_open_neighbour() {
         use Protection::{Open, Private, ReadOnly};
         let toolbox = PathBuf::from("/shop/.lampson/tools");
-        let protected = Protected::of_folder(&toolbox);
+        let protected =
+            Protected::of_folder(&toolbox).with_trusted_files(vec!["/etc/signers".into()]);
         for (path, protection, open) in [
             ("refund.syn", ReadOnly, "refund.syn.txt"),
             ("data/NEW.SYN", ReadOnly, "data/syn"),
@@ -100,6 +110,8 @@ mod tests {
             ("/shop/.git/hooks/pre-commit", ReadOnly, "/shop/.gitignore"),
             ("/shop/.lampson/agents/a.json", ReadOnly, "data/a.json"),
             ("data/.Lampson/a", ReadOnly, "data/lampson/a"),
+            (".approval/statement.json", ReadOnly, "approval/statement.json"),
+            ("/etc/signers", ReadOnly, "/etc/signers.txt"),
             (".env", Private, "env"),
             ("/shop/.ENV.local", Private, "/shop/a.env"),
             ("/state/synsema/a.sqlite", Private, "/state/synsema-notes"),

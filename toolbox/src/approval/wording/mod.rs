@@ -2,8 +2,11 @@
 //!
 //! Invariant: what widened is first and last.
 
+mod json;
 mod policy;
 mod tool;
+
+pub(super) use policy::{describe_rule_widening, describe_widenings};
 
 use super::{Change, FileReview, Report, Review, Section, Tone};
 use crate::folder::Tool;
@@ -28,29 +31,35 @@ impl Review<'_> {
 }
 
 fn widening_section(review: &Review) -> Section {
-    let heading = "WIDENED: approving allows what you have not allowed before";
-    let mut section = Section::new(Tone::Alarm, heading);
-    for tool in &review.tools {
-        for grant in &tool.widened {
-            let line = format!("{} gains {}", tool.name, tool::explain_grant(grant));
-            section.add_line(Tone::Alarm, &line);
-        }
-    }
-    for widening in &review.policy_widenings {
-        section.add_line(Tone::Alarm, &policy::describe_widening(widening));
-    }
-    for widening in &review.rule_widenings {
-        section.add_line(Tone::Alarm, &policy::describe_rule_widening(widening));
-    }
-    if section.items.is_empty() {
+    let lines = widening_lines(review);
+    if lines.is_empty() {
         return Section::new(Tone::Safe, "No tool can touch more than before.");
+    }
+    let mut section =
+        Section::new(Tone::Alarm, "WIDENED: approving allows what you have not allowed before");
+    for line in &lines {
+        section.add_line(Tone::Alarm, line);
     }
     section
 }
 
+/// One line for each tool and each caller, so that even a first review's list fits on a screen.
+fn widening_lines(review: &Review) -> Vec<String> {
+    let widened = review.tools.iter().filter(|tool| !tool.widened.is_empty());
+    let mut lines: Vec<_> = widened.map(tool::describe_widening).collect();
+    lines.extend(describe_widenings(&review.policy_widenings));
+    lines.extend(review.rule_widenings.iter().map(describe_rule_widening));
+    lines
+}
+
 fn file_section(file: &FileReview) -> Section {
-    let heading = format!("{} ({})", file.path, describe_change(file.change));
-    Section::of_file(&heading, &file.hunks, file.change == Change::Changed)
+    let change = if file.is_shown_whole {
+        "changed; shown whole, since the earlier text is not at hand"
+    } else {
+        describe_change(file.change)
+    };
+    let has_both_texts = file.change == Change::Changed && !file.is_shown_whole;
+    Section::of_file(&format!("{} ({change})", file.path), &file.hunks, has_both_texts)
 }
 
 fn summary_section(review: &Review) -> Section {
@@ -60,6 +69,12 @@ fn summary_section(review: &Review) -> Section {
     });
     let mut section = Section::new(Tone::Plain, &format!("Files: {}", counts.join(", ")));
     section.add_line(Tone::Plain, &format!("Digest: {}", review.snapshot.digest()));
+    for remark in &review.remarks {
+        section.add_line(Tone::Plain, remark);
+    }
+    for warning in &review.warnings {
+        section.add_line(Tone::Caution, &format!("Warning: {warning}"));
+    }
     for reviewed in &review.tools {
         if reviewed.tool.is_some_and(Tool::is_broken) {
             section.add_line(Tone::Caution, &format!("Broken: {}", reviewed.name));

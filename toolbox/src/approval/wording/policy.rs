@@ -42,20 +42,55 @@ fn list_or<'a>(items: impl IntoIterator<Item = &'a String>, if_empty: &str) -> V
     if items.is_empty() { vec![if_empty.to_owned()] } else { items }
 }
 
-pub(super) fn describe_widening(widening: &PolicyWidening) -> String {
-    let PolicyWidening::Caller(name, gain) = widening else {
-        return "the policy is removed: every call has every tool, unmasked and unattended".into();
-    };
-    let gain = match gain {
-        Gain::Users(glob) => format!("gains the users {glob}"),
-        Gain::Tool(tool) => format!("gains the tool {tool}"),
-        Gain::Grant(grant) => format!("gains {grant}"),
-        Gain::WholeCeilings => format!("gains {WHOLE_CEILINGS}"),
-        Gain::Field(field) => format!("sees {field}, which was masked"),
-        Gain::Mode(mode) => format!("gains the mode {}", explain_mode(*mode)),
-        Gain::Unattended(tool) => format!("runs {tool} with no person asked"),
-    };
-    format!("caller {name} {gain}")
+/// One line for each caller. A caller's widenings come together, and those of one key too.
+pub(in crate::approval) fn describe_widenings(widenings: &[PolicyWidening]) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut gains = Vec::new();
+    for widening in widenings {
+        match widening {
+            PolicyWidening::Removed => {
+                lines.push(
+                    "the policy is removed: every call has every tool, unmasked and unattended"
+                        .to_owned(),
+                );
+            }
+            PolicyWidening::Caller(name, gain) => gains.push((name, gain)),
+        }
+    }
+    for of_caller in gains.chunk_by(|one, next| one.0 == next.0) {
+        let Some((name, _)) = of_caller.first() else { continue };
+        let gains: Vec<_> = of_caller.iter().map(|&(_, gain)| gain).collect();
+        let by_key = gains.chunk_by(|one, next| one.key() == next.key());
+        let clauses: Vec<_> = by_key.filter_map(describe_gains).collect();
+        lines.push(format!("caller {name} {}", clauses.join("; ")));
+    }
+    lines
+}
+
+/// The gains of one key.
+fn describe_gains(gains: &[&Gain]) -> Option<String> {
+    let items = gains.iter().map(|gain| match gain {
+        Gain::Users(item)
+        | Gain::Tool(item)
+        | Gain::Grant(item)
+        | Gain::Field(item)
+        | Gain::Unattended(item) => item,
+        Gain::WholeCeilings => WHOLE_CEILINGS,
+        Gain::Mode(mode) => explain_mode(*mode),
+    });
+    let items = items.collect::<Vec<_>>().join(", ");
+    let is_one = gains.len() == 1;
+
+    Some(match gains.first()? {
+        Gain::Users(_) => format!("gains the users {items}"),
+        Gain::Tool(_) if is_one => format!("gains the tool {items}"),
+        Gain::Tool(_) => format!("gains the tools {items}"),
+        Gain::Grant(_) | Gain::WholeCeilings => format!("gains {items}"),
+        Gain::Field(_) if is_one => format!("sees {items}, which was masked"),
+        Gain::Field(_) => format!("sees {items}, which were masked"),
+        Gain::Mode(_) => format!("gains the mode {items}"),
+        Gain::Unattended(_) => format!("runs {items} with no person asked"),
+    })
 }
 
 fn explain_mode(mode: Mode) -> &'static str {
@@ -82,7 +117,7 @@ pub(super) fn rules_section(tool: &str, rules: &ToolRules) -> Section {
     section
 }
 
-pub(super) fn describe_rule_widening(widening: &RuleWidening) -> String {
+pub(in crate::approval) fn describe_rule_widening(widening: &RuleWidening) -> String {
     match widening {
         RuleWidening::CommitsAfresh { tool } => {
             format!("{tool} commits afresh  <- a commit may differ from what was shown")

@@ -40,6 +40,19 @@ pub(super) fn section(review: &ToolReview) -> Section {
     section
 }
 
+/// The grants that need no remark come first, and each of the others is set apart.
+pub(super) fn describe_widening(review: &ToolReview) -> String {
+    let is_plain = |grant: &&Permission| explain_grant(grant) == describe_grant(grant);
+    let (plain, remarked): (Vec<_>, Vec<_>) = review.widened.iter().partition(is_plain);
+
+    let mut parts = Vec::new();
+    if !plain.is_empty() {
+        parts.push(plain.into_iter().map(describe_grant).collect::<Vec<_>>().join(", "));
+    }
+    parts.extend(remarked.into_iter().map(explain_grant));
+    format!("{} gains {}", review.name, parts.join("; "))
+}
+
 fn add_behaviour(section: &mut Section, manifest: &Manifest) {
     let steered = manifest.effects.iter().filter(|effect| !effect.steered_by.is_empty());
     let steered: BTreeSet<_> = steered.map(describe_steering).collect();
@@ -67,7 +80,7 @@ fn describe_error(error: &Diagnostic) -> String {
 }
 
 /// A grant, with what it means where its spelling understates that.
-pub(super) fn explain_grant(grant: &Permission) -> String {
+fn explain_grant(grant: &Permission) -> String {
     use Capability::{Db, Exec, File, FileRead, FileWrite, Net, Reveal};
     let is_unscoped = grant.scope.as_deref().is_none_or(|scope| scope == "*");
     let meaning = match grant.cap {

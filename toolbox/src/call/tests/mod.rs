@@ -8,7 +8,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 use synsema_runtime::internal::{StepDescription, StepDetail};
@@ -16,11 +16,11 @@ use synsema_runtime::{FileAction, FileChange, Step};
 use tempfile::TempDir;
 
 use super::Context;
-use crate::approval::{Candidate, Lampson};
+use crate::approval::{ApprovalOptions, Approver, Candidate, Contents, Lampson};
 use crate::files::{Journal, Queue};
 use crate::folder::Folder;
 use crate::model::{
-    Actor, Answer, AuditFilter, CallError, Environment, Error, Identity, Patience, Request,
+    Actor, Answer, AuditFilter, CallError, Clock, Environment, Error, Identity, Patience, Request,
 };
 use crate::store::TestStore;
 use crate::worker::{Job, Launcher, Message, Worker};
@@ -83,11 +83,17 @@ impl Shop {
         let folder = Folder::open(&root).unwrap();
         let store = TestStore::new();
 
-        let lampson = Lampson::new(&variables, top.path());
-        let snapshot = folder.snapshot(&variables);
-        let candidate =
-            Candidate::new(snapshot, || Ok(store.open()), Actor::SystemUser(1), lampson);
-        candidate.unwrap().approve().unwrap();
+        let approver = Approver {
+            actor: &Actor::SystemUser(1),
+            store: store.open(),
+            trust: None,
+            toolbox_name: None,
+            lampson: Lampson::new(&variables, top.path()),
+            variables: &variables,
+            clock: &Clock::new(|| SystemTime::UNIX_EPOCH),
+        };
+        let contents = Contents::check(folder.snapshot(&variables)).unwrap();
+        Candidate::new(contents, &ApprovalOptions::default(), approver).unwrap().approve().unwrap();
         Self {
             top,
             folder,
@@ -121,6 +127,7 @@ impl Shop {
             queue: Queue::new(&self.store.path(), self.patience.clone()),
             patience: self.patience.clone(),
             slots: None,
+            trust: None,
             store,
             state_folder: self.store.path().parent().unwrap().canonicalize().unwrap(),
             variables: &self.variables,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use synsema_compiler::manifest::Permission;
 
 use super::Result;
-use crate::model::{Approval, ApprovedTool, HexDigest};
+use crate::model::{Approval, ApprovedTool, HexDigest, SignedApproval};
 
 #[derive(Serialize, Deserialize)]
 struct ApprovalRecord {
@@ -48,4 +48,11 @@ pub(in crate::store) fn decode_approval(bytes: &[u8]) -> Result<Approval> {
         tools.insert(name, ApprovedTool { hash, ceiling, broken });
     }
     Ok(Approval { digest: record.digest, files: record.files, tools })
+}
+
+/// What tells one sighting of a statement from another. A further signer makes it a new one.
+pub(in crate::store) fn statement_id(digest: &HexDigest, signed: &SignedApproval) -> HexDigest {
+    let parts =
+        serde_json::json!([digest, signed.toolbox, signed.serial, signed.expires, signed.signers]);
+    HexDigest::of(parts.to_string())
 }

@@ -87,7 +87,19 @@ fn details(event: &Event) -> Value {
         }
         Event::Rejection { actor, reason } => json!({"actor": actor.to_string(), "reason": reason}),
         Event::Recovery { skipped, error } => json!({"skipped": skipped, "error": error}),
-        Event::Revocation { actor } | Event::Commit { actor } | Event::Undo { actor } => {
+        Event::Statement { digest, signed } => json!({
+            "digest": digest,
+            "toolbox": signed.toolbox,
+            "serial": signed.serial,
+            "expires": signed.expires,
+            "signers": signed.signers,
+        }),
+        Event::Revocation { actor, serial: Some(serial) } => {
+            json!({"actor": actor.to_string(), "serial": serial})
+        }
+        Event::Revocation { actor, serial: None }
+        | Event::Commit { actor }
+        | Event::Undo { actor } => {
             json!({"actor": actor.to_string()})
         }
     }

@@ -10,7 +10,7 @@ mod progress;
 mod proposal;
 mod revision;
 
-pub(super) use approval::{decode_approval, encode_approval};
+pub(super) use approval::{decode_approval, encode_approval, statement_id};
 pub(super) use entry::entry_json;
 pub(super) use plan::{
     PartKind, StateRecord, decode_heading, decode_path, encode_heading, encode_path,

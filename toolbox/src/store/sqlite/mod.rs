@@ -13,6 +13,7 @@ mod journal;
 mod plan_states;
 mod plans;
 mod schema;
+mod statements;
 #[cfg(test)]
 mod tests;
 
@@ -32,11 +33,11 @@ use schema::Durability;
 pub(crate) use tests::TestStore;
 
 use super::records::{self, PartKind};
-use super::{Store, StoredEntry};
+use super::{Revocation, Store, StoredEntry};
 use crate::model::{
     Actor, Approval, AuditFilter, ChangeAction, Clock, EntryNumber, Event, EventKind, HexDigest,
-    Patience, PlanHeading, PlanId, PlanResult, Proposal, Result, Revision, Sources, StoredPlan,
-    Subject, Twin,
+    Patience, PlanHeading, PlanId, PlanResult, Proposal, Result, Revision, SignedApproval, Sources,
+    StoredPlan, Subject, Twin,
 };
 
 /// One call's use of an open store.
@@ -65,10 +66,9 @@ impl SqliteStore {
         change: impl FnOnce(&Transaction) -> Result<T, Fault>,
     ) -> Result<T> {
         let must_last = |event: &Event| {
-            use EventKind::{Approval, Commit, Rejection, Revocation};
+            use EventKind::{Approval, Commit, Rejection};
             let is_step = matches!(event, Event::Change { action: ChangeAction::Step(_), .. });
-            matches!(event.kind(), Approval | Revocation | Commit | Rejection)
-                || (is_step && plan.is_some())
+            matches!(event.kind(), Approval | Commit | Rejection) || (is_step && plan.is_some())
         };
         let durability =
             if events.iter().any(must_last) { Durability::PowerCut } else { Durability::Kill };
@@ -144,14 +144,47 @@ impl Store for SqliteStore {
         })
     }
 
-    fn revoke(&self, actor: &Actor) -> Result<bool> {
-        let event = Event::Revocation { actor: actor.clone() };
-        self.write_events(None, slice::from_ref(&event), |transaction| {
-            let was_approved = approval::delete(transaction)?;
-            if was_approved {
+    fn revoke(&self, revocation: Revocation, actor: &Actor) -> Result<bool> {
+        self.connections.write(&self.patience, Durability::PowerCut, |transaction| {
+            let (mut has_withdrawn, serial) = match revocation {
+                Revocation::All => {
+                    (approval::delete(transaction)?, statements::newest_serial(transaction)?)
+                }
+                Revocation::UpTo(serial) => (approval::delete(transaction)?, Some(serial)),
+                Revocation::Before(serial) => (false, Some(serial.saturating_sub(1))),
+            };
+            if let Some(serial) = serial {
+                has_withdrawn |= statements::revoke(transaction, serial)?;
+            }
+            if has_withdrawn {
+                let event = Event::Revocation { actor: actor.clone(), serial };
                 self.append(transaction, &Subject::of_actor(actor), &event)?;
             }
-            Ok(was_approved)
+            Ok(has_withdrawn)
+        })
+    }
+
+    fn revoked_serial(&self) -> Result<Option<i64>> {
+        self.read(statements::revoked_serial)
+    }
+
+    fn note_statement(
+        &self,
+        digest: &HexDigest,
+        signed: &SignedApproval,
+        user: &Actor,
+    ) -> Result<()> {
+        let id = records::statement_id(digest, signed);
+        // Every call asks, and nearly all can do without the write lock.
+        if self.read(|connection| statements::is_known(connection, &id))? {
+            return Ok(());
+        }
+        self.write(|transaction| {
+            if statements::insert(transaction, &id, signed.serial)? {
+                let event = Event::Statement { digest: digest.clone(), signed: signed.clone() };
+                self.append(transaction, &Subject::of_actor(user), &event)?;
+            }
+            Ok(())
         })
     }
 

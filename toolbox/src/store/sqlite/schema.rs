@@ -39,6 +39,8 @@ const VERSION_2: &str = "
     ALTER TABLE plans ADD COLUMN request TEXT;
     ALTER TABLE plans ADD COLUMN change TEXT;
     CREATE INDEX plans_by_request ON plans (request);
+    CREATE TABLE statements (id TEXT PRIMARY KEY, serial INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE revoked_serials (serial INTEGER PRIMARY KEY);
 ";
 
 const VERSION: u32 = MIGRATIONS.len() as u32;

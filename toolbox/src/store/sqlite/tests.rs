@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::{OpenStore, StoreFile};
 use crate::model::{Actor, Approval, Clock, Error, HexDigest, Patience, Result, Verdict};
 use crate::store::contract::{fill, last_hash, sample_approval};
-use crate::store::{AuditLog, Store};
+use crate::store::{AuditLog, Revocation, Store};
 
 const USER: Actor = Actor::SystemUser(1000);
 
@@ -177,6 +177,24 @@ fn the_stored_sample_of_version_1_opens() {
 }
 
 #[test]
+fn the_stored_sample_of_version_2_opens() {
+    let place = used();
+    fs::write(place.path(), include_bytes!("version_2.sqlite")).unwrap();
+    let store = place.open();
+
+    let [committed, rejected, pending] = <[_; 3]>::try_from(store.plans().unwrap()).unwrap();
+    assert_eq!(committed.progress.steps, ["spend 1 EUR"]);
+    assert_eq!(committed.progress.result.unwrap().output.unwrap().text(), "paid");
+    assert_eq!(store.revisions(&committed.id).unwrap().len(), 1);
+    assert_eq!(rejected.progress.reason.unwrap(), "too much");
+    let proposal = store.proposal(&pending.id).unwrap().unwrap();
+    assert_eq!(proposal.step[0].text, "spend 3 EUR");
+    assert_eq!(proposal.replay.unwrap().clock.len(), 1);
+    assert!(store.revoked_serial().unwrap().is_some());
+    assert!(matches!(place.log().verify(None).unwrap(), Verdict::Intact { .. }));
+}
+
+#[test]
 fn an_edited_or_missing_entry_is_found() {
     for (sql, verdict) in [
         ("UPDATE audit SET entry = replace(entry, 'c-1', 'c-9')", Verdict::Edited(2)),
@@ -199,7 +217,7 @@ fn an_edited_or_missing_entry_is_found() {
 fn an_earlier_hash_tells_a_longer_log_from_a_cut_one() {
     let place = used();
     let earlier = last_hash(&place.log());
-    place.open().revoke(&USER).unwrap();
+    place.open().revoke(Revocation::All, &USER).unwrap();
     assert!(matches!(place.log().verify(Some(&earlier)).unwrap(), Verdict::Intact { .. }));
     place.tamper("DELETE FROM audit WHERE seq > 2");
     assert_eq!(place.log().verify(Some(&earlier)).unwrap(), Verdict::CutOrRewritten);
@@ -216,7 +234,7 @@ fn approving_and_revoking_wait_for_the_disk_and_a_call_does_not() {
         BEGIN INSERT INTO seen SELECT synchronous FROM pragma_synchronous; END",
     );
     fill(&*store);
-    store.revoke(&USER).unwrap();
+    store.revoke(Revocation::All, &USER).unwrap();
     let query = "SELECT group_concat(synchronous) FROM seen";
     let seen = Connection::open(place.path()).unwrap().query_row(query, [], |row| row.get(0));
     assert_eq!(seen, Ok("2,1,1,2".to_owned()));
@@ -228,8 +246,8 @@ fn a_call_waits_for_a_locked_store_only_within_its_limit() {
     let store = place.try_open().unwrap().store(&Patience::of(Duration::from_millis(100)));
     let other = Connection::open(place.path()).unwrap();
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
-    assert!(matches!(store.revoke(&USER), Err(Error::Busy("the store"))));
+    assert!(matches!(store.revoke(Revocation::All, &USER), Err(Error::Busy("the store"))));
     assert!(store.approval().unwrap().is_some());
     drop(other);
-    assert!(store.revoke(&USER).unwrap());
+    assert!(store.revoke(Revocation::All, &USER).unwrap());
 }

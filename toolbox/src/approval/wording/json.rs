@@ -1,0 +1,35 @@
+//! The review, for a script.
+
+use serde_json::{Value, json};
+
+use super::{describe_change, widening_lines};
+use crate::approval::{FileReview, Review, ToolReview};
+use crate::folder::Tool;
+
+impl Review<'_> {
+    /// What `tools review --format json` prints.
+    pub fn to_json(&self) -> Value {
+        json!({
+            "digest": self.snapshot.digest().to_string(),
+            "widened": widening_lines(self),
+            "warnings": self.warnings,
+            "tools": Value::from_iter(self.tools.iter().map(tool)),
+            "files": Value::from_iter(self.files.iter().map(file)),
+        })
+    }
+}
+
+fn tool(review: &ToolReview) -> Value {
+    json!({
+        "name": review.name,
+        "change": describe_change(review.change),
+        "broken": review.tool.is_some_and(Tool::is_broken),
+        "ceiling": review.tool.map(Tool::ceiling).unwrap_or_default(),
+        "widened": review.widened,
+        "narrowed": review.narrowed,
+    })
+}
+
+fn file(review: &FileReview) -> Value {
+    json!({"path": review.path, "change": describe_change(review.change), "hunks": review.hunks})
+}
