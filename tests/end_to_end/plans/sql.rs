@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use rusqlite::Connection;
 
-use crate::shop::Shop;
+use crate::shop::{Shop, assert_fails};
 
 const GRANTS: &str = r#"require db("data/*.db")
 require file("data/*")
