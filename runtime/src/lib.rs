@@ -9,6 +9,7 @@ mod error;
 mod builtins;
 mod charset;
 mod gate;
+mod keys;
 #[cfg(clippy)]
 mod lint_samples;
 mod ops;

@@ -133,7 +133,7 @@ test "misspelt"
       ✗ not answered, even inside try: http_get: no `test_response` answers http://127.0.0.1:PORT/a (a.syn:9)
       ✗ another query: http_delete: no `test_response` answers http://127.0.0.1:PORT/a?all (a.syn:14)
       ✗ above the ceiling: Capability not granted: net("post.localhost") (a.syn:17)
-      ✗ misspelt: test_response: unknown key 'code'; the keys are status, body and headers (a.syn:19)
+      ✗ misspelt: test_response: unknown key 'code'; the keys are status, body, headers and timeout (a.syn:19)
     1 passed, 4 failed (5 total)
     (status 1)
     "#);

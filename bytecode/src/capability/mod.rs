@@ -17,6 +17,9 @@ mod name;
 mod path;
 mod path_pattern;
 mod pattern;
+mod request_path;
+mod request_pattern;
+mod request_rules;
 mod requirement;
 mod scope;
 #[cfg(test)]
@@ -35,6 +38,10 @@ pub use host::Endpoint;
 pub use name::Capability;
 pub use path::{Anchors, NormalPath};
 pub use pattern::glob_matches;
+#[doc(hidden)]
+pub use request_pattern::{RequestLine, RequestPattern, RequestPatternError};
+#[doc(hidden)]
+pub use request_rules::RequestRules;
 pub use requirement::{Requirement, ScopeExpression, Term};
 
 use scope::MAX_SCOPE_BYTES;

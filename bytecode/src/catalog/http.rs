@@ -65,5 +65,21 @@ builtins! {
         /// assert_eq(header({"Content-Type": "text/csv"}, "content-type"), "text/csv")
         /// ```
         Header = header("response=, name="),
+        /// Encodes a list of parts as `multipart/form-data`, and gives `{body, content_type}`.
+        ///
+        /// A field is `{name, value}`, and a file is `{name, filename, bytes}`. Either may have a
+        /// `content_type`, which for a file is `application/octet-stream` by default. A `"` in a
+        /// name becomes `%22`. A line break in a name or a type, a secret, or an empty list is an
+        /// error. The same parts always give the same body.
+        ///
+        /// ```synsema
+        /// let upload be multipart_encode([
+        ///     {"name": "order", "value": "P-101"},
+        ///     {"name": "photo", "filename": "loaf.txt", "bytes": bytes("burnt")}
+        /// ])
+        /// assert(starts_with(upload.content_type, "multipart/form-data; boundary="))
+        /// assert(contains(decode(upload.body), 'name="photo"; filename="loaf.txt"'))
+        /// ```
+        MultipartEncode = multipart_encode("parts"),
     }
 }

@@ -25,6 +25,7 @@ mod math;
 mod reductions;
 mod regex;
 mod secrets;
+mod signatures;
 mod spending;
 mod sql;
 mod system;
@@ -49,6 +50,7 @@ areas! {
     bytes: Bytes(BytesBuiltin),
     hashes: Hashes(HashesBuiltin),
     tokens: Tokens(TokensBuiltin),
+    signatures: Signatures(SignaturesBuiltin),
     documents: Documents(DocumentsBuiltin),
     spending: Spending(SpendingBuiltin),
     files: Files(FilesBuiltin),

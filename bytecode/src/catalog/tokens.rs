@@ -1,11 +1,14 @@
 builtins! {
     /// Signed tokens and one-time codes. A key is text, bytes or a secret.
     TokensBuiltin {
-        /// Signs a map of claims as a JSON Web Token, with HS256.
+        /// Signs a map of claims as a JSON Web Token.
         ///
         /// It adds `iat` unless the claims have it, and `exp` if the option `expires_in` gives a
         /// number of seconds. Only those two read the clock. The option `kid` names the key in the
-        /// header, and `alg` can only be `HS256`.
+        /// header.
+        ///
+        /// The option `alg` is `HS256` unless it says `RS256`, `ES256` or `EdDSA`. For those three,
+        /// `key` is a private key in PEM: RSA of 2048 to 8192 bits, P-256 or Ed25519.
         ///
         /// ```synsema
         /// let signed be jwt_sign({"sub": "ana"}, "key", {"expires_in": 300})
@@ -13,8 +16,15 @@ builtins! {
         /// ```
         #[effect(Time)]
         JwtSign = jwt_sign("claims, key, options?"),
-        /// Gives the claims of an HS256 token, or `nothing` if it is malformed, wrongly signed,
-        /// expired or not yet valid, or if its header has `crit`. An empty key is an error.
+        /// Gives the claims of a token, or `nothing` if it is malformed, wrongly signed, expired or
+        /// not yet valid, or if its header has `crit`.
+        ///
+        /// `key` is the shared key of HS256, or `{"pem": …}` with a public key, or `{"jwks": …}` with
+        /// a JSON Web Key Set as a map or as text. The key decides the algorithm. An empty or
+        /// unusable key is an error, and so is a public key in the place of a shared one.
+        ///
+        /// With the option `aud` or `iss`, a text or a list of texts, the claim of that name must be
+        /// there and match one of them. Without the option, the claim is not looked at.
         ///
         /// The option `leeway` is the slack on `exp` and `nbf`, by default 60 seconds. With the
         /// option `now`, in Unix seconds, it does not read the clock.

@@ -34,6 +34,7 @@ static RULES: &[&Rule] = &[
     &policy::INVALID_POLICY,
     &policy::POLICY_WIDENED,
     &policy::POLICY_SLIP,
+    &authority::ignored_path::IGNORED_PATH,
 ];
 
 impl Rule {

@@ -22,6 +22,7 @@ mod reductions;
 mod regex;
 mod room;
 mod secrets;
+mod signatures;
 mod spending;
 mod sql;
 mod system;
@@ -59,6 +60,7 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Bytes(id) => bytes::call(id, args),
         Builtin::Hashes(id) => hashes::call(id, args),
         Builtin::Tokens(id) => tokens::call(id, args, vm.gate),
+        Builtin::Signatures(id) => signatures::call(id, args),
         Builtin::Documents(id) => documents::call(id, args),
         Builtin::Spending(id) => spending::call(id, outlined(args, vm.gate), vm.gate),
         Builtin::Http(id) => http::call(id, outlined(args, vm.gate), vm.gate),

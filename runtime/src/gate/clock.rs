@@ -18,6 +18,9 @@ impl Gate {
     /// As [`now`](Self::now), but never recorded or replayed.
     pub(crate) fn live_now(&self, builtin: &str) -> Result<f64> {
         self.permit(builtin, &TIME)?;
+        if let Some(clock) = self.fixed_clock() {
+            return Ok(clock.get());
+        }
         Ok(match SystemTime::now().duration_since(SystemTime::UNIX_EPOCH) {
             Ok(since) => since.as_secs_f64(),
             Err(before) => -before.duration().as_secs_f64(),
@@ -26,6 +29,10 @@ impl Gate {
 
     pub(crate) fn sleep(&self, duration: Duration) -> Result<()> {
         self.permit("sleep", &TIME)?;
+        if let Some(clock) = self.fixed_clock() {
+            clock.set(clock.get() + duration.as_secs_f64());
+            return Ok(());
+        }
         std::thread::sleep(duration);
         Ok(())
     }

@@ -1,18 +1,21 @@
-//! What a test has put in place of variables and servers.
+//! What a test has put in place of variables, servers and the clock.
 //!
 //! Invariant: a fixture is looked at only after the use has been judged, so it grants nothing.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use super::Gate;
 use super::files::Stage;
-use super::net::{Request, Response};
+use super::net::{Failure, MockServers, Request, Response};
 use crate::error::{Cause, Result};
 
 #[derive(Default)]
 pub(crate) struct Fixtures {
     variables: HashMap<String, String>,
-    responses: HashMap<String, Response>,
+    pub(crate) servers: MockServers,
+    /// In Unix seconds, once the test has set it.
+    clock: Option<Cell<f64>>,
     /// The writes of the top level, which every test starts from.
     set_up: Stage,
 }
@@ -22,8 +25,8 @@ impl Fixtures {
         self.variables.insert(name.to_owned(), value);
     }
 
-    pub(crate) fn set_response(&mut self, request: &Request, response: Response) {
-        self.responses.insert(request.uri(), response);
+    pub(crate) fn set_clock(&mut self, unix_seconds: f64) {
+        self.clock = Some(Cell::new(unix_seconds));
     }
 }
 
@@ -49,20 +52,27 @@ impl Gate {
         self.fixtures.as_ref()?.variables.get(name).cloned()
     }
 
+    pub(super) fn fixed_clock(&self) -> Option<&Cell<f64>> {
+        self.fixtures.as_ref()?.clock.as_ref()
+    }
+
     /// The test's answer to a request. A rehearsal has no other, and must not be able to hide that.
     pub(super) fn fixed_response(
         &self,
         builtin: &str,
         request: &Request,
-    ) -> Result<Option<Response>> {
+    ) -> Result<Option<Result<Response, Failure>>> {
         if let Some(fixtures) = &self.fixtures
-            && let Some(response) = fixtures.responses.get(&request.uri())
+            && let Some(outcome) = fixtures.servers.receive(request)
         {
-            return Ok(Some(response.clone()));
+            return Ok(Some(outcome));
         }
         if self.mode.is_rehearsal() {
             let uri = request.uri();
-            let message = format!("{builtin}: no `test_response` answers {uri}");
+            let mut message = format!("{builtin}: no `test_response` answers {uri}");
+            if self.fixtures.as_ref().is_some_and(|fixtures| fixtures.servers.knows(&uri)) {
+                message += &format!(" for the method {}", request.method());
+            }
             return Err(Cause::Fatal(message).into());
         }
         Ok(None)

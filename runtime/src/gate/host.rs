@@ -5,7 +5,7 @@ use std::env;
 use std::io::{self, BufRead, Write};
 use std::path::PathBuf;
 
-use synsema_bytecode::capability::{Anchors, CapabilityError, Grant, parse_cap_set};
+use synsema_bytecode::capability::{Anchors, CapabilityError, Grant, RequestRules, parse_cap_set};
 
 use super::{Audit, Confinement, Supervisor};
 
@@ -25,6 +25,9 @@ pub struct Host {
     pub ceiling: Option<Vec<Grant>>,
     /// What must also cover each use, as if the whole run were inside a `sandbox under`.
     pub caller_grants: Option<Vec<Grant>>,
+    /// Which requests to granted hosts may be sent, and which of them change nothing.
+    #[doc(hidden)]
+    pub request_rules: RequestRules,
     /// Whether the program has a file system at all.
     pub profile: Profile,
     /// What the kernel holds the whole process to, from the start of the run.
@@ -55,6 +58,7 @@ impl Host {
             env_file: EnvFile::Off,
             ceiling: None,
             caller_grants: None,
+            request_rules: RequestRules::default(),
             profile: Profile::Native,
             confinement: Confinement::Off,
             args: Vec::new(),

@@ -111,7 +111,7 @@ impl Gate {
 }
 
 /// How the audit stream names the builtin behind a use.
-fn source(builtin: &str) -> impl fmt::Display {
+pub(super) fn source(builtin: &str) -> impl fmt::Display {
     fmt::from_fn(move |f| match builtin {
         "env" | "secret" => f.write_str("secret-builtin"),
         name => write!(f, "{name}()"),

@@ -5,9 +5,10 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
+use std::fmt::Display;
 use std::path::Path;
 
-use synsema_bytecode::capability::Use;
+use synsema_bytecode::capability::{Capability, RequestLine, Use};
 
 use super::files::Files;
 use super::{Event, FileChange, Gate, Protection, Read, Step, StepDetail, Supervisor, Verdict};
@@ -46,15 +47,29 @@ impl Gate {
 
     /// Tells each verdict once, so that a loop cannot flood the supervisor's record.
     pub(super) fn tell_verdict(&self, wanted: &Use, is_granted: bool) -> Result<()> {
+        self.tell_verdict_on(wanted.capability(), wanted, is_granted)
+    }
+
+    /// The same, for a use that is spelt in more detail than its grant.
+    pub(super) fn tell_verdict_on(
+        &self,
+        capability: Capability,
+        wanted: &dyn Display,
+        is_granted: bool,
+    ) -> Result<()> {
         let Some(supervisor) = &self.host.supervisor else { return Ok(()) };
         let key = (is_granted, wanted.to_string());
         let is_first = self.supervision.reported_verdicts.borrow_mut().insert(key);
         if !is_first {
             return Ok(());
         }
-        let verdict =
-            Verdict { capability: wanted.capability(), text: wanted.to_string(), is_granted };
+        let verdict = Verdict { capability, text: wanted.to_string(), is_granted };
         supervisor.hear_verdict(verdict).map_err(refusal)
+    }
+
+    pub(super) fn tell_request(&self, request: RequestLine) -> Result<()> {
+        let Some(supervisor) = &self.host.supervisor else { return Ok(()) };
+        supervisor.hear_request(request).map_err(refusal)
     }
 
     /// Tells each thing that is read, once, to a supervisor that has asked for that.

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use synsema_bytecode::capability::Capability;
+use synsema_bytecode::capability::{Capability, RequestLine};
 
 use super::{FirstStep, Spend, Step, StepDescription};
 
@@ -42,6 +42,13 @@ pub trait Supervisor {
         _description: Option<StepDescription>,
     ) -> Result<(), String> {
         self.hear(Event::Step(step, changes))
+    }
+
+    /// Takes each request before it is sent, and before its step, if the host lists the requests that
+    /// are allowed. The path may hold a secret.
+    #[doc(hidden)]
+    fn hear_request(&self, _request: RequestLine) -> Result<(), String> {
+        Ok(())
     }
 
     /// What is wanted of the run up to its first step. It is asked once, when the gate is made.

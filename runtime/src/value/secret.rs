@@ -162,6 +162,11 @@ impl Secret {
         self.parts.iter().all(|part| part.source.is_bound)
     }
 
+    /// Whether it was put together from pieces, of which the program may have chosen some.
+    pub(crate) fn is_joined(&self) -> bool {
+        self.redacted != inert_placeholder(&self.name)
+    }
+
     /// The ordinary text that it starts with.
     pub(crate) fn plain_start(&self) -> &str {
         let start = self.content.get(..self.plain_start).unwrap_or_default();

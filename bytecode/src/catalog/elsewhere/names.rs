@@ -28,7 +28,7 @@ pub(super) const AREAS: &[(&str, &str)] = &[
          ws_stats"),
     ("raw TCP", "tcp_connect tcp_send tcp_write tcp_recv tcp_stats tcp_close"),
     ("in-memory pipes", "pipe pipe_send pipe_write pipe_recv pipe_stats pipe_close"),
-    ("HTTP extras", "multipart_encode mtls_identity"),
+    ("HTTP extras", "mtls_identity"),
     ("live processes",
         "proc_spawn proc_send proc_recv proc_select proc_wait proc_status proc_stats proc_resize \
          proc_close_stdin proc_kill proc_close"),
@@ -61,9 +61,8 @@ pub(super) const AREAS: &[(&str, &str)] = &[
     ("ciphers and key exchange",
         "aes_gcm_encrypt aes_gcm_decrypt ecdh_public ecdh_shared_secret ecdh_keypair"),
     ("public-key signatures",
-        "rsa_sign_sha256 rsa_verify_sha256 ecdsa_p256_sign ecdsa_p256_verify ed25519_verify \
-         ed25519_pubkey secp256k1_verify secp256k1_recover secp256k1_pubkey schnorr_verify \
-         schnorr_pubkey ed25519_sign secp256k1_sign schnorr_sign"),
+        "ed25519_verify ed25519_pubkey secp256k1_verify secp256k1_recover secp256k1_pubkey \
+         schnorr_verify schnorr_pubkey ed25519_sign secp256k1_sign schnorr_sign"),
     ("identity and delegation",
         "did_key_encode did_key_decode did_key_document document_verify captoken_allows \
          captoken_mint captoken_attenuate captoken_verify http_signature_verify oidc_verify \

@@ -6,6 +6,7 @@ pub(super) mod computed_scope;
 pub(super) mod exfiltration_path;
 mod header;
 pub(super) mod hidden_require;
+pub(super) mod ignored_path;
 pub(super) mod late_require;
 pub(super) mod missing_grant;
 mod needs;
@@ -35,6 +36,7 @@ pub(super) fn find(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let mut found = hidden_require::find(project, &header, &ceiling);
     found.extend(late_require::find(&header, &ceiling));
     found.extend(computed_scope::find(&ceiling));
+    found.extend(ignored_path::find(&ceiling));
     found.extend(missing_grant::find(subject, &header, &ceiling, effects));
     found.extend(unused_grant::find(&ceiling, &needs));
     if kind == Kind::Tool {

@@ -3,6 +3,7 @@
 
 mod body;
 mod mask;
+mod multipart;
 mod opener;
 mod parts;
 mod placeholders;
@@ -29,6 +30,7 @@ pub(super) fn call(id: HttpBuiltin, args: &mut Args, gate: &mut Gate) -> Result<
     let at = |position| args.get(position);
     let parts = match id {
         HttpBuiltin::Header => return Ok(response::header(&args.map(0)?, args.text(1)?).into()),
+        HttpBuiltin::MultipartEncode => return Ok(multipart::encode(args)?.into()),
         HttpBuiltin::HttpGet => {
             Parts { headers: at(1), query: at(2), timeout: at(3), ..Parts::new("GET", args, 0)? }
         }
@@ -54,7 +56,7 @@ pub(super) fn call(id: HttpBuiltin, args: &mut Args, gate: &mut Gate) -> Result<
     };
     let named = |fault| Error::new(format!("{}: {fault}", args.name()));
     let mut request = parts.request(SecretForm::Content).map_err(named)?;
-    if gate.describes_next_step() && !request.secrets().is_empty() {
+    if gate.may_show_requests() && !request.secrets().is_empty() {
         request.set_redacted(parts.request(SecretForm::Placeholder).map_err(named)?);
     }
     placeholders::check(&parts, gate).map_err(named)?;

@@ -2,7 +2,8 @@
 //!
 //! Invariant: the clock is read only if the call does not give the time.
 
-mod jwt;
+mod jwt_sign;
+mod jwt_verify;
 mod totp;
 
 use synsema_bytecode::catalog::TokensBuiltin;
@@ -13,10 +14,13 @@ use crate::gate::Gate;
 use crate::ops::Number;
 use crate::value::Value;
 
+/// The one algorithm for tokens under a shared key.
+const HS256: &str = "HS256";
+
 pub(super) fn call(id: TokensBuiltin, args: &Args, gate: &Gate) -> Result<Value> {
     Ok(match id {
-        TokensBuiltin::JwtSign => jwt::sign(args, gate)?.into(),
-        TokensBuiltin::JwtVerify => jwt::verify(args, gate)?.into(),
+        TokensBuiltin::JwtSign => jwt_sign::sign(args, gate)?.into(),
+        TokensBuiltin::JwtVerify => jwt_verify::verify(args, gate)?.into(),
         TokensBuiltin::Totp => totp::code(args, gate)?.into(),
         TokensBuiltin::TotpVerify => totp::verify(args, gate)?.into(),
     })

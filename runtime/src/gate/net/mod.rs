@@ -6,8 +6,10 @@
 mod client;
 mod description;
 mod head;
+mod mock;
 mod request;
 mod resolve;
+mod rules;
 mod secrets;
 #[cfg(test)]
 mod tests;
@@ -20,6 +22,8 @@ use std::time::Instant;
 use synsema_bytecode::capability::{Endpoint, Use, is_private};
 
 pub(crate) use client::MAX_BODY_BYTES;
+pub(crate) use description::ShownRequest;
+pub(crate) use mock::{MockAnswer, MockServers};
 pub(crate) use request::Request;
 
 use self::client::Client;
@@ -39,15 +43,16 @@ impl Gate {
         let wanted = Use::net(&endpoint);
         // The use is recorded as granted only once the request's secrets have passed too.
         self.check(builtin, &wanted)?;
+        self.check_request_rules(builtin, request)?;
         request.check_bindings(builtin, &endpoint)?;
         self.permit(builtin, &wanted)?;
 
         // A test's fixture answers only now, so that a test meets the same denials as a real call.
-        if let Some(response) = self.fixed_response(builtin, request)? {
-            return Ok(Ok(response));
+        if let Some(outcome) = self.fixed_response(builtin, request)? {
+            return Ok(outcome);
         }
         // A request cannot be taken back, so the supervisor and the log hear of it first.
-        if let Some(step) = request.irreversible_step() {
+        if let Some(step) = self.step_of(request) {
             self.ask_to_take(step, || request.describe())?;
         }
         self.record_secrets(request, &endpoint)?;

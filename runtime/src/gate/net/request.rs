@@ -8,14 +8,13 @@ use std::time::Duration;
 
 use data_encoding::BASE64;
 use percent_encoding::percent_decode_str;
-use synsema_bytecode::capability::Endpoint;
+use synsema_bytecode::capability::{Endpoint, RequestLine};
 use synsema_bytecode::escape::visible;
 use ureq::http::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HOST, TRANSFER_ENCODING};
 use ureq::http::{self, HeaderMap, HeaderName, HeaderValue, Method};
 use url::{Host, ParseError, Position, Url};
 
 use crate::error::{Error, Result};
-use crate::gate::Step;
 use crate::value::Secret;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -131,16 +130,19 @@ impl Request {
         Endpoint::new(&self.host.to_string(), self.written_port)
     }
 
-    /// Only GET and HEAD are taken to change nothing.
-    pub(super) fn irreversible_step(&self) -> Option<Step> {
-        if [Method::GET, Method::HEAD].contains(&self.method) {
-            return None;
-        }
-        Some(Step::Request {
+    /// What a pattern of requests must match. Its path may hold a secret.
+    pub(super) fn line(&self) -> RequestLine {
+        RequestLine {
             method: self.method.to_string(),
             host: self.host.to_string(),
             port: self.written_port,
-        })
+            path: self.url.path().to_owned(),
+        }
+    }
+
+    /// In capitals.
+    pub(crate) fn method(&self) -> &str {
+        self.method.as_str()
     }
 
     pub(super) fn host(&self) -> &Host {

@@ -1,34 +1,33 @@
-//! The builtins with which a test stands in for the outside world.
+//! Reading the answers that `test_response` is given.
 
-use synsema_bytecode::catalog::TestingBuiltin;
 use synsema_bytecode::escape::visible;
 
-use super::{Args, http, json};
-use crate::error::{Error, Result};
-use crate::gate::Gate;
-use crate::gate::net::{Request, Response};
+use super::as_json;
+use crate::builtins::http;
+use crate::error::Result;
+use crate::gate::net::{MockAnswer, Response};
 use crate::ops;
 use crate::value::{Map, Value};
 
-const CTX_VARIABLE: &str = "LAMPSON_CTX";
-
-pub(super) fn call(id: TestingBuiltin, args: &Args, gate: &mut Gate) -> Result<Value> {
-    let Some(fixtures) = gate.fixtures() else { fail!("{} exists only in a test", args.name()) };
-    let named = |fault| Error::new(format!("{}: {fault}", args.name()));
-    match id {
-        TestingBuiltin::TestCtx => {
-            fixtures.set_variable(CTX_VARIABLE, as_json(&args.map(0)?.into()).map_err(named)?);
-        }
-        TestingBuiltin::TestEnv => match args.get(1) {
-            Value::Nothing | Value::Secret(_) => return Err(args.mismatch(1, "text")),
-            value => fixtures.set_variable(args.text(0)?, ops::display(value).to_string()),
-        },
-        TestingBuiltin::TestResponse => {
-            let request = Request::new("GET", args.text(0)?).map_err(named)?;
-            fixtures.set_response(&request, response(&args.map(1)?).map_err(named)?);
-        }
+/// One answer, or a list of at least one.
+pub(super) fn read(answers: &Value) -> Result<Vec<MockAnswer>> {
+    match answers {
+        Value::List(list) if list.is_empty() => fail!("the list of answers is empty"),
+        Value::List(list) => list.iter().map(answer).collect(),
+        single => Ok(vec![answer(single)?]),
     }
-    Ok(Value::Nothing)
+}
+
+fn answer(value: &Value) -> Result<MockAnswer> {
+    let Some(fields) = value.to_map() else {
+        fail!("an answer must be a map, got {}", value.type_name())
+    };
+    match fields.get_str("timeout") {
+        None | Some(Value::False) => response(&fields).map(MockAnswer::Response),
+        Some(Value::True) if fields.len() == 1 => Ok(MockAnswer::Timeout),
+        Some(Value::True) => fail!("an answer that times out can have no other key"),
+        Some(other) => fail!("'timeout' must be a bool, got {}", other.type_name()),
+    }
 }
 
 fn response(fields: &Map) -> Result<Response> {
@@ -53,7 +52,12 @@ fn response(fields: &Map) -> Result<Response> {
                     texts.map(|(name, value)| (name.to_string(), value.to_string())).collect();
             }
             ("headers", _) => fail!("'headers' must be a map, got {}", value.type_name()),
-            _ => fail!("unknown key '{}'; the keys are status, body and headers", visible(key)),
+            // `answer` has dealt with it.
+            ("timeout", _) => {}
+            _ => fail!(
+                "unknown key '{}'; the keys are status, body, headers and timeout",
+                visible(key)
+            ),
         }
     }
     let content_type =
@@ -67,8 +71,4 @@ fn response(fields: &Map) -> Result<Response> {
         response.headers.push(("Content-Type".to_owned(), "application/json".to_owned()));
     }
     Ok(response)
-}
-
-fn as_json(value: &Value) -> Result<String> {
-    json::encode(value).map_err(|fault| Error::new(fault.to_string()))
 }
