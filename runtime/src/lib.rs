@@ -32,8 +32,8 @@ pub use watch::{CountingAllocator, Watch};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::gate::{
-        FirstStep, Judge, SPEND_CEILING_VARIABLE, Seed, SqlParameter, SqlStatement,
-        StepDescription, StepDetail, Verdict, is_inherited_by_commands,
+        AnnouncedRequest, FirstStep, Judge, SPEND_CEILING_VARIABLE, Seed, SqlParameter,
+        SqlStatement, StepDescription, StepDetail, Verdict, is_inherited_by_commands,
     };
 
     /// File operations that start from a folder's handle and follow no link. They check no grant.

@@ -150,7 +150,7 @@ impl Grant {
         if let Reach::Hosts(hosts) = self.reach()? { Some(hosts) } else { None }
     }
 
-    fn reach(&self) -> Option<&Reach> {
+    pub(super) fn reach(&self) -> Option<&Reach> {
         self.scope.as_ref().map(|scope| &scope.reach)
     }
 

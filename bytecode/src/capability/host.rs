@@ -125,6 +125,13 @@ impl HostPattern {
         candidates.into_iter().find(|each| self.covers(each) && other.covers(each))
     }
 
+    /// Whether some endpoint may be covered by both. Two wildcards are taken to share one.
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        let may_share_port = self.covers_port(other) || other.covers_port(self);
+        let is_many = |pattern: &Self| pattern.has_wildcard() || pattern.is_range();
+        self.common(other).is_some() || (may_share_port && is_many(self) && is_many(other))
+    }
+
     fn covers_port(&self, other: &Self) -> bool {
         self.port.is_none() || self.port == other.port
     }

@@ -3,6 +3,7 @@
 //! Invariant: no wildcard matches a segment that a server could take for `.` or `..`, and `*` matches
 //! none that a server could take for two.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use percent_encoding::percent_decode_str;
@@ -64,6 +65,17 @@ impl RequestPath {
         };
         let mut pairs = self.segments.iter().zip(&other.segments);
         is_long_enough && pairs.all(|(wide, narrow)| wide.covers(narrow))
+    }
+
+    /// Whether some path matches both.
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        let can_be_as_long = match self.segments.len().cmp(&other.segments.len()) {
+            Ordering::Less => self.takes_rest,
+            Ordering::Equal => true,
+            Ordering::Greater => other.takes_rest,
+        };
+        let mut pairs = self.segments.iter().zip(&other.segments);
+        can_be_as_long && pairs.all(|(one, another)| one.covers(another) || another.covers(one))
     }
 }
 

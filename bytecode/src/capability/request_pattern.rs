@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::host::HostPattern;
 use super::request_path::RequestPath;
-use super::{CapabilityError, Endpoint, MAX_SCOPE_BYTES};
+use super::scope::Reach;
+use super::{Capability, CapabilityError, Endpoint, Grant, MAX_SCOPE_BYTES};
 
 /// What a [`RequestPattern`] is matched against, taken from the parsed URL that will be sent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +51,22 @@ impl RequestPattern {
                 && wide.host.covers(&self.host)
                 && wide.path.covers(&self.path)
         })
+    }
+
+    /// Whether some request may match both patterns.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.method.is_none() || other.method.is_none() || self.method == other.method)
+            && self.host.overlaps(&other.host)
+            && self.path.overlaps(&other.path)
+    }
+
+    /// Whether a grant may cover the host of some request in the set.
+    pub fn overlaps_grant(&self, grant: &Grant) -> bool {
+        match (grant.capability(), grant.reach()) {
+            (Capability::Net, None) => true,
+            (Capability::Net, Some(Reach::Hosts(hosts))) => self.host.overlaps(hosts),
+            _ => false,
+        }
     }
 
     pub(super) fn method(&self) -> Option<&str> {

@@ -19,6 +19,11 @@ pub struct RequestRules {
 }
 
 impl RequestRules {
+    /// Whether they differ from the default.
+    pub fn has_patterns(&self) -> bool {
+        self.allowed.is_some() || !self.reads.is_empty()
+    }
+
     /// Whether a request may be sent.
     pub fn allows(&self, request: &RequestLine) -> bool {
         let Some(allowed) = &self.allowed else { return true };

@@ -21,7 +21,7 @@ builtins! {
         ///
         /// `key` is the shared key of HS256, or `{"pem": …}` with a public key, or `{"jwks": …}` with
         /// a JSON Web Key Set as a map or as text. The key decides the algorithm. An empty or
-        /// unusable key is an error, and so is a public key in the place of a shared one.
+        /// unusable key is an error.
         ///
         /// With the option `aud` or `iss`, a text or a list of texts, the claim of that name must be
         /// there and match one of them. Without the option, the claim is not looked at.

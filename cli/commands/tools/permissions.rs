@@ -53,6 +53,14 @@ fn lines(offer: &Offer) -> Vec<String> {
         if !tool.missing.is_empty() {
             lines.push(format!("  missing: {}", describe_ceiling(&tool.missing)));
         }
+        match tool.requests.as_deref() {
+            Some([]) => lines.push("  requests: none".to_owned()),
+            Some(requests) => lines.push(format!("  requests: {}", requests.join(", "))),
+            None => {}
+        }
+        if !tool.reads.is_empty() {
+            lines.push(format!("  reads: {}", tool.reads.join(", ")));
+        }
     }
     lines
 }

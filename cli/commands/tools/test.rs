@@ -39,7 +39,7 @@ impl Test {
         let watch = budget.watch(Audit::default(), None)?;
         for suite in &suites {
             tally.enter(&suite.path, suites.len())?;
-            let mut host = toolbox.admin().test_host(&snapshot)?;
+            let mut host = toolbox.admin().suite_host(&snapshot, suite)?;
             host.output = if self.verbose { Output::Streamed } else { Output::Hidden };
             host.stdout = if flags.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
             host.stderr = Box::new(io::stderr());

@@ -64,6 +64,8 @@ rule! {
     ///
     /// - A file is nearly named `policy.toml`, and so is not read.
     /// - A masked name holds a space or a comma, or differs only in letter case from a field that a source names.
+    /// - A pattern in `requests` or `reads` names a host that its tool is not granted.
+    /// - A pattern in `reads` is outside the tool's `requests`, which denies it.
     /// - The folder given with `--baseline` records no callers, so the policy is compared with nothing.
     ///
     /// ```synsema

@@ -62,7 +62,7 @@ pub use step_description::{
     FirstStep, Seed, SqlParameter, SqlStatement, StepDescription, StepDetail,
 };
 pub use supervisor::{
-    Event, FileAction, FileChange, Protection, Read, Reveal, Supervisor, Verdict,
+    AnnouncedRequest, Event, FileAction, FileChange, Protection, Read, Reveal, Supervisor, Verdict,
 };
 pub use transcript::Transcript;
 

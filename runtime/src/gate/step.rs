@@ -3,12 +3,12 @@
 //! Invariant: a step holds all that is needed to judge it again, and nothing that may be a secret.
 
 use serde::{Deserialize, Serialize};
-use synsema_bytecode::capability::{Anchors, Capability, Endpoint, Use};
+use synsema_bytecode::capability::{Anchors, Capability, Endpoint, RequestLine, Use};
 
 /// Something that cannot be undone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
-    /// A request other than GET or HEAD. The rest of its URL is left out, as it may hold a secret.
+    /// A request that may change something. The rest of its URL is left out, as it may hold a secret.
     Request {
         /// In capitals.
         method: String,
@@ -37,6 +37,12 @@ pub enum Step {
 }
 
 impl Step {
+    /// The step that a request is, unless it changes nothing.
+    #[doc(hidden)]
+    pub fn of_request(line: &RequestLine) -> Self {
+        Self::Request { method: line.method.clone(), host: line.host.clone(), port: line.port }
+    }
+
     /// The kind of grant that it needs.
     pub fn capability(&self) -> Capability {
         match self {

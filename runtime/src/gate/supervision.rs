@@ -8,10 +8,13 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::Path;
 
-use synsema_bytecode::capability::{Capability, RequestLine, Use};
+use synsema_bytecode::capability::{Capability, Use};
 
 use super::files::Files;
-use super::{Event, FileChange, Gate, Protection, Read, Step, StepDetail, Supervisor, Verdict};
+use super::{
+    AnnouncedRequest, Event, FileChange, Gate, Protection, Read, Step, StepDetail, Supervisor,
+    Verdict,
+};
 use crate::error::{Cause, Error, Result};
 
 /// What the gate remembers of its dealings with the supervisor.
@@ -67,7 +70,7 @@ impl Gate {
         supervisor.hear_verdict(verdict).map_err(refusal)
     }
 
-    pub(super) fn tell_request(&self, request: RequestLine) -> Result<()> {
+    pub(super) fn tell_request(&self, request: AnnouncedRequest) -> Result<()> {
         let Some(supervisor) = &self.host.supervisor else { return Ok(()) };
         supervisor.hear_request(request).map_err(refusal)
     }

@@ -44,10 +44,9 @@ pub trait Supervisor {
         self.hear(Event::Step(step, changes))
     }
 
-    /// Takes each request before it is sent, and before its step, if the host lists the requests that
-    /// are allowed. The path may hold a secret.
+    /// Takes each request before it is sent, and before its step, if the host has rules for requests.
     #[doc(hidden)]
-    fn hear_request(&self, _request: RequestLine) -> Result<(), String> {
+    fn hear_request(&self, _request: AnnouncedRequest) -> Result<(), String> {
         Ok(())
     }
 
@@ -165,4 +164,13 @@ pub enum FileAction {
     RemoveFile,
     /// Removes a folder that the changes before it have emptied.
     RemoveFolder,
+}
+
+/// A request that the gate has allowed, and is about to send.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AnnouncedRequest {
+    /// Its path may hold a secret.
+    pub line: RequestLine,
+    /// Whether the gate takes it to change nothing. If not, it is asked for as a [`Step`] next.
+    pub is_read: bool,
 }

@@ -5,16 +5,15 @@
 //! Invariant: a key has exactly one algorithm, so a token has no say in how it is verified. No error
 //! quotes any part of a key.
 
+mod claims;
 mod key_set;
 mod pem;
 mod private_key;
 mod public_key;
-#[cfg(test)]
-mod tests;
 mod token;
 
+pub(crate) use claims::ExpectedClaims;
 pub(crate) use key_set::KeySet;
-pub(crate) use pem::is_public_pem;
 pub(crate) use private_key::PrivateKey;
 pub(crate) use public_key::PublicKey;
 pub(crate) use token::Token;

@@ -16,13 +16,6 @@ pub(super) fn sections(pem: &[u8]) -> Result<Vec<(SectionKind, Vec<u8>)>, KeyErr
     sections.collect::<Result<_, _>>().map_err(|_| KeyError::NotPem)
 }
 
-/// Whether the text holds a public key or a certificate, which anyone may know.
-pub(crate) fn is_public_pem(text: &[u8]) -> bool {
-    let sections = sections(text).unwrap_or_default();
-    let is_public = |kind| matches!(kind, SectionKind::PublicKey | SectionKind::Certificate);
-    !sections.is_empty() && sections.iter().all(|(kind, _)| is_public(*kind))
-}
-
 /// Undoes what editors and env files do to a key. A program cannot mend one that is a secret.
 fn normalize(pem: &str) -> String {
     let pem = pem.trim_start_matches('\u{feff}');

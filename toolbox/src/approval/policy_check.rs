@@ -67,6 +67,12 @@ impl PolicyCheck<'_> {
             Slip::OddMask { caller, .. } | Slip::MaskInOtherCase { caller, .. } => self
                 .file(POLICY_FILE, policy)
                 .slip(locate(policy, &["callers", caller, "mask"]), &message),
+            Slip::UngrantedHost { tool, key, .. } => {
+                self.file(POLICY_FILE, policy).slip(locate(policy, &["tools", tool, key]), &message)
+            }
+            Slip::ReadNotAllowed { tool, .. } => self
+                .file(POLICY_FILE, policy)
+                .slip(locate(policy, &["tools", tool, "reads"]), &message),
         }
     }
 
@@ -87,7 +93,7 @@ fn compare(
         return vec![file.slip(0..0, message)];
     };
     let bytes = snapshot.file(POLICY_FILE).unwrap_or_default();
-    let (of_callers, of_tools) = policy::compare(earlier.as_ref(), policy);
+    let (of_callers, of_tools) = policy::compare(snapshot, earlier.as_ref(), policy);
 
     let mut findings = Vec::new();
     for widening in &of_callers {

@@ -89,7 +89,7 @@ impl<'a> Review<'a> {
         let is_policy_changed = files.iter().any(|file| file.path == POLICY_FILE);
         let changed_policy = if is_policy_changed { policy.as_ref() } else { None };
         let (policy_widenings, rule_widenings) =
-            policy::compare(baseline.policy.as_ref(), policy.as_ref());
+            policy::compare(snapshot, baseline.policy.as_ref(), policy.as_ref());
 
         Self {
             snapshot,

@@ -88,11 +88,10 @@ pub(super) fn admit<'a>(
     let arguments = Value::Object(arguments);
     let program = compile_portable(&tool.project).map_err(|_| broken())?;
 
-    let rules = policy.as_ref().and_then(|policy| policy.tools.get(&request.tool));
-    let rules = rules.cloned().unwrap_or_default();
+    let rules = policy::rules_for(policy.as_ref(), &request.tool);
     let mut claims = claims::on_files(&tool_grants, &manifest);
     let has_claims_on_files = !claims.is_empty();
-    claims.extend(claims::turn(rules.turns.as_ref(), &manifest, user.as_deref(), &arguments));
+    claims.extend(claims::turn(&rules, &manifest, user.as_deref(), &arguments));
     claims.extend(commit.map(|commit| Claim::of_plan(commit.plan)));
     let turn = wait_for_turn(context, &claims).map_err(CallError::before_start)?;
 

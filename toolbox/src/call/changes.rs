@@ -3,12 +3,13 @@
 //! Invariant: the worker's own verdict counts for nothing. Each write and step is judged again here, then
 //! logged, and only then done. Until the first is done the call has changed nothing, and can be dropped.
 
-use synsema_runtime::internal::{Judge, Seed, StepDescription};
+use synsema_runtime::internal::{AnnouncedRequest, Judge, Seed, StepDescription};
 use synsema_runtime::{FileChange, Host, Protection, Read, Reveal, Spend, Step, Variables};
 
 use super::admission::Admitted;
 use super::log::CallLog;
 use super::planner::{HeldStep, Planner, Reached};
+use super::requests::RequestJudge;
 use super::{Commit, Context, reply, step};
 use crate::model::{
     CallError, ChangeAction, Event, Output, PlanReceipt, PlanResult, Replay, Request, StepPart,
@@ -24,6 +25,7 @@ pub(super) struct Changes<'a> {
     commit: Option<&'a Commit<'a>>,
     /// The gate's own rules for this tool and caller, in this process.
     judge: Judge,
+    requests: RequestJudge<'a>,
     planner: Planner<'a>,
     /// A granted spend, which goes in the ledger only once its step is taken.
     announced_spend: Option<Spend>,
@@ -47,6 +49,7 @@ impl<'a> Changes<'a> {
             tool,
             commit,
             judge: Judge::new(&tool.program, host).map_err(CallError::failed)?,
+            requests: RequestJudge::new(&tool.rules.requests),
             planner: Planner::new(context, request, tool, commit.map(|commit| commit.plan.clone())),
             announced_spend: None,
             has_taken_irreversible_step: false,
@@ -71,6 +74,20 @@ impl<'a> Changes<'a> {
         }
         self.announced_spend = Some(line);
         Ok(())
+    }
+
+    /// Judges a request by the grants and by the policy's rules. A read may then be sent.
+    pub(super) fn allow_request(
+        &mut self,
+        request: &AnnouncedRequest,
+        log: &CallLog,
+    ) -> Result<(), CallError> {
+        let step = Step::of_request(&request.line);
+        if self.judge.allows_step(&step) && self.requests.allow(request) {
+            return Ok(());
+        }
+        // The path is left out, since it may hold a secret in any encoding.
+        Err(deny_step(&step, log))
     }
 
     /// Makes the writes that were staged before a step, and logs the step, which the worker may then take.
@@ -221,11 +238,11 @@ impl<'a> Changes<'a> {
         self.planner.apply(changes, None, log)
     }
 
-    fn judge_step(&self, step: &Step, log: &CallLog) -> Result<(), CallError> {
-        if self.judge.allows_step(step) {
+    fn judge_step(&mut self, step: &Step, log: &CallLog) -> Result<(), CallError> {
+        if self.judge.allows_step(step) && self.requests.allow_step(step) {
             return Ok(());
         }
-        Err(deny(format!("{}({:?})", step.capability().name(), step.target()), log))
+        Err(deny_step(step, log))
     }
 
     fn judge_writes(&self, changes: &[FileChange], log: &CallLog) -> Result<(), CallError> {
@@ -237,6 +254,10 @@ impl<'a> Changes<'a> {
         }
         Ok(())
     }
+}
+
+fn deny_step(step: &Step, log: &CallLog) -> CallError {
+    deny(format!("{}({:?})", step.capability().name(), step.target()), log)
 }
 
 /// Logs a denial, and gives the error that ends the call.

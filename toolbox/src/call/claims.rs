@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 use synsema_bytecode::capability::{Capability, Footprint, Grant};
-use synsema_compiler::manifest::Manifest;
+use synsema_compiler::manifest::{Effect, Manifest};
 
 use crate::files::Claim;
 use crate::model::HexDigest;
-use crate::policy::Turns;
+use crate::policy::{ToolRules, Turns};
 
 /// The claims on files and databases. A tool that cannot write them has none: it reads beside the
 /// writers, and is run again if one got in its way.
@@ -33,13 +33,14 @@ pub(super) fn on_files(grants: &[Grant], manifest: &Manifest) -> Vec<Claim> {
 
 /// The turn of a tool whose state is elsewhere, where no claim on a file guards it.
 pub(super) fn turn(
-    rule: Option<&Turns>,
+    rules: &ToolRules,
     manifest: &Manifest,
     user: Option<&str>,
     arguments: &Value,
 ) -> Option<Claim> {
-    let name = match rule {
-        None if !can_change(manifest, Capability::Net) => return None,
+    let sends_change = |effect: &Effect| effect.cap == Capability::Net && rules.can_change(effect);
+    let name = match &rules.turns {
+        None if !manifest.effects.iter().any(sends_change) => return None,
         None | Some(Turns::User) => json!(["user", user?]),
         Some(Turns::Argument(name)) => json!(["argument", name, spelling(arguments.get(name))]),
         Some(Turns::All) => json!(["tool", manifest.name]),

@@ -15,6 +15,7 @@ mod offer;
 mod planner;
 mod reading;
 mod reply;
+mod requests;
 mod step;
 mod supervision;
 #[cfg(test)]

@@ -10,7 +10,7 @@ use synsema_compiler::manifest::Permission;
 use super::Context;
 use crate::folder::{README_FILE, Tool};
 use crate::model::{CallError, Identity};
-use crate::policy::{self, Caller};
+use crate::policy::{self, Caller, ToolRules, spell_patterns};
 
 /// A caller's tools at one moment. It serializes as `tools permissions --json` prints it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -50,6 +50,12 @@ pub struct OfferedTool {
     pub granted: Vec<Permission>,
     /// The rest of its grants.
     pub missing: Vec<Permission>,
+    /// The only requests that it may send, if the policy lists them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub requests: Option<Vec<String>>,
+    /// The requests that the policy says change nothing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reads: Vec<String>,
 }
 
 /// The tools that a caller has now, or the refusal that each of its calls would get.
@@ -64,7 +70,8 @@ pub(crate) fn offer(context: &Context, identity: &Identity) -> Result<Offer, Cal
     for name in &caller.tools {
         let was_sound = approval.tools.get(name).is_some_and(|approved| !approved.broken);
         if was_sound && let Some(tool) = snapshot.tool(name) {
-            tools.extend(offered_tool(tool, &caller, &anchors));
+            let rules = policy::rules_for(policy.as_ref(), name);
+            tools.extend(offered_tool(tool, &rules, &caller, &anchors));
         }
     }
     let readme =
@@ -72,7 +79,12 @@ pub(crate) fn offer(context: &Context, identity: &Identity) -> Result<Offer, Cal
     Ok(Offer { caller: caller.name, tools, readme })
 }
 
-fn offered_tool(tool: Tool, caller: &Caller, anchors: &Anchors) -> Option<OfferedTool> {
+fn offered_tool(
+    tool: Tool,
+    rules: &ToolRules,
+    caller: &Caller,
+    anchors: &Anchors,
+) -> Option<OfferedTool> {
     if tool.is_broken() {
         return None;
     }
@@ -84,14 +96,16 @@ fn offered_tool(tool: Tool, caller: &Caller, anchors: &Anchors) -> Option<Offere
         can_wait: manifest
             .effects
             .iter()
-            .any(|effect| effect.changes && mode.holds_back(effect.cap)),
-        changes: manifest.effects.iter().any(|effect| effect.changes),
+            .any(|effect| rules.can_change(effect) && mode.holds_back(effect.cap)),
+        changes: manifest.effects.iter().any(|effect| rules.can_change(effect)),
         name: manifest.name,
         description: manifest.description,
         input_schema: manifest.input_schema?,
         hash: manifest.hash,
         granted,
         missing,
+        requests: rules.requests.allowed.as_deref().map(spell_patterns),
+        reads: spell_patterns(&rules.requests.reads),
     })
 }
 

@@ -88,6 +88,7 @@ fn job(
         arguments: request.arguments.clone(),
         variables: tool.variables.clone(),
         caller_grants: tool.caller.written_grants(),
+        request_rules: tool.rules.requests.clone(),
         protected: tool.protected.clone(),
         reads,
         first_step,
@@ -198,6 +199,7 @@ impl Supervisor<'_, '_> {
             Message::Verdict(verdict) => self.note_verdict(verdict)?,
             Message::Reveal(line) => self.changes.note_reveal(&line)?,
             Message::Spend(line) => self.changes.note_spend(line)?,
+            Message::Request(request) => self.changes.allow_request(&request, self.log)?,
             Message::Read(read) => self.note_read(read),
             Message::Changes(changes) => self.changes.write_now(changes, self.log)?,
             Message::Step { step, changes, description } if may_take_steps => {

@@ -5,9 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::str::FromStr;
 
 use serde::Deserialize;
-use synsema_bytecode::capability::{Anchors, parse_cap_item};
+use synsema_bytecode::capability::{Anchors, RequestPattern, RequestRules, parse_cap_item};
 use toml::Spanned;
 use toml::de::DeTable;
 
@@ -50,6 +51,8 @@ struct CallerTable {
 struct ToolTable {
     turns: Option<Spanned<Turns>>,
     commit: CommitRule,
+    requests: Option<Vec<Spanned<String>>>,
+    reads: Vec<Spanned<String>>,
 }
 
 /// What it takes to check a policy's values, and to say on which line one is wrong.
@@ -88,7 +91,26 @@ impl<'a> Reader<'a> {
         {
             return Err(self.fault_at(turns.span(), format!("`{tool}` has no parameter `{name}`")));
         }
-        Ok(ToolRules { turns: table.turns.map(Spanned::into_inner), commit: table.commit })
+        let requests = RequestRules {
+            allowed: table.requests.map(|items| self.patterns(&items)).transpose()?,
+            reads: self.patterns(&table.reads)?,
+        };
+        Ok(ToolRules {
+            turns: table.turns.map(Spanned::into_inner),
+            commit: table.commit,
+            requests,
+        })
+    }
+
+    fn patterns(&self, items: &[Spanned<String>]) -> Result<Vec<RequestPattern>, PolicyError> {
+        let mut patterns = Vec::new();
+        for item in items {
+            let pattern = RequestPattern::from_str(item.get_ref()).map_err(|fault| {
+                self.fault_at(item.span(), format!("bad request pattern: {fault}"))
+            })?;
+            patterns.push(pattern);
+        }
+        Ok(patterns)
     }
 
     fn document(&self) -> Result<Document, PolicyError> {

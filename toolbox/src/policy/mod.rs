@@ -19,7 +19,7 @@ pub(crate) use file::locate;
 pub use mode::Mode;
 pub(crate) use mode::Treatment;
 use rules::rule_widenings;
-pub(crate) use rules::{CommitRule, RuleWidening, RulesByTool, ToolRules, Turns};
+pub(crate) use rules::{CommitRule, RuleWidening, RulesByTool, ToolRules, Turns, spell_patterns};
 use serde_json::{Value, json};
 pub(crate) use slips::{Slip, slips};
 use synsema_bytecode::capability::{Anchors, glob_matches};
@@ -77,16 +77,24 @@ pub(crate) fn read_approved(bytes: &[u8], anchors: &Anchors) -> Policy {
     file::Reader::of_earlier_policy(bytes, anchors).policy().unwrap_or_default()
 }
 
+/// The rules for one tool, which are the defaults unless a policy writes others.
+pub(crate) fn rules_for(policy: Option<&Policy>, tool: &str) -> ToolRules {
+    policy.and_then(|policy| policy.tools.get(tool)).cloned().unwrap_or_default()
+}
+
 /// What a policy allows its callers and its tools that an earlier one did not. `None` is no policy.
 pub(crate) fn compare(
+    snapshot: &Snapshot,
     old: Option<&Policy>,
     new: Option<&Policy>,
 ) -> (Vec<PolicyWidening>, Vec<RuleWidening>) {
     let no_rules = RulesByTool::new();
-    let of_tools = rule_widenings(
+    let mut of_tools = rule_widenings(
         old.map_or(&no_rules, |old| &old.tools),
         new.map_or(&no_rules, |new| &new.tools),
     );
+    // A tool that was removed takes its rules with it, and can do nothing.
+    of_tools.retain(|widening| snapshot.tool_names().any(|name| name == widening.place().0));
     // With no policy every call had every right, so a first one can only narrow its callers.
     let Some(old) = old else { return (Vec::new(), of_tools) };
     (widenings(&old.callers, new.map(|new| new.callers.as_slice())), of_tools)
@@ -103,7 +111,14 @@ pub(crate) fn terms(
         let caller = policy.callers.iter().find(|known| known.name == caller).map(Caller::to_json);
         let rules = policy.tools.get(tool).cloned().unwrap_or_default();
         let turns = rules.turns.map(|turns| turns.to_string());
-        json!({"caller": caller, "turns": turns, "afresh": rules.commit == CommitRule::Afresh})
+        let afresh = rules.commit == CommitRule::Afresh;
+        let mut said =
+            vec![("caller", json!(caller)), ("turns", json!(turns)), ("afresh", json!(afresh))];
+        // Left out by default, so that the plans of an earlier version keep their hash.
+        if rules.requests.has_patterns() {
+            said.push(("requests", json!(rules.requests)));
+        }
+        Value::from_iter(said)
     });
     HexDigest::of(json!([tool_hash, said]).to_string())
 }

@@ -1,10 +1,10 @@
 //! A policy as JSON, in a toolbox's index and in a signed statement.
 //!
-//! Invariant: the JSON has the shape of `policy.toml`, with the defaults written out, and is read back
+//! Invariant: the JSON has the shape of `policy.toml`, with most defaults written out, and is read back
 //! by the reader of that file. So the two cannot come to mean different things.
 
 use serde_json::{Map, Value, json};
-use synsema_bytecode::capability::Anchors;
+use synsema_bytecode::capability::{Anchors, RequestRules};
 
 use super::{Caller, CommitRule, Policy, ToolRules, file};
 
@@ -49,9 +49,12 @@ fn rules_record(rules: &ToolRules) -> Value {
         CommitRule::Exact => "exact",
         CommitRule::Afresh => "afresh",
     };
+    let RequestRules { allowed, reads } = &rules.requests;
     table([
         ("turns", rules.turns.as_ref().map(|turns| turns.to_string().into())),
         ("commit", Some(commit.into())),
+        ("requests", allowed.as_ref().map(|allowed| json!(allowed))),
+        ("reads", if reads.is_empty() { None } else { Some(json!(reads)) }),
     ])
 }
 

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::Deserialize;
+use synsema_bytecode::capability::{Capability, RequestPattern, RequestRules};
+use synsema_compiler::manifest::Effect;
 
 /// The rules that are written, by the tool's name.
 pub(crate) type RulesByTool = BTreeMap<String, ToolRules>;
@@ -13,6 +15,21 @@ pub(crate) struct ToolRules {
     /// If it is not written, a tool that can send a changing request takes turns by user.
     pub(crate) turns: Option<Turns>,
     pub(crate) commit: CommitRule,
+    /// The keys `requests` and `reads`.
+    pub(crate) requests: RequestRules,
+}
+
+impl ToolRules {
+    /// Whether an effect of the tool may alter the world under these rules.
+    pub(crate) fn can_change(&self, effect: &Effect) -> bool {
+        let only_reads = effect.cap == Capability::Net && self.requests.allows_only_reads();
+        effect.changes && !only_reads
+    }
+}
+
+/// Each pattern in its canonical spelling.
+pub(crate) fn spell_patterns(patterns: &[RequestPattern]) -> Vec<String> {
+    patterns.iter().map(ToString::to_string).collect()
 }
 
 /// With which other calls a tool's call takes turns.
@@ -75,6 +92,19 @@ pub(crate) enum RuleWidening {
         tool: String,
         turns: Turns,
     },
+    /// Its `requests` is gone, so only its ceiling limits them.
+    SendsAnyRequest {
+        tool: String,
+    },
+    GainsRequests {
+        tool: String,
+        patterns: Vec<RequestPattern>,
+    },
+    /// Requests that were steps are now sent with no person asked.
+    GainsReads {
+        tool: String,
+        patterns: Vec<RequestPattern>,
+    },
 }
 
 impl RuleWidening {
@@ -83,6 +113,8 @@ impl RuleWidening {
         match self {
             Self::CommitsAfresh { tool } => (tool, "commit"),
             Self::TakesOtherTurns { tool, .. } => (tool, "turns"),
+            Self::SendsAnyRequest { tool } | Self::GainsRequests { tool, .. } => (tool, "requests"),
+            Self::GainsReads { tool, .. } => (tool, "reads"),
         }
     }
 }
@@ -101,6 +133,31 @@ pub(super) fn rule_widenings(old: &RulesByTool, new: &RulesByTool) -> Vec<RuleWi
         if old_turns != turns && old_turns != Turns::None {
             widenings.push(RuleWidening::TakesOtherTurns { tool: tool.clone(), turns });
         }
+        widenings.extend(request_widenings(tool, &old.requests, &new.requests));
     }
     widenings
+}
+
+fn request_widenings(tool: &str, old: &RequestRules, new: &RequestRules) -> Vec<RuleWidening> {
+    let mut widenings = Vec::new();
+    match (&old.allowed, &new.allowed) {
+        (None, _) => {}
+        (Some(_), None) => widenings.push(RuleWidening::SendsAnyRequest { tool: tool.to_owned() }),
+        (Some(old), Some(new)) => {
+            let patterns = uncovered(new, old);
+            if !patterns.is_empty() {
+                widenings.push(RuleWidening::GainsRequests { tool: tool.to_owned(), patterns });
+            }
+        }
+    }
+    let patterns = uncovered(&new.reads, &old.reads);
+    if !patterns.is_empty() {
+        widenings.push(RuleWidening::GainsReads { tool: tool.to_owned(), patterns });
+    }
+    widenings
+}
+
+/// The new patterns that no one old pattern covers.
+fn uncovered(new: &[RequestPattern], old: &[RequestPattern]) -> Vec<RequestPattern> {
+    new.iter().filter(|pattern| !pattern.is_within(old)).cloned().collect()
 }

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
-use super::Policy;
+use synsema_bytecode::capability::{RequestPattern, RequestRules};
+
+use super::{Caller, Policy};
 use crate::folder::{Folder, POLICY_FILE, Snapshot};
 
-/// A mistake that lets a caller have more than its author meant.
+/// A mistake that makes a policy do less than its author meant.
 #[derive(Clone, Debug)]
 pub(crate) enum Slip {
     /// A file that is nearly named as the policy is.
@@ -14,13 +16,27 @@ pub(crate) enum Slip {
     OddMask { caller: String, masked: String },
     /// A masked name that a source spells in another letter case.
     MaskInOtherCase { caller: String, masked: String, field: String },
+    /// A pattern under this key whose host is outside its tool's ceiling.
+    UngrantedHost { tool: String, key: &'static str, pattern: RequestPattern },
+    /// A pattern of `reads` that `requests` lets no request reach.
+    ReadNotAllowed { tool: String, pattern: RequestPattern },
 }
 
 pub(crate) fn slips(snapshot: &Snapshot, policy: Option<&Policy>) -> Vec<Slip> {
     let misnamed = Folder::at_root(snapshot.root()).misnamed_policies();
     let mut slips: Vec<_> = misnamed.into_iter().map(Slip::Misnamed).collect();
 
-    let callers = policy.map_or(&[][..], |policy| &policy.callers);
+    let Some(policy) = policy else { return slips };
+    slips.extend(mask_slips(snapshot, &policy.callers));
+    for (tool, rules) in &policy.tools {
+        slips.extend(ungranted_hosts(snapshot, tool, &rules.requests));
+        slips.extend(reads_not_allowed(tool, &rules.requests));
+    }
+    slips
+}
+
+fn mask_slips(snapshot: &Snapshot, callers: &[Caller]) -> Vec<Slip> {
+    let mut slips = Vec::new();
     // The sources are searched only if there is something to search for.
     if callers.iter().all(|caller| caller.mask.is_empty()) {
         return slips;
@@ -46,6 +62,42 @@ pub(crate) fn slips(snapshot: &Snapshot, policy: Option<&Policy>) -> Vec<Slip> {
     slips
 }
 
+fn ungranted_hosts(snapshot: &Snapshot, name: &str, rules: &RequestRules) -> Vec<Slip> {
+    let mut slips = Vec::new();
+    // The tool is compiled only if there is something to hold against its ceiling.
+    if !rules.has_patterns() {
+        return slips;
+    }
+    let Some(tool) = snapshot.tool(name).filter(|tool| !tool.is_broken()) else { return slips };
+    let anchors = snapshot.anchors();
+    let grants: Vec<_> = tool.ceiling().iter().filter_map(|line| line.grant(&anchors)).collect();
+
+    let allowed = rules.allowed.as_deref().unwrap_or_default();
+    for (key, patterns) in [("requests", allowed), ("reads", &rules.reads)] {
+        for pattern in patterns {
+            if !grants.iter().any(|grant| pattern.overlaps_grant(grant)) {
+                slips.push(Slip::UngrantedHost {
+                    tool: name.to_owned(),
+                    key,
+                    pattern: pattern.clone(),
+                });
+            }
+        }
+    }
+    slips
+}
+
+fn reads_not_allowed(tool: &str, rules: &RequestRules) -> Vec<Slip> {
+    let mut slips = Vec::new();
+    let Some(allowed) = &rules.allowed else { return slips };
+    for read in &rules.reads {
+        if !allowed.iter().any(|pattern| pattern.overlaps(read)) {
+            slips.push(Slip::ReadNotAllowed { tool: tool.to_owned(), pattern: read.clone() });
+        }
+    }
+    slips
+}
+
 impl fmt::Display for Slip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -59,6 +111,14 @@ impl fmt::Display for Slip {
             Self::MaskInOtherCase { caller, masked, field } => write!(
                 f,
                 "caller {caller} masks `{masked}` and not `{field}`, which a tool names; letter case counts"
+            ),
+            Self::UngrantedHost { tool, key, pattern } => write!(
+                f,
+                "`{pattern}` in the `{key}` of {tool} matches nothing, since the tool has no `net` grant for that host"
+            ),
+            Self::ReadNotAllowed { tool, pattern } => write!(
+                f,
+                "`{pattern}` is in the `reads` of {tool} and not in its `requests`, so it is denied; list it in both"
             ),
         }
     }

@@ -8,11 +8,12 @@ use super::shared::Shared;
 use crate::approval::{
     ApprovalOptions, Approver, Base, Candidate, Comparison, Contents, Lampson, Refusal, Status,
 };
-use crate::folder::Snapshot;
+use crate::folder::{Snapshot, Suite, tool_name};
 use crate::model::{
     Actor, Answer, ApprovedTool, Error, Plan, PlanError, PlanFilter, PlanId, SignedApproval,
 };
 use crate::plan::{self, Preview};
+use crate::policy;
 use crate::store::{AuditLog, Revocation, Store};
 use crate::worker::{Protected, rehearsal_host};
 
@@ -164,6 +165,18 @@ impl Admin {
     pub fn test_host(&self, snapshot: &Snapshot) -> Result<Host, Error> {
         let state_folder = self.0.settings.absolute_state_folder()?;
         Ok(rehearsal_host(Protected::new(snapshot, state_folder)))
+    }
+
+    /// As [`test_host`](Self::test_host), with what the policy says of the requests of the suite's tool.
+    #[doc(hidden)]
+    pub fn suite_host(&self, snapshot: &Snapshot, suite: &Suite) -> Result<Host, Error> {
+        let mut host = self.test_host(snapshot)?;
+        // An invalid policy lets no call run, and is for `check` and the review to report.
+        let policy = policy::read(snapshot).unwrap_or_default();
+        if let Some(tool) = tool_name(&suite.path) {
+            host.request_rules = policy::rules_for(policy.as_ref(), tool).requests;
+        }
+        Ok(host)
     }
 
     fn status_in(&self, store: Option<&dyn Store>, snapshot: &Snapshot) -> Result<Status, Error> {

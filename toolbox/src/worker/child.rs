@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use synsema_bytecode::Program;
 use synsema_bytecode::capability::parse_cap_item;
-use synsema_runtime::internal::{FirstStep, StepDescription, Verdict};
+use synsema_runtime::internal::{AnnouncedRequest, FirstStep, StepDescription, Verdict};
 use synsema_runtime::{
     Budgets, Cause, Confinement, Error, Event, FileChange, Gate, Host, Limit, Location, Output,
     Protection, Step, Supervisor, Variables, Watch,
@@ -76,6 +76,7 @@ fn host(job: &Job, parent: &Parent) -> io::Result<Host> {
             items.iter().map(|item| parse_cap_item(item, &anchors)).collect();
         host.caller_grants = Some(grants.map_err(io::Error::other)?);
     }
+    host.request_rules = job.request_rules.clone();
     host.confinement =
         if job.no_kernel_wall { Confinement::Waived } else { Confinement::CeilingWithoutWrites };
     host.output = Output::Streamed;
@@ -155,6 +156,10 @@ impl Supervisor for Parent {
         description: Option<StepDescription>,
     ) -> Result<(), String> {
         self.report(&Message::Step { step, changes, description })
+    }
+
+    fn hear_request(&self, request: AnnouncedRequest) -> Result<(), String> {
+        self.report(&Message::Request(request))
     }
 
     fn hear_verdict(&self, verdict: Verdict) -> Result<(), String> {

@@ -205,6 +205,7 @@ mod tests {
             arguments: String::new(),
             variables: Default::default(),
             caller_grants: None,
+            request_rules: Default::default(),
             protected: Protected::of_folder(folder.path()),
             reads: Reads::Unreported,
             first_step: Default::default(),

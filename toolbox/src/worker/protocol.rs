@@ -14,13 +14,14 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use synsema_runtime::internal::{FirstStep, StepDescription, Verdict};
+use synsema_bytecode::capability::RequestRules;
+use synsema_runtime::internal::{AnnouncedRequest, FirstStep, StepDescription, Verdict};
 use synsema_runtime::{FileChange, Reveal, Spend, Step};
 
 use super::Protected;
 
 /// Raise this with any change to the types here, or to the runtime's types that they hold.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// The first frame each way. Its form never changes, so any two versions can tell each other apart.
 #[derive(Serialize, Deserialize)]
@@ -63,6 +64,7 @@ pub(crate) struct Job {
     pub(crate) variables: HashMap<String, String>,
     /// What must also cover each use, as `policy.toml` spells it.
     pub(crate) caller_grants: Option<Vec<String>>,
+    pub(crate) request_rules: RequestRules,
     /// Its `toolbox` is also the working directory.
     pub(crate) protected: Protected,
     pub(crate) reads: Reads,
@@ -95,6 +97,8 @@ pub(crate) enum Message {
     Spend(Spend),
     /// The first look at something on the disk, before it is taken.
     Read(synsema_runtime::Read),
+    /// A request, before it is sent, if the job has rules for requests.
+    Request(AnnouncedRequest),
     /// An irreversible step, with the writes staged so far, which must be made first.
     Step { step: Step, changes: Vec<FileChange>, description: Option<StepDescription> },
     /// Writes that follow an irreversible step, and must be made now.
@@ -110,7 +114,8 @@ impl Message {
     pub(crate) fn awaits_leave(&self, reads: Reads) -> bool {
         match self {
             Self::Read(_) => reads == Reads::Awaited,
-            Self::Reveal(_) | Self::Spend(_) | Self::Step { .. } | Self::Changes(_) => true,
+            Self::Reveal(_) | Self::Spend(_) | Self::Request(_) => true,
+            Self::Step { .. } | Self::Changes(_) => true,
             Self::Printed(_) | Self::Verdict(_) | Self::Done { .. } | Self::Failed { .. } => false,
         }
     }

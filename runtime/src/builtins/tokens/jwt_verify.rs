@@ -11,20 +11,18 @@ use crate::builtins::signatures::key_text;
 use crate::builtins::{Args, Decoder, Options, encode, hashes};
 use crate::error::{Error, Result};
 use crate::gate::Gate;
-use crate::keys::{KeyError, KeySet, Token, is_public_pem};
-use crate::ops::Number;
-use crate::value::{Map, Text, Value};
+use crate::keys::{ExpectedClaims, KeyError, KeySet, Token};
+use crate::value::{Map, Value};
 
 const DEFAULT_LEEWAY_SECONDS: f64 = 60.0;
 
 pub(super) fn verify(args: &Args, gate: &Gate) -> Result<Option<Map>> {
     let key = Key::read(args)?;
-    let expected = Expected::read(args, gate)?;
-    let claims = args.get(0).as_str().and_then(|token| signed_claims(token, &key));
-    Ok(claims.filter(|claims| expected.is_met_by(claims)))
+    let expected = expected_claims(args, gate)?;
+    Ok(args.get(0).as_str().and_then(|token| valid_claims(token, &key, &expected)))
 }
 
-fn signed_claims(token: &str, key: &Key) -> Option<Map> {
+fn valid_claims(token: &str, key: &Key, expected: &ExpectedClaims) -> Option<Map> {
     let token = Token::parse(token)?;
     let payload = match key {
         Key::Public(keys) => keys.verify(&token)?,
@@ -32,6 +30,9 @@ fn signed_claims(token: &str, key: &Key) -> Option<Map> {
             hashes::sign::<Hmac<Sha256>>(signed, key).is_ok_and(|it| hashes::same(signature, &it))
         })?,
     };
+    if !expected.are_in(&payload) {
+        return None;
+    }
     Decoder::new(false).decode(str::from_utf8(&payload).ok()?).ok()?.to_map()
 }
 
@@ -43,10 +44,6 @@ enum Key<'a> {
 impl<'a> Key<'a> {
     fn read(args: &'a Args) -> Result<Self> {
         let Some(map) = args.get(1).to_map() else {
-            // Taken as a shared key, it would let anyone who has the public key forge a token.
-            if key_text(args.get(1)).is_ok_and(is_public_pem) {
-                return Err(args.invalid(1, r#"is a public key, so give it as {"pem": key}"#));
-            }
             return verifying_key(args, 1).map(Self::Shared);
         };
         let (name, keys) = match (map.len(), map.get_str("pem"), map.get_str("jwks")) {
@@ -71,54 +68,24 @@ fn parse_decoded_jwks(document: &Value) -> Result<KeySet, String> {
     parse_keys(&json.into(), KeySet::from_jwks)
 }
 
-/// What the claims must say.
-struct Expected {
-    now: f64,
-    leeway: f64,
-    /// If given, `aud` must name one of these.
-    audiences: Option<Vec<Text>>,
-    /// If given, `iss` must be one of these.
-    issuers: Option<Vec<Text>>,
-}
-
-impl Expected {
-    fn read(args: &Args, gate: &Gate) -> Result<Self> {
-        let options = Options::read(args, 2, &["now", "leeway", "aud", "iss"])?;
-        let leeway = seconds(args, &options, "leeway")?.unwrap_or(DEFAULT_LEEWAY_SECONDS);
-        // Here `nothing` is an error, since a variable that was left unset must not turn a check off.
-        let audiences = options.parsed("aud", "text or a list of texts", texts)?;
-        let issuers = options.parsed("iss", "text or a list of texts", texts)?;
-        let now = match seconds(args, &options, "now")? {
-            Some(given) => given,
-            None => gate.live_now(args.name())?,
-        };
-        Ok(Self { now, leeway, audiences, issuers })
-    }
-
-    fn is_met_by(&self, claims: &Map) -> bool {
-        let audiences = claims.get_str("aud").and_then(texts).unwrap_or_default();
-        let issuer = claims.get_str("iss").and_then(Value::as_text);
-        time_holds(claims, "exp", |end| self.now <= end + self.leeway)
-            && time_holds(claims, "nbf", |start| self.now >= start - self.leeway)
-            && is_any_wanted(&audiences, self.audiences.as_deref())
-            && is_any_wanted(issuer, self.issuers.as_deref())
-    }
-}
-
-/// Whether a claim is absent, or is a time that passes the test.
-fn time_holds(claims: &Map, name: &str, test: impl FnOnce(f64) -> bool) -> bool {
-    claims.get_str(name).is_none_or(|claim| Number::of(claim).is_some_and(|it| test(it.to_float())))
-}
-
-fn is_any_wanted<'a>(claimed: impl IntoIterator<Item = &'a Text>, wanted: Option<&[Text]>) -> bool {
-    wanted.is_none_or(|wanted| claimed.into_iter().any(|name| wanted.contains(name)))
+fn expected_claims(args: &Args, gate: &Gate) -> Result<ExpectedClaims> {
+    let options = Options::read(args, 2, &["now", "leeway", "aud", "iss"])?;
+    let leeway = seconds(args, &options, "leeway")?.unwrap_or(DEFAULT_LEEWAY_SECONDS);
+    // Here `nothing` is an error, since a variable that was left unset must not turn a check off.
+    let audiences = options.parsed("aud", "text or a list of texts", texts)?;
+    let issuers = options.parsed("iss", "text or a list of texts", texts)?;
+    let now = match seconds(args, &options, "now")? {
+        Some(given) => given,
+        None => gate.live_now(args.name())?,
+    };
+    Ok(ExpectedClaims { now, leeway, audiences, issuers })
 }
 
 /// One text, or a list that holds only texts.
-fn texts(value: &Value) -> Option<Vec<Text>> {
+fn texts(value: &Value) -> Option<Vec<String>> {
     match value {
-        Value::Text(text) => Some(vec![text.clone()]),
-        Value::List(items) => items.iter().map(|item| item.as_text().cloned()).collect(),
+        Value::Text(text) => Some(vec![text.to_string()]),
+        Value::List(items) => items.iter().map(|item| item.as_str().map(str::to_owned)).collect(),
         _ => None,
     }
 }

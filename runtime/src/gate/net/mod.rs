@@ -52,9 +52,7 @@ impl Gate {
             return Ok(outcome);
         }
         // A request cannot be taken back, so the supervisor and the log hear of it first.
-        if let Some(step) = self.step_of(request) {
-            self.ask_to_take(step, || request.describe())?;
-        }
+        self.ask_to_send(request)?;
         self.record_secrets(request, &endpoint)?;
         Ok(self.deliver(request, endpoint))
     }

@@ -9,7 +9,7 @@ use super::Request;
 use crate::error::Result;
 use crate::gate::audit::Origin;
 use crate::gate::permit::source;
-use crate::gate::{Gate, Step};
+use crate::gate::{AnnouncedRequest, Gate, Step};
 
 const REASON: &str = "it is outside the policy's `requests`";
 
@@ -19,13 +19,8 @@ const MAX_SHOWN_PATH_CHARACTERS: usize = 200;
 impl Gate {
     /// Fails unless the rules allow a request to a host that is granted.
     pub(super) fn check_request_rules(&self, builtin: &str, request: &Request) -> Result<()> {
-        let rules = &self.host.request_rules;
-        if rules.allowed.is_none() {
+        if self.host.request_rules.allows(&request.line()) {
             return Ok(());
-        }
-        let line = request.line();
-        if rules.allows(&line) {
-            return self.tell_request(line);
         }
 
         let wanted = Use::net(&request.endpoint());
@@ -36,12 +31,19 @@ impl Gate {
         fail!("Capability not granted: {denied} — {REASON}")
     }
 
-    /// The irreversible step that a request is, unless it changes nothing.
-    pub(super) fn step_of(&self, request: &Request) -> Option<Step> {
+    /// Asks the supervisor's leave for a request, as an irreversible step unless it changes nothing.
+    pub(super) fn ask_to_send(&self, request: &Request) -> Result<()> {
+        let rules = &self.host.request_rules;
         let line = request.line();
-        if self.host.request_rules.is_read(&line) {
-            return None;
+        let step = Step::of_request(&line);
+        let is_read = rules.is_read(&line);
+        // A step has no path, so alone it is not enough to apply the rules again.
+        if rules.has_patterns() {
+            self.tell_request(AnnouncedRequest { line, is_read })?;
         }
-        Some(Step::Request { method: line.method, host: line.host, port: line.port })
+        if is_read {
+            return Ok(());
+        }
+        self.ask_to_take(step, || request.describe())
     }
 }

@@ -2,10 +2,11 @@
 
 use crate::approval::{Section, Tone};
 use crate::policy::{
-    Caller, CommitRule, Gain, Mode, PolicyWidening, RuleWidening, ToolRules, Turns,
+    Caller, CommitRule, Gain, Mode, PolicyWidening, RuleWidening, ToolRules, Turns, spell_patterns,
 };
 
 const WHOLE_CEILINGS: &str = "all that each of its tools can touch";
+const READ_MEANING: &str = "taken to change nothing, so no person is asked";
 
 pub(super) fn sections(callers: &[Caller]) -> Vec<Section> {
     if callers.is_empty() {
@@ -114,6 +115,11 @@ pub(super) fn rules_section(tool: &str, rules: &ToolRules) -> Section {
     let mut section = Section::new(Tone::Name, &format!("rules for {tool}"));
     section.add_field(Tone::Plain, "turns", &[turns]);
     section.add_field(Tone::Plain, "commit", &[commit.to_owned()]);
+    if let Some(allowed) = &rules.requests.allowed {
+        section.add_field(Tone::Plain, "requests", &list_or(&spell_patterns(allowed), "none"));
+    }
+    let reads = rules.requests.reads.iter().map(|read| format!("{read}  <- {READ_MEANING}"));
+    section.add_field(Tone::Plain, "reads", &Vec::from_iter(reads));
     section
 }
 
@@ -124,6 +130,15 @@ pub(in crate::approval) fn describe_rule_widening(widening: &RuleWidening) -> St
         }
         RuleWidening::TakesOtherTurns { tool, turns } => {
             format!("{tool} takes other turns: {}", explain_turns(turns))
+        }
+        RuleWidening::SendsAnyRequest { tool } => {
+            format!("{tool} loses its `requests`  <- it may send any request to its hosts")
+        }
+        RuleWidening::GainsRequests { tool, patterns } => {
+            format!("{tool} may also send {}", spell_patterns(patterns).join(", "))
+        }
+        RuleWidening::GainsReads { tool, patterns } => {
+            format!("{tool} reads with {}  <- {READ_MEANING}", spell_patterns(patterns).join(", "))
         }
     }
 }
