@@ -10,6 +10,7 @@ mod calling;
 mod commit_hook;
 mod documentation;
 mod formatting;
+mod keys;
 mod lampson_wrapper;
 mod lint_bans;
 mod masks;

@@ -231,3 +231,15 @@ fn a_relative_command_needs_the_grant_of_its_folder() {
     assert!(is_missing("./sub/t", "{}") && !is_missing("./sub/t", r#"{"cwd": "sub"}"#));
     assert!(!is_missing("./sub/t", "x"));
 }
+
+#[test]
+fn a_path_in_a_host_is_noted_unless_it_reads_as_the_whole_host() {
+    let is_noted = |scope| fires("ignored-path", &format!("require net(\"{scope}\")\n"));
+    for scope in ["https://a.example/track/*", "a.example/v1", "http://10.0.0.7/v1"] {
+        assert!(is_noted(scope), "{scope}");
+    }
+    for scope in ["a.example", "https://a.example/", "https://a.example/*", "10.0.0.0/8"] {
+        assert!(!is_noted(scope), "{scope}");
+    }
+    assert!(fires("ignored-path", "require secret(\"KEY\") for net(\"a.example/v1\")\n"));
+}

@@ -11,6 +11,7 @@ mod lampson;
 mod manifests;
 mod policies;
 mod pull_requests;
+mod requests;
 mod review;
 mod signed;
 mod signing;

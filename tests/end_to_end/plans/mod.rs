@@ -8,6 +8,7 @@ mod interruptions;
 mod kills;
 mod modes;
 mod repeats;
+mod requests;
 mod served;
 mod service;
 mod sql;

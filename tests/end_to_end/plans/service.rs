@@ -36,6 +36,8 @@ struct Shared {
 struct State {
     requests: Vec<Request>,
     replies: BTreeMap<String, String>,
+    /// By the request's line.
+    post_replies: BTreeMap<String, String>,
     held_prefix: Option<String>,
 }
 
@@ -57,6 +59,11 @@ impl Service {
 
     pub(super) fn set_reply(&self, path: &str, body: &str) {
         self.state().replies.insert(path.to_owned(), body.to_owned());
+    }
+
+    /// Sets the reply to a POST, which is otherwise `{}`.
+    pub(super) fn set_post_reply(&self, path: &str, body: &str) {
+        self.state().post_replies.insert(format!("POST {path}"), body.to_owned());
     }
 
     /// Requests whose line starts with this are noted, and get no answer until [`Self::release`].
@@ -120,6 +127,9 @@ impl State {
     }
 
     fn reply_to(&self, line: &str) -> String {
+        if let Some(reply) = self.post_replies.get(line) {
+            return reply.clone();
+        }
         let Some(path) = line.strip_prefix("GET ") else { return "{}".to_owned() };
         if let Some(reply) = self.replies.get(path) {
             return reply.clone();

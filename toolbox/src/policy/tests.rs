@@ -34,6 +34,24 @@ fn committing_afresh_and_leaving_a_turn_are_widenings() {
 }
 
 #[test]
+fn allowing_more_requests_or_reads_is_a_widening_and_the_reverse_is_none() {
+    let rules = |text: &str| read_policy(format!("[tools.pay]\n{text}")).unwrap().tools;
+    let widens = |old: &str, new: &str| !rule_widenings(&rules(old), &rules(new)).is_empty();
+    assert!(widens("requests = []", "") && !widens("", "requests = ['* */**']"));
+    assert!(widens("", "reads = ['POST a.x/b']") && !widens("", "reads = []"));
+    for key in ["requests", "reads"] {
+        let narrow = format!("{key} = ['POST a.x:81/b']");
+        assert!(!widens(&narrow, &format!("{key} = ['post  A.x:81/b']")));
+        for wider in
+            ["* a.x:81/b", "POST *.x:81/b", "POST a.x/b", "POST a.x:81/*", "POST a.x:81/b/**"]
+        {
+            let wide = format!("{key} = ['{wider}']");
+            assert!(widens(&narrow, &wide) && !widens(&wide, &narrow), "{wide}");
+        }
+    }
+}
+
+#[test]
 fn a_fault_is_named_with_its_line_however_the_file_was_saved() {
     for (lines, wanted) in [
         ("masks = []", ":3: unknown field `masks`"),
@@ -50,6 +68,8 @@ fn a_fault_is_named_with_its_line_however_the_file_was_saved() {
         ("[tools.pay]\nturns = 'order'", ":4: `turns` must be"),
         ("[tools.pay]\nturns = 'args.ordr'", ":4: `pay` has no parameter `ordr`"),
         ("[tools.pay]\ncommit = 'fresh'", ":4: unknown variant `fresh`"),
+        ("[tools.pay]\nrequests = [\n'GET a.example']", ":5: bad request pattern: a path must"),
+        ("[tools.pay]\nreads = ['a.example/token']", ":4: bad request pattern: write a method"),
         ("mode = ", ":3: "),
     ] {
         let clean = format!("# The shop\n[callers.a]\n{lines}\n");
@@ -116,7 +136,9 @@ fn each_way_to_allow_more_is_a_widening_and_its_reverse_is_none() {
 fn a_policy_comes_back_whole_from_its_records() {
     let text = "[callers.'a b']\nusers = ['c-*']\ntools = ['pay']\ngrants = ['net']\nmask = ['card']\n\
                 mode = 'yolo'\nunattended = ['pay']\n[callers.bare]\n\
-                [tools.pay]\nturns = 'args.order'\ncommit = 'afresh'";
+                [tools.pay]\nturns = 'args.order'\ncommit = 'afresh'\n\
+                requests = ['get A.example/año/*', '* *.example:81/**']\nreads = ['POST 10.0.0.0/8/']\n\
+                [tools.find]\nrequests = []";
     let policy = read_policy(text).unwrap();
     let rules = policy.rules_record();
     let again = Policy::from_records(&policy.callers_record(), Some(&rules), &anchors()).unwrap();

@@ -5,6 +5,7 @@ mod hosts;
 mod lines;
 mod paths;
 mod properties;
+mod requests;
 
 use super::*;
 

@@ -13,7 +13,7 @@ rule! {
     ///
     /// Names are looked up when a line runs, so the mistake would otherwise wait for the first call
     /// that takes that branch. Nothing is reported in the argument of `assert_error`, or inside a
-    /// construct that does not run here. `test_ctx`, `test_env` and `test_response` exist only in a
+    /// construct that does not run here. `test_ctx` and the other `test_` builtins exist only in a
     /// `test` block, and in the tasks that only tests call.
     ///
     /// ```synsema,wrong

@@ -2,6 +2,7 @@
 #![expect(clippy::disallowed_methods, reason = "the tests lay out a toolbox and look at its files")]
 
 mod lies;
+mod requests;
 
 use std::collections::VecDeque;
 use std::fs;
@@ -70,11 +71,16 @@ struct Shop {
 
 impl Shop {
     fn new() -> Self {
+        Self::with_rules("")
+    }
+
+    /// `rules` are the lines of the tool's table in the policy.
+    fn with_rules(rules: &str) -> Self {
         let top = TempDir::new().unwrap();
         let root = top.path().join("tools");
         fs::create_dir_all(root.join("data")).unwrap();
         fs::write(root.join("tool.syn"), TOOL).unwrap();
-        fs::write(root.join("policy.toml"), POLICY).unwrap();
+        fs::write(root.join("policy.toml"), format!("{POLICY}[tools.tool]\n{rules}")).unwrap();
         let variables = Environment::from_iter([
             ("KEY", SECRET),
             ("SYNSEMA_AUDIT_DIR", top.path().to_str().unwrap()),
