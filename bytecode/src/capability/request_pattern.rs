@@ -84,7 +84,7 @@ impl FromStr for RequestPattern {
         let words: Vec<&str> = text.split_whitespace().collect();
         let [method, location] = *words else { return Err(RequestPatternError::Form) };
         // A scheme would read like a limit, and be none.
-        if location.contains("://") {
+        if location.split_once("://").is_some_and(|(start, _)| !start.contains([':', '/'])) {
             return Err(RequestPatternError::Scheme);
         }
         let (host, path) = split_location(location)?;
@@ -107,8 +107,10 @@ fn parse_method(word: &str) -> Result<Option<String>, RequestPatternError> {
 }
 
 fn parse_host(host: &str) -> Result<HostPattern, RequestPatternError> {
+    // Two colons start an IPv6 address, and one a port.
+    let is_missing = host.is_empty() || (host.starts_with(':') && !host.starts_with("::"));
     // The parser of `net` scopes would drop what comes before an `@`.
-    if host.is_empty() || host.starts_with(':') || host.contains(['@', '#', '\\']) {
+    if is_missing || host.contains(['@', '#', '\\']) {
         return Err(RequestPatternError::Form);
     }
     Ok(HostPattern::parse(host)?)

@@ -234,12 +234,17 @@ fn a_relative_command_needs_the_grant_of_its_folder() {
 
 #[test]
 fn a_path_in_a_host_is_noted_unless_it_reads_as_the_whole_host() {
-    let is_noted = |scope| fires("ignored-path", &format!("require net(\"{scope}\")\n"));
+    let mut options = options();
+    options.notes = true;
+    let is_noted = |line: &str| {
+        check_files(&[("main.syn", &format!("require {line}\n"))], &options)
+            .contains("[ignored-path]")
+    };
     for scope in ["https://a.example/track/*", "a.example/v1", "http://10.0.0.7/v1"] {
-        assert!(is_noted(scope), "{scope}");
+        assert!(is_noted(&format!("net({scope:?})")), "{scope}");
     }
     for scope in ["a.example", "https://a.example/", "https://a.example/*", "10.0.0.0/8"] {
-        assert!(!is_noted(scope), "{scope}");
+        assert!(!is_noted(&format!("net({scope:?})")), "{scope}");
     }
-    assert!(fires("ignored-path", "require secret(\"KEY\") for net(\"a.example/v1\")\n"));
+    assert!(is_noted(r#"secret("KEY") for net("a.example/v1")"#));
 }

@@ -78,12 +78,12 @@ fn the_review_lists_the_patterns_and_what_widened() -> Result {
 #[test]
 fn permissions_lists_the_patterns_only_where_there_are_some() -> Result {
     let shop = shop_with(WIDE)?;
-    assert_snapshot!(shop.run("tools permissions --as desk")?.stdout, @r#"
+    assert_snapshot!(shop.run("tools permissions --as desk")?.stdout, @"
     pay
-      granted: net("*.pay.example")
+      granted: net(*.pay.example)
       requests: POST api.pay.example/refunds, POST auth.pay.example/*
       reads: POST auth.pay.example/token
-    "#);
+    ");
     for (rules, requests) in [("requests = []", Some(&json!([]))), ("", None)] {
         let output = shop_with(rules)?.run("tools permissions --as desk --json")?;
         let offer: Value = serde_json::from_str(&output.stdout)?;

@@ -5,6 +5,7 @@ use synsema_test_support::{Output, repository_text};
 
 use super::fixtures::{AGENT, approve_policy, result_of, shop_calling, show, start};
 use super::service::Service;
+use crate::mcp::client::{Client, LEGACY};
 use crate::shop::{Shop, assert_fails, assert_gives};
 
 const DENIED: &str = "it is outside the policy's `requests`";
@@ -111,6 +112,18 @@ fn a_tool_that_only_reads_takes_no_turn() {
     service.wait_for("POST", 2);
     service.release();
     assert_eq!(calls.map(result_of), ["200", "200"]);
+}
+
+#[test]
+fn a_tool_is_offered_as_read_only_if_all_of_its_requests_are_reads() {
+    for (path, is_read_only) in [("token", true), ("*", false)] {
+        let rules = format!("requests = ['POST 127.0.0.1/{path}']\n{TOKEN_IS_READ}");
+        let shop = relay(&Service::start(), &rules);
+        let tools = Client::connect(&shop, LEGACY, &["--as", "agent"]).tools();
+        let offered = tools.iter().find(|tool| tool["name"] == "tool").unwrap();
+        assert_eq!(offered["annotations"]["readOnlyHint"], is_read_only);
+        assert_eq!(tools.iter().any(|tool| tool["name"] == "plan_status"), !is_read_only);
+    }
 }
 
 #[test]

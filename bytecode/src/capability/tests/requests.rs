@@ -88,6 +88,8 @@ fn the_method_and_the_host_must_match_too() {
         ("GET 10.0.0.0/8/a", "GET 10.1.2.3/a", "GET 11.0.0.0/a"),
         ("GET 10.0.0.7/2", "GET 10.0.0.7/2", "GET 10.0.0.8/2"),
         ("GET [::1]:81/", "GET [::1]:81", "GET [::1]:82"),
+        ("GET [fd00::]//a", "GET [fd00::]//a", "GET [fd00::]/a"),
+        ("GET fd00::/8/a", "GET [fd00::1]/a", "GET [fe00::1]/a"),
         ("GET [::1]/a", "GET [::1]:81/a", "GET [::2]/a"),
     ] {
         let parsed = pattern(text);
@@ -103,6 +105,7 @@ fn a_pattern_that_would_mislead_is_refused() {
         ("pay.example/a", Form),
         ("GET pay.example/a b", Form),
         ("GET /a", Form),
+        ("GET :81/a", Form),
         ("GET pay.example@thief.example/a", Form),
         ("GET,POST pay.example/a", Method),
         ("GET https://pay.example/a", Scheme),
