@@ -18,6 +18,7 @@ pub mod manifest;
 pub mod outline;
 mod project;
 mod resolve;
+mod schema;
 mod source;
 mod survey;
 
@@ -34,4 +35,6 @@ pub use source::SourceFile;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::check::policy::{PolicyFile, field_names};
+    pub use crate::codegen::compile_checking_results;
+    pub use crate::schema::{Interface, Mismatch, Parameter, ResultType, Type, TypeSource};
 }

@@ -13,6 +13,7 @@ use crate::Digest;
 use crate::check::FileLints;
 use crate::effects::Facts;
 use crate::resolve::{Resolution, resolve};
+use crate::schema::{TaggedTask, TypeScope};
 use crate::survey::Survey;
 
 /// A parsed source.
@@ -28,6 +29,8 @@ pub struct SourceFile {
     sha256: OnceLock<Digest>,
     effect_facts: OnceLock<Facts>,
     lints: OnceLock<FileLints>,
+    tagged_tasks: OnceLock<Vec<TaggedTask>>,
+    type_scope: OnceLock<TypeScope>,
 }
 
 /// A reason why the bytes are not a program.
@@ -71,6 +74,8 @@ impl SourceFile {
             effect_facts,
             lints,
             sha256,
+            tagged_tasks: OnceLock::new(),
+            type_scope: OnceLock::new(),
         }
     }
 
@@ -128,6 +133,14 @@ impl SourceFile {
 
     pub(crate) fn lints(&self) -> &FileLints {
         self.lints.get_or_init(|| FileLints::of(self))
+    }
+
+    pub(crate) fn tagged_tasks(&self) -> &[TaggedTask] {
+        self.tagged_tasks.get_or_init(|| TaggedTask::all(self))
+    }
+
+    pub(crate) fn type_scope(&self) -> &TypeScope {
+        self.type_scope.get_or_init(|| TypeScope::of(self))
     }
 
     /// The text of a span, as written.

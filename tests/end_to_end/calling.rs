@@ -68,7 +68,7 @@ fn arguments_must_fit_the_schema() {
     assert_gives(shop.call(r#"{"id": "\" + `{1}`"}"#), "\" + `{1}`1");
     assert_fails(shop.call("{}"), 2, "missing argument `id`");
     assert_fails(shop.call(r#"{"id": "a", "ctx": {}}"#), 2, "unknown argument `ctx`");
-    assert_fails(shop.call(r#"{"id": 1}"#), 2, "`id` must be of type string, not number");
+    assert_fails(shop.call(r#"{"id": 1}"#), 2, "id must be a string, not 1");
     assert_fails(shop.call("[]"), 2, "must be a JSON object: found array");
     assert_fails(shop.tools(&["call", "tool", "--ctx", "{"]), 2, "ctx must be a JSON object");
     assert_fails(shop.tools(&["call", "../tools/tool"]), 4, "there is no tool named");

@@ -229,6 +229,8 @@ instructions! {
     Log { value: Read, effect: Effect },
     /// Gives a value to the caller.
     Return { from: Source },
+    /// Has the host check what a tool's task is about to give. Only a tool's tests are compiled with it.
+    CheckResult { value: Read },
     /// Runs a module's top level unless it has run, and gives the module.
     Import { to: Write, file: File },
     /// Raises the value's display form.

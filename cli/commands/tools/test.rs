@@ -43,6 +43,7 @@ impl Test {
             host.output = if self.verbose { Output::Streamed } else { Output::Hidden };
             host.stdout = if flags.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
             host.stderr = Box::new(io::stderr());
+            suite.check_results_on(&mut host);
             tally.run(&suite.program, host, budget.budgets())?;
             if tally.is_over_budget() {
                 break;

@@ -18,6 +18,8 @@ static RULES: &[&Rule] = &[
     &lints::unsupported::UNSUPPORTED,
     &lints::tool_shape::TOOL_SHAPE,
     &lints::lampson_signature::LAMPSON_SIGNATURE,
+    &lints::non_ascii_parameter::NON_ASCII_PARAMETER,
+    &lints::ignored_tag::IGNORED_TAG,
     &authority::broad_grant::BROAD_GRANT,
     &authority::unused_grant::UNUSED_GRANT,
     &authority::steered_effect::STEERED_EFFECT,

@@ -54,6 +54,8 @@ impl Generator<'_> {
             own_name.filter(|&id| !self.names[id].is_file_level && !needs_cell(&self.names[id]));
         self.closure(Node::Stmt(statement), own_name, target, |inner| {
             inner.function.name = Some(task.name.text.to_string());
+            inner.checks_result =
+                inner.file_index == 0 && inner.builder.checked_task == Some(statement);
             inner.function.declarations = inner.project.declarations(inner.file_index, task);
             inner.parameters(&task.parameters);
             inner.scoped_block(&task.body, Target::Return);

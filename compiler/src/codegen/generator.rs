@@ -28,6 +28,8 @@ pub(super) struct Generator<'a> {
     pub(super) next_register: Register,
     /// Whether `give` has a task to leave.
     pub(super) is_task: bool,
+    /// Whether the host is shown each value that the function gives.
+    pub(super) checks_result: bool,
     pub(super) loops: Vec<OpenLoop>,
     pub(super) handler: Option<u32>,
     pub(super) sandboxes: u16,
@@ -71,6 +73,7 @@ impl<'a> Generator<'a> {
             storage: HashMap::default(),
             next_register: 1,
             is_task: false,
+            checks_result: false,
             loops: Vec::new(),
             handler: None,
             sandboxes: 0,
@@ -186,6 +189,9 @@ impl<'a> Generator<'a> {
             }
             Target::Return => {
                 self.leave_sandboxes(0);
+                if self.checks_result {
+                    self.emit(Instruction::CheckResult { value: from });
+                }
                 self.emit(Instruction::Return { from: from.into() });
             }
             _ => {}

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 use synsema_bytecode::code::{Constant, Function, Unit};
-use synsema_grammar::ast::Span;
+use synsema_grammar::ast::{Span, StmtId};
 
 use crate::resolve::{FunctionId, VariableId};
 
@@ -13,6 +13,8 @@ pub(super) struct UnitBuilder {
     pub(super) unit: Unit,
     /// The first place that ran out of registers, with its file.
     pub(super) too_large: Option<(usize, Span)>,
+    /// The task of the entry file whose results the host is to check.
+    pub(super) checked_task: Option<StmtId>,
     texts: HashMap<String, u32>,
     constants: HashMap<Constant, u32>,
     shapes: HashMap<Vec<u32>, u32>,

@@ -4,7 +4,7 @@ use synsema_grammar::ast::Span;
 use synsema_grammar::{Lexeme, lexemes};
 
 use super::mentions::{Target, mentions};
-use super::{NameKind, Role};
+use super::{NameKind, Role, tags};
 use crate::Project;
 
 /// What a piece of source is.
@@ -27,10 +27,38 @@ pub fn colours(project: &Project) -> Vec<(Span, Colour)> {
         };
         (mention.span, Colour::Name(kind, mention.role))
     });
-    let forms = lexemes(project.entry().source().text()).into_iter();
-    let mut all: Vec<_> = names.chain(forms.map(|(span, it)| (span, Colour::Lexeme(it)))).collect();
+    let source = project.entry().source();
+    let mut comments = Vec::new();
+    let mut all: Vec<_> = names.collect();
+    for (span, lexeme) in lexemes(source.text()).into_iter().chain(tags::lexemes(source)) {
+        if lexeme == Lexeme::Comment {
+            comments.push(span);
+        } else {
+            all.push((span, Colour::Lexeme(lexeme)));
+        }
+    }
     // The sort is stable, so a capability that is spelt like a keyword keeps its own colour.
     all.sort_by_key(|(span, _)| span.start);
     all.dedup_by(|(next, _), (kept, _)| next.start < kept.end);
+
+    let plain = comments.into_iter().flat_map(|comment| uncoloured_parts(comment, &all));
+    let plain: Vec<_> = plain.map(|span| (span, Colour::Lexeme(Lexeme::Comment))).collect();
+    all.extend(plain);
+    all.sort_by_key(|(span, _)| span.start);
     all
+}
+
+/// What is left of a comment around the parts of its tag. `coloured` is in source order.
+fn uncoloured_parts(comment: Span, coloured: &[(Span, Colour)]) -> Vec<Span> {
+    let earlier = coloured.partition_point(|(span, _)| span.start < comment.start);
+    let later = coloured.get(earlier..).unwrap_or_default().iter();
+    let mut parts = Vec::new();
+    let mut start = comment.start;
+    for (inner, _) in later.take_while(|(span, _)| span.start < comment.end) {
+        parts.push(Span { start, end: inner.start });
+        start = inner.end;
+    }
+    parts.push(Span { start, end: comment.end });
+    parts.retain(|part| part.start < part.end);
+    parts
 }

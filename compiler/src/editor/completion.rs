@@ -1,4 +1,4 @@
-//! What can be written at a cursor: a name in scope, a member, or a capability.
+//! What can be written at a cursor: a name in scope, a member, a capability, or part of a tag.
 //!
 //! Invariant: a builtin is offered only if it runs here, and a module's name only if it is exported.
 
@@ -10,6 +10,7 @@ use synsema_grammar::ast::{ExprId, ExprKind, Span, StmtKind};
 use super::lookup::{Definition, Lookup, NameKind};
 use super::mended::mend;
 use super::signature::Signature;
+use super::tags;
 use crate::Project;
 use crate::resolve::{CONSTANTS, in_scope};
 
@@ -31,7 +32,7 @@ pub struct Completion {
 }
 
 impl Completion {
-    fn new(name: &str, kind: impl Into<Option<NameKind>>) -> Self {
+    pub(super) fn new(name: &str, kind: impl Into<Option<NameKind>>) -> Self {
         Self { name: name.to_owned(), kind: kind.into(), signature: None }
     }
 
@@ -43,6 +44,9 @@ impl Completion {
 /// What is typed so far of the word at `offset`, and all that could replace it, the nearest first.
 /// The editor narrows them down as it sees fit.
 pub fn completions(project: &Project, offset: u32) -> Option<(Span, Vec<Completion>)> {
+    if let Some(in_tag) = tags::completions(project, offset) {
+        return Some(in_tag);
+    }
     let cursor = Cursor::at(project.entry().source().text(), offset)?;
     let typed = cursor.name()?;
     if typed.is_capability {

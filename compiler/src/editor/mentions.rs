@@ -2,12 +2,13 @@
 //!
 //! A field of a map or a record is left out where it is read, because only a run can tell whose it is.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use synsema_bytecode::catalog::Builtin;
 use synsema_grammar::ast::{ExprId, ExprKind, Name, Node, Pattern, Span, StmtId, StmtKind};
 
 use super::lookup::{Definition, Lookup, NameKind};
 use crate::resolve::{Meaning, bound_name};
+use crate::schema::{Subject, TaggedTask, TypeName};
 use crate::{Project, ProjectFile};
 
 /// One name in a file.
@@ -48,33 +49,39 @@ pub(super) fn mention_at(project: &Project, offset: u32) -> Option<Mention> {
     let holds = |span: Span| (span.start..=span.end).contains(&offset);
     let tree = project.entry().tree();
     let around = tree.body.iter().copied().filter(|&top| holds(tree[top].span));
-    mentions_in(project, 0, around).into_iter().rfind(|mention| holds(mention.span))
+    let tagged = project.entry().source().tagged_tasks().iter().filter(|it| holds(it.comments));
+    mentions_in(project, 0, around, tagged).into_iter().rfind(|mention| holds(mention.span))
 }
 
 /// The names of one of the project's files, in source order.
 pub(super) fn mentions(project: &Project, file: usize) -> Vec<Mention> {
-    mentions_in(project, file, project.file(file).tree().body.iter().copied())
+    let source = project.file(file).source();
+    mentions_in(project, file, source.tree().body.iter().copied(), source.tagged_tasks().iter())
 }
 
-fn mentions_in(
-    project: &Project,
+fn mentions_in<'p>(
+    project: &'p Project,
     index: usize,
     statements: impl Iterator<Item = StmtId>,
+    tagged_tasks: impl Iterator<Item = &'p TaggedTask>,
 ) -> Vec<Mention> {
     let file = project.file(index);
     let lookup = Lookup::new(project);
-    let mut walk = Walk { file, index, lookup, written: HashSet::default(), found: Vec::new() };
+    let mut walk =
+        Walk { project, file, index, lookup, written: HashSet::default(), found: Vec::new() };
     for node in statements.flat_map(|top| file.tree().descendants(Node::Stmt(top))) {
         match node {
             Node::Stmt(id) => walk.statement(id),
             Node::Expr(id) => walk.expression(id),
         }
     }
+    tagged_tasks.for_each(|tagged| walk.tags(tagged));
     walk.found.sort_unstable_by_key(|mention| mention.span);
     walk.found
 }
 
 struct Walk<'p> {
+    project: &'p Project,
     file: &'p ProjectFile,
     index: usize,
     lookup: Lookup<'p>,
@@ -94,7 +101,10 @@ impl Walk<'_> {
             StmtKind::Match { arms, .. } => arms.iter().for_each(|arm| self.pattern(&arm.pattern)),
             StmtKind::Set { target, .. } => self.note_write(*target),
             StmtKind::Type { fields, .. } => {
-                fields.iter().for_each(|(field, _)| self.part(id, field, NameKind::Field));
+                for (field, ty) in fields {
+                    self.part(id, field, NameKind::Field);
+                    self.type_name(&TypeName { module: None, name: ty.clone() });
+                }
             }
             StmtKind::Enum { variants, .. } => {
                 for variant in variants {
@@ -126,6 +136,43 @@ impl Walk<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    fn tags(&mut self, tagged: &TaggedTask) {
+        let parameters = tagged.task(self.file.source()).into_iter().flat_map(|it| &it.parameters);
+        let parameters: HashMap<_, _> = parameters.map(|it| (&it.name.text, &it.name)).collect();
+        for tag in &tagged.tags {
+            if let Subject::Parameter(name) = &tag.subject
+                && let Some(parameter) = parameters.get(&name.text)
+            {
+                self.read_of(name.span, self.index, parameter);
+            }
+            if let Some(written) = tag.type_name() {
+                self.type_name(written);
+            }
+        }
+    }
+
+    /// The name of a `type`, in a tag or after a field.
+    fn type_name(&mut self, written: &TypeName) {
+        if let Some(alias) = &written.module
+            && let Some(import) = self.file.source().type_scope().module_named(&alias.text)
+            && let Some((bound, _)) = bound_name(&self.file.tree()[import].kind)
+        {
+            self.read_of(alias.span, self.index, bound);
+        }
+        if let Some((file, statement)) = written.find(self.project, self.index)
+            && let Some((bound, _)) = bound_name(&self.project.file(file).tree()[statement].kind)
+        {
+            self.read_of(written.name.span, file, bound);
+        }
+    }
+
+    /// Adds `span` as a read of the variable that the name `bound` binds in some file.
+    fn read_of(&mut self, span: Span, file: usize, bound: &Name) {
+        if let Some(variable) = self.project.file(file).resolution().binding(bound.span) {
+            self.add(span, Target::Defined(self.lookup.variable(file, variable)), Role::Read);
         }
     }
 

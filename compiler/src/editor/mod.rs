@@ -16,6 +16,7 @@ mod references;
 mod rename;
 mod signature;
 mod symbols;
+mod tags;
 mod tool_header;
 
 pub use crate::check::beyond_approval;
@@ -31,4 +32,6 @@ pub use references::{Occurrence, occurrences, references};
 pub use rename::{RenameRefusal, renamable, rename};
 pub use signature::{Signature, signature_at};
 pub use symbols::{Symbol, symbols};
+#[doc(hidden)]
+pub use tags::untyped_parameters;
 pub use tool_header::ToolHeader;

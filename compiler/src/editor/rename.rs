@@ -12,6 +12,7 @@ use super::mentions::{Mention, Target, mention_at};
 use super::references::search;
 use crate::check::Kind;
 use crate::resolve::Reference;
+use crate::schema::Type;
 use crate::{CheckOptions, Edit, Project, ProjectFile, SourceFile};
 
 /// Why a rename is not made, in a sentence for the author.
@@ -57,6 +58,9 @@ pub fn rename(
         && variants.iter().any(|variant| &*variant.name.text == new_name)
     {
         return Err(RenameRefusal(format!("`{}` already has a variant `{new_name}`", name.text)));
+    }
+    if definition.kind == NameKind::Type && Type::WORDS.contains(&new_name) {
+        return Err(RenameRefusal(format!("`{new_name}` is already a type, in tags and fields")));
     }
     let mut all = Vec::new();
     for (file, mentions) in search(project, definition, others) {

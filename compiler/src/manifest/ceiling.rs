@@ -40,6 +40,13 @@ impl Permission {
         self.hosts.iter().try_fold(grant, |grant, host| grant.bound_to(host)).ok()
     }
 
+    /// Whether it is a `net` grant of more than one host: all, a wildcard or a range of addresses.
+    #[doc(hidden)]
+    pub fn has_many_hosts(&self) -> bool {
+        self.cap == Capability::Net
+            && self.scope.as_ref().is_none_or(|scope| scope.contains(['*', '?', '/']))
+    }
+
     fn is_within(&self, ceiling: &[Grant], anchors: &Anchors) -> bool {
         self.grant(anchors).is_some_and(|wanted| wanted.is_within(ceiling))
     }

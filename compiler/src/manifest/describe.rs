@@ -5,7 +5,8 @@ use synsema_bytecode::capability::Capability;
 use synsema_grammar::ast::StmtKind;
 
 use super::{Effect, File, Manifest, Permission, Warning};
-use crate::{Diagnostic, Project, ProjectFile, Severity, outline};
+use crate::schema::{Interface, ResultType};
+use crate::{Diagnostic, Project, ProjectFile, Severity};
 
 const CONTEXT_VARIABLE: &str = "LAMPSON_CTX";
 
@@ -22,11 +23,7 @@ impl Manifest {
             StmtKind::Intent(text) => Some(text.value.to_string()),
             _ => None,
         });
-        // Of two tasks with one name, the later is the one that a host calls.
-        let tasks = source.top_level().filter_map(|statement| match &statement.kind {
-            StmtKind::Task(task) if task.exported && *task.name.text == *name => Some(task),
-            _ => None,
-        });
+        let interface = project.interface();
         let ceiling: Vec<_> = project.ceiling().iter().map(Permission::of).collect();
         let is_context = |line: &Permission| {
             line.cap == Capability::Env && line.scope.as_deref() == Some(CONTEXT_VARIABLE)
@@ -37,7 +34,8 @@ impl Manifest {
             description,
             hash,
             files: project.files().iter().map(file).collect(),
-            input_schema: tasks.last().map(|task| outline::schema_of(source.tree(), task)),
+            input_schema: interface.map(Interface::input_schema),
+            output_schema: interface.and_then(|it| it.result.as_ref()).map(ResultType::schema),
             uses_ctx: ceiling.iter().any(is_context),
             ceiling,
             effects: effects(project),

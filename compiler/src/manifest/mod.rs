@@ -27,6 +27,9 @@ pub struct Manifest {
     pub files: Vec<File>,
     /// The JSON Schema of the arguments, if it exports a task named like the file.
     pub input_schema: Option<Value>,
+    /// The JSON Schema of that task's result, if a `@gives` tag has a type.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output_schema: Option<Value>,
     /// Its top-level `require` lines.
     pub ceiling: Vec<Permission>,
     /// Whether it declares the variable in which a host passes the caller's context.

@@ -20,7 +20,7 @@ pub(super) fn text(source: &SourceFile, id: ExprId) -> Option<String> {
 }
 
 /// A number, text, bool or `nothing`, or a list or map of those.
-pub(super) fn json(tree: &Tree, id: ExprId) -> Option<Value> {
+pub(crate) fn json(tree: &Tree, id: ExprId) -> Option<Value> {
     nested(tree, id, MAX_DEPTH)
 }
 

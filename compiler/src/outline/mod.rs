@@ -5,13 +5,12 @@
 
 mod brief;
 mod caps;
-mod literal;
+pub(crate) mod literal;
 mod parameters;
 mod symbols;
 
 pub use brief::{Brief, briefs};
 pub use caps::{Caps, caps};
-pub(crate) use parameters::schema_of;
 use serde::Serialize;
 use synsema_grammar::ast::{Span, StmtKind};
 

@@ -1,4 +1,4 @@
-//! A task's parameters, as a list and as the JSON Schema that a model is shown.
+//! A task's parameters, as a list and as the JSON Schema that upstream's outline has. That knows no tags.
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -46,9 +46,4 @@ pub(super) fn input_schema(parameters: &[Parameter<'_>]) -> Value {
     let required: Vec<_> =
         parameters.iter().filter(|each| each.required).map(|each| each.name).collect();
     json!({"type": "object", "properties": properties, "required": required})
-}
-
-/// The schema of a task's arguments.
-pub(crate) fn schema_of(tree: &Tree, task: &ast::Task) -> Value {
-    input_schema(&Vec::from_iter(task.parameters.iter().map(|it| Parameter::new(tree, it))))
 }

@@ -23,6 +23,7 @@ use synsema_grammar::ast::{Span, StmtId, StmtKind, Task, Tree};
 
 use crate::effects::Effects;
 use crate::resolve::Resolution;
+use crate::schema::Interface;
 use crate::{Diagnostic, Digest, Place, SourceFile, grants};
 
 /// An entry file and its modules.
@@ -32,6 +33,7 @@ pub struct Project {
     files: Vec<ProjectFile>,
     import_errors: imports::ImportErrors,
     effects: OnceLock<Effects>,
+    interface: OnceLock<Option<Interface>>,
 }
 
 impl Project {
@@ -41,7 +43,7 @@ impl Project {
         let name = path.file_name().unwrap_or_default();
         let mut files = vec![ProjectFile::new(path, Path::new(name), entry)];
         let import_errors = imports::load_modules(path, &mut files, loader);
-        Self { files, import_errors, effects: OnceLock::new() }
+        Self { files, import_errors, effects: OnceLock::new(), interface: OnceLock::new() }
     }
 
     /// The same modules under another text of the entry file. Nothing is read, so a `use` finds its
@@ -54,7 +56,12 @@ impl Project {
         let imports = entry.import_paths().filter_map(|(id, path)| Some((id, *known.get(path)?)));
         entry.imports = imports.collect();
         let files = [entry].into_iter().chain(self.modules().iter().cloned()).collect();
-        Self { files, import_errors: Default::default(), effects: OnceLock::new() }
+        Self {
+            files,
+            import_errors: Default::default(),
+            effects: OnceLock::new(),
+            interface: OnceLock::new(),
+        }
     }
 
     /// The entry file, then the modules depth first, each before those that it uses.
@@ -108,6 +115,12 @@ impl Project {
     /// What it can touch.
     pub(crate) fn effects(&self) -> &Effects {
         self.effects.get_or_init(|| Effects::of(self))
+    }
+
+    /// What it takes and gives as a tool, if it exports a task named like the entry file.
+    #[doc(hidden)]
+    pub fn interface(&self) -> Option<&Interface> {
+        self.interface.get_or_init(|| Interface::of(self)).as_ref()
     }
 
     /// The `require` lines directly in a task's body, which `call_tool` reads.

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use synsema_bytecode::escape::visible;
-use synsema_compiler::{Label, Project, Severity};
+use synsema_compiler::{Label, Project, Severity, editor};
 use tower_lsp::lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString,
     PublishDiagnosticsParams, Url,
@@ -55,6 +55,10 @@ impl Published {
             }
         }
 
+        for (uri, project) in workspace.documents.keys().zip(&projects) {
+            current.entry(uri.clone()).or_default().extend(untyped_parameters(workspace, project));
+        }
+
         if let Some(uri) = edited {
             self.shown.remove(uri);
         }
@@ -82,6 +86,23 @@ impl Published {
         self.shown = current;
         news
     }
+}
+
+/// These are hints and no findings of `check`, since a tool with no types is sound.
+fn untyped_parameters(workspace: &Workspace, project: &Project) -> Vec<Diagnostic> {
+    let hint = |(span, name)| Diagnostic {
+        range: workspace.encoding.range(project.entry().source(), span),
+        severity: Some(DiagnosticSeverity::HINT),
+        code: Some(NumberOrString::String("untyped-parameter".to_owned())),
+        source: Some("synsema".to_owned()),
+        message: format!(
+            "`{name}` has no type, so the model may send anything\n\
+             help: write a comment such as `-- @param {name}  text  What it is.` above the task",
+            name = visible(name)
+        ),
+        ..Diagnostic::default()
+    };
+    editor::untyped_parameters(project, &workspace.check_options()).into_iter().map(hint).collect()
 }
 
 pub(crate) fn convert(workspace: &Workspace, finding: &synsema_compiler::Diagnostic) -> Diagnostic {

@@ -38,7 +38,7 @@ pub(crate) fn capabilities(workspace: &Workspace) -> ServerCapabilities {
             .into(),
         ),
         completion_provider: Some(CompletionOptions {
-            trigger_characters: Some(vec![".".into()]),
+            trigger_characters: Some(vec![".".into(), "@".into()]),
             ..CompletionOptions::default()
         }),
         hover_provider: Some(true.into()),

@@ -36,7 +36,7 @@ use synsema_bytecode::catalog::Builtin;
 
 pub(crate) use args::Args;
 pub(crate) use calls::call_with_names;
-pub(crate) use json::{Decoder, encode};
+pub(crate) use json::{Decoder, encode, encode_result};
 use options::Options;
 pub(crate) use tables::call_aggregate;
 

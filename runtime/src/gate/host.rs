@@ -46,7 +46,13 @@ pub struct Host {
     pub audit: Audit,
     /// Who hears what the program does, and makes its changes for it.
     pub supervisor: Option<Box<dyn Supervisor>>,
+    /// What judges each result of a tool that was compiled for its tests.
+    #[doc(hidden)]
+    pub result_check: Option<Box<ResultCheck>>,
 }
+
+/// Is given a result as JSON, and says what is wrong with it.
+pub(crate) type ResultCheck = dyn Fn(&str) -> Result<(), String>;
 
 impl Host {
     /// A host that shares nothing with this process: no variables, no env file and no input, with
@@ -68,6 +74,7 @@ impl Host {
             stderr: Box::new(io::sink()),
             audit: Audit::default(),
             supervisor: None,
+            result_check: None,
         }
     }
 

@@ -149,6 +149,10 @@ impl Gate {
         }
     }
 
+    pub(crate) fn result_check(&self) -> Option<&host::ResultCheck> {
+        self.host.result_check.as_deref()
+    }
+
     /// What the program prints under [`Output::Captured`]: one text for each `print`, `show` or
     /// `log`, without its final newline.
     pub fn output(&self) -> Transcript<String> {

@@ -465,6 +465,7 @@ impl Vm<'_> {
                 | Import { .. }
                 | Raise { .. }
                 | Abort { .. }
+                | CheckResult { .. }
                 | EnterSandbox { .. }
                 | EnterSandboxUnder { .. }
                 | LeaveSandbox { .. } => {}

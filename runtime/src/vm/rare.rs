@@ -64,6 +64,7 @@ impl Vm<'_> {
                 let line = ops::display(self.register(value));
                 return self.gate.log(&line);
             }
+            CheckResult { value } => return self.check_result(value),
             Import { to, file } => (to, self.import(file)?),
             Raise { message } => return Err(Error::new(&*ops::display(self.register(message)))),
             Abort { message } => return Err(Cause::Fatal(tables.text(message).to_string()).into()),

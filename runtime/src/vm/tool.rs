@@ -1,10 +1,11 @@
 //! Calling a tool: an exported task, with arguments that are data.
 
 use synsema_bytecode::Program;
+use synsema_bytecode::code::Register;
 
 use super::{Budgets, Vm, with_machine};
-use crate::builtins::{Decoder, call_with_names, encode};
-use crate::error::{Error, Result};
+use crate::builtins::{Decoder, call_with_names, encode_result};
+use crate::error::{Cause, Error, Result};
 use crate::gate::{FileChange, Gate};
 use crate::value::Value;
 
@@ -33,7 +34,10 @@ pub fn call(
     let outcome = with_machine(program, gate, budgets, |vm| {
         (returned.output, returned.is_json) = match &vm.call_export(task, arguments)? {
             Value::Text(text) => (text.to_string(), false),
-            other => (encode(other).map_err(|fault| Error::new(format!("{task}: {fault}")))?, true),
+            other => (
+                encode_result(other).map_err(|fault| Error::new(format!("{task}: {fault}")))?,
+                true,
+            ),
         };
         Ok(())
     });
@@ -41,6 +45,14 @@ pub fn call(
 }
 
 impl Vm<'_> {
+    /// A result that the host refuses ends the test. Neither `try` nor `assert_error` can pass it off
+    /// as an error that was expected.
+    pub(super) fn check_result(&self, result: Register) -> Result<()> {
+        let Some(check) = self.gate.result_check() else { return Ok(()) };
+        let verdict = encode_result(self.register(result)).and_then(|json| check(&json));
+        verdict.map_err(|fault| Cause::Fatal(format!("`@gives` does not hold: {fault}")).into())
+    }
+
     fn call_export(&mut self, name: &str, arguments: &str) -> Result<Value> {
         let given = Decoder::new(false).decode(arguments).map_err(|fault| {
             Error::new(format!("the arguments are not JSON: {}", fault.describe(arguments, 1)))

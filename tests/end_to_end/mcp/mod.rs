@@ -58,7 +58,7 @@ fn tools_are_listed_with_their_schemas_hashes_and_hints() {
             "name": "tool",
             "description": "Tries.",
             "inputSchema": manifest["input_schema"],
-            "annotations": {"readOnlyHint": true},
+            "annotations": {"readOnlyHint": true, "openWorldHint": false},
             "_meta": {"synsema/hash": manifest["hash"]},
         });
         assert_eq!(tools[1], listed);

@@ -60,6 +60,9 @@ pub struct ToolStatus {
     pub description: Option<String>,
     /// The JSON Schema of its arguments.
     pub input_schema: Option<Value>,
+    /// The JSON Schema of its result, if it says what it gives.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_schema: Option<Value>,
 }
 
 impl Status {
@@ -189,6 +192,7 @@ impl ToolStatus {
             widened: change.widened.into_iter().cloned().collect(),
             description: manifest.and_then(|manifest| manifest.description.clone()),
             input_schema: manifest.and_then(|manifest| manifest.input_schema.clone()),
+            output_schema: manifest.and_then(|manifest| manifest.output_schema.clone()),
         }
     }
 }

@@ -8,11 +8,13 @@ use serde_json::Value;
 use synsema_bytecode::Program;
 use synsema_bytecode::capability::Grant;
 use synsema_compiler::compile_portable;
+use synsema_compiler::internal::Type;
 use synsema_compiler::manifest::Manifest;
 
+use super::arguments::Arguments;
 use super::log::CallLog;
 use super::variables::Declared;
-use super::{Commit, Context, arguments, claims};
+use super::{Commit, Context, arguments, claims, offer};
 use crate::approval::Trust;
 use crate::files::{Claim, Ticket};
 use crate::folder::{Snapshot, Tool};
@@ -31,6 +33,10 @@ pub(super) struct Admitted<'a> {
     pub(super) manifest: Manifest,
     pub(super) rules: ToolRules,
     pub(super) arguments: Value,
+    /// The same, as the task is given them.
+    pub(super) arguments_json: String,
+    /// The type of result that this caller was promised, if any.
+    pub(super) promised_result: Option<Type>,
     pub(super) variables: HashMap<String, String>,
     pub(super) caller: Caller,
     pub(super) mode: Mode,
@@ -83,9 +89,11 @@ pub(super) fn admit<'a>(
         return Err(broken());
     }
     let manifest = tool.manifest.ok_or_else(broken)?;
-    let arguments = arguments::parse_object("the arguments", &request.arguments)?;
-    arguments::check(&arguments, manifest.input_schema.as_ref().ok_or_else(broken)?)?;
-    let arguments = Value::Object(arguments);
+    let interface = tool.project.interface().ok_or_else(broken)?;
+    let Arguments { json: arguments_json, value: arguments } =
+        arguments::read(&request.arguments, interface)?;
+    // A masked value may have another spelling now.
+    log.redactor.mask.learn(&arguments_json).map_err(CallError::failed)?;
     let program = compile_portable(&tool.project).map_err(|_| broken())?;
 
     let rules = policy::rules_for(policy.as_ref(), &request.tool);
@@ -107,9 +115,12 @@ pub(super) fn admit<'a>(
         digest: approval.digest.clone(),
         terms: policy::terms(policy.as_ref(), &request.tool, &manifest.hash, &caller.name),
         program,
+        promised_result: offer::promised_result(interface, &manifest, &caller, &rules)
+            .map(|it| it.ty),
         manifest,
         rules,
         arguments,
+        arguments_json,
         variables: declared.for_worker(planned_caps),
         mode: if commit.is_some() { Mode::Unattended } else { mode_of(request, &caller) },
         caller,

@@ -1,11 +1,32 @@
-//! Checking a call's arguments against the schema that the model was shown.
-//!
-//! Invariant: an error names arguments and kinds of value, and never quotes a value.
+//! Reading a call's arguments by the types that the model was shown.
 
 use serde_json::{Map, Value};
+use synsema_compiler::internal::Interface;
 
 use crate::model::CallError;
 use crate::model::json::{MAX_VALUES, count_values};
+
+/// The arguments that the task is given.
+pub(super) struct Arguments {
+    /// In this form every number has all of its digits.
+    pub(super) json: String,
+    pub(super) value: Value,
+}
+
+/// Checks what a client has sent, and converts what is nearly right.
+pub(super) fn read(sent: &str, interface: &Interface) -> Result<Arguments, CallError> {
+    const WHAT: &str = "the arguments";
+    let sent = if sent.trim() == "null" { "{}" } else { sent };
+    let mut members = parse_object(WHAT, sent)?;
+    let json = interface
+        .read_arguments(sent)
+        .map_err(|mismatch| CallError::BadArguments(mismatch.to_string()))?;
+    if json != sent {
+        // What came out of a text counts towards the limits too.
+        members = parse_object(WHAT, &json)?;
+    }
+    Ok(Arguments { json, value: members.into() })
+}
 
 pub(super) fn parse_object(what: &str, json: &str) -> Result<Map<String, Value>, CallError> {
     if count_values(json) > MAX_VALUES {
@@ -19,39 +40,6 @@ pub(super) fn parse_object(what: &str, json: &str) -> Result<Map<String, Value>,
         Err(fault) => fault.to_string(),
     };
     Err(CallError::BadArguments(format!("{what} must be a JSON object: {fault}")))
-}
-
-/// Reports every fault at once, since each further attempt costs a model a turn.
-pub(super) fn check(arguments: &Map<String, Value>, schema: &Value) -> Result<(), CallError> {
-    let mut faults = Vec::new();
-    for (name, value) in arguments {
-        faults.extend(check_argument(name, value, schema));
-    }
-    let required = schema.get("required").and_then(Value::as_array).into_iter().flatten();
-    for name in required.filter_map(Value::as_str) {
-        if !arguments.contains_key(name) {
-            faults.push(format!("missing argument `{name}`"));
-        }
-    }
-    if faults.is_empty() {
-        return Ok(());
-    }
-    Err(CallError::BadArguments(faults.join("; ")))
-}
-
-/// What is wrong with one argument, if anything is.
-fn check_argument(name: &str, value: &Value, schema: &Value) -> Option<String> {
-    let Some(property) = schema.get("properties").and_then(|properties| properties.get(name))
-    else {
-        return Some(format!("unknown argument `{name}`"));
-    };
-    // A parameter with no type takes any value.
-    let wanted = property.get("type")?.as_str()?;
-    let found = type_name(value);
-    if wanted == found {
-        return None;
-    }
-    Some(format!("argument `{name}` must be of type {wanted}, not {found}"))
 }
 
 /// As JSON Schema names it.

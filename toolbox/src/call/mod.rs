@@ -73,6 +73,8 @@ fn attempt(
             return Err(refusal);
         }
     };
+    // From here on, what is logged, planned and run is the arguments as they were read.
+    let request = &Request { arguments: tool.arguments_json.clone(), ..request.clone() };
     log.record_start(&tool.arguments, context.no_kernel_wall)?;
 
     let mut answer = supervision::run(context, request, &tool, commit, &mut log);

@@ -4,8 +4,9 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use synsema_bytecode::capability::Anchors;
-use synsema_compiler::manifest::Permission;
+use synsema_bytecode::capability::{Anchors, Capability};
+use synsema_compiler::internal::{Interface, ResultType, Type};
+use synsema_compiler::manifest::{Manifest, Permission};
 
 use super::Context;
 use crate::folder::{README_FILE, Tool};
@@ -37,12 +38,21 @@ pub struct OfferedTool {
     /// The JSON Schema of its arguments.
     #[serde(skip)]
     pub input_schema: Value,
+    /// The JSON Schema of the object that it gives this caller, if it promises one.
+    #[serde(skip)]
+    pub output_schema: Option<Value>,
     /// Its approval hash.
     #[serde(skip)]
     pub hash: String,
     /// Whether any of its effects may alter the world.
     #[serde(skip)]
     pub changes: bool,
+    /// Whether it can reach the network or run a command.
+    #[serde(skip)]
+    pub is_open_world: bool,
+    /// Whether its arguments can choose which host a request goes to.
+    #[serde(skip)]
+    pub lets_model_choose_host: bool,
     /// Whether a call of it by this caller may wait for a person.
     #[serde(skip)]
     pub can_wait: bool,
@@ -91,12 +101,12 @@ fn offered_tool(
     let manifest = tool.manifest?;
     let is_held = |line: &Permission| line.grant(anchors).is_some_and(|grant| caller.holds(&grant));
     let (granted, missing) = manifest.ceiling.iter().flat_map(halves).partition(is_held);
-    let mode = caller.mode_for(&manifest.name);
+    let result = promised_result(tool.project.interface()?, &manifest, caller, rules);
     Some(OfferedTool {
-        can_wait: manifest
-            .effects
-            .iter()
-            .any(|effect| rules.can_change(effect) && mode.holds_back(effect.cap)),
+        output_schema: result.as_ref().map(ResultType::schema),
+        can_wait: can_wait(&manifest, caller, rules),
+        is_open_world: manifest.ceiling.iter().any(is_open_world),
+        lets_model_choose_host: lets_model_choose_host(&manifest),
         changes: manifest.effects.iter().any(|effect| rules.can_change(effect)),
         name: manifest.name,
         description: manifest.description,
@@ -107,6 +117,41 @@ fn offered_tool(
         requests: rules.requests.allowed.as_deref().map(spell_patterns),
         reads: spell_patterns(&rules.requests.reads),
     })
+}
+
+/// The `type` that a tool says it gives, as this caller's mask leaves it. A call that waits for a
+/// person has no result yet, so a tool that can wait promises none.
+pub(super) fn promised_result(
+    interface: &Interface,
+    manifest: &Manifest,
+    caller: &Caller,
+    rules: &ToolRules,
+) -> Option<ResultType> {
+    let mut result = interface.result.clone()?;
+    if !matches!(result.ty, Type::Record(..)) || can_wait(manifest, caller, rules) {
+        return None;
+    }
+    result.ty.mask(&caller.mask);
+    Some(result)
+}
+
+fn can_wait(manifest: &Manifest, caller: &Caller, rules: &ToolRules) -> bool {
+    let mode = caller.mode_for(&manifest.name);
+    manifest.effects.iter().any(|effect| rules.can_change(effect) && mode.holds_back(effect.cap))
+}
+
+fn is_open_world(line: &Permission) -> bool {
+    matches!(line.cap, Capability::Net | Capability::Exec)
+}
+
+/// Even a GET then carries what the model writes to someone whom the model picks. With one host
+/// granted there is nothing to choose.
+fn lets_model_choose_host(manifest: &Manifest) -> bool {
+    let mut requests = manifest.effects.iter().filter(|effect| effect.cap == Capability::Net);
+    let grants: Vec<_> =
+        manifest.ceiling.iter().filter(|line| line.cap == Capability::Net).collect();
+    let has_choice = grants.len() > 1 || grants.iter().any(|line| line.has_many_hosts());
+    has_choice && requests.any(|effect| !effect.steered_by.is_empty())
 }
 
 /// A caller may hold one half of `file` and lack the other.

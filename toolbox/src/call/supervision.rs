@@ -54,6 +54,7 @@ pub(super) fn run(
         log: supervisor.printed,
         plan: supervisor.changes.into_receipt(),
         read_outside_data: supervisor.read_outside_data,
+        promised_result: tool.promised_result.clone(),
     }
 }
 

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use synsema_bytecode::Program;
-use synsema_compiler::{Diagnostic, Project, compile, compile_module};
+use synsema_compiler::internal::{ResultType, compile_checking_results};
+use synsema_compiler::{Diagnostic, Project, compile_module};
+use synsema_runtime::Host;
 
 use super::Snapshot;
 use super::names::{is_source, tool_name};
@@ -16,6 +18,17 @@ pub struct Suite {
     pub path: String,
     /// The file as a program under the ceiling that a call gives it, or why it does not load.
     pub program: Result<Program, Vec<Diagnostic>>,
+    result: Option<ResultType>,
+}
+
+impl Suite {
+    /// Has a host fail each test in which the tool gives something that its `@gives` does not allow.
+    #[doc(hidden)]
+    pub fn check_results_on(&self, host: &mut Host) {
+        let Some(ResultType { ty, .. }) = self.result.clone() else { return };
+        let check = move |json: &str| ty.check("result", json).map_err(|fault| fault.to_string());
+        host.result_check = Some(Box::new(check));
+    }
 }
 
 /// A name that is neither a tool's nor a module's.
@@ -40,14 +53,15 @@ impl Snapshot {
         for (&path, project) in projects.iter().filter(|(path, _)| chosen.contains(*path)) {
             let is_tool = tool_name(path).is_some();
             let program = if is_tool {
-                compile(project)
+                compile_checking_results(project)
             } else {
                 compile_module(project, importers.get(path).map_or(&[], Vec::as_slice))
             };
             // A tool with no tests is worth reporting. A module with none is not.
             let has_no_tests = program.as_ref().is_ok_and(|program| program.tests.is_empty());
             if is_tool || !has_no_tests {
-                suites.push(Suite { path: path.to_owned(), program });
+                let result = project.interface().and_then(|interface| interface.result.clone());
+                suites.push(Suite { path: path.to_owned(), program, result });
             }
         }
         Ok(suites)

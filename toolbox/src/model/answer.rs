@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
+use synsema_compiler::internal::Type;
 
 use super::Error;
 
@@ -19,12 +20,24 @@ pub struct Answer {
     pub plan: Option<PlanReceipt>,
     /// Whether the tool used a source whose content nobody approved, such as a file or a host.
     pub read_outside_data: bool,
+    /// The type that the caller's offer gave for the result. Nothing has checked that it holds.
+    #[cfg_attr(
+        not(feature = "serve"),
+        expect(dead_code, reason = "only a server makes that promise")
+    )]
+    pub(crate) promised_result: Option<Type>,
 }
 
 impl Answer {
     /// The answer to a call whose tool never started.
     pub(crate) fn not_started(error: CallError) -> Self {
-        Self { result: Err(error), log: String::new(), plan: None, read_outside_data: false }
+        Self {
+            result: Err(error),
+            log: String::new(),
+            plan: None,
+            read_outside_data: false,
+            promised_result: None,
+        }
     }
 
     /// How the call ended.

@@ -6,11 +6,13 @@
 pub(super) mod deceptive_text;
 pub(super) mod deprecated;
 mod finding;
+pub(super) mod ignored_tag;
 pub(super) mod implicit_result;
 pub(super) mod lampson_signature;
 pub(super) mod length_field;
 pub(super) mod lost_write;
 mod members;
+pub(super) mod non_ascii_parameter;
 pub(super) mod or_default;
 mod outside_test;
 mod request_options;
@@ -50,6 +52,10 @@ pub(super) fn find(subject: &Subject<'_>) -> Vec<Diagnostic> {
             if subject.options.lampson {
                 findings.extend(lampson_signature::find(entry.source(), task));
             }
+        }
+        if let Some(interface) = subject.project.interface() {
+            findings.extend(non_ascii_parameter::find(interface));
+            findings.extend(ignored_tag::find(interface));
         }
         entry.source().lints().silences.apply(entry.source(), &mut findings);
         found.extend(findings.into_iter().map(|finding| finding.in_file(entry)));

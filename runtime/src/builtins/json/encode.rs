@@ -1,10 +1,11 @@
-//! Values to JSON text, byte for byte as Python's `json.dumps` writes it.
+//! Values to JSON text, byte for byte as Python's `json.dumps` writes it, or as a tool's result.
 //!
 //! Invariant: open containers wait in a list, not on the stack, so any depth can be written.
 
 use std::rc::Rc;
 
 use data_encoding::{BASE64, HEXLOWER};
+use synsema_bytecode::escape::is_deceptive;
 
 use super::Unwritable;
 use crate::ops;
@@ -12,8 +13,21 @@ use crate::value::{List, Map, Module, Secret, Value};
 
 pub(crate) fn encode(value: &Value) -> Result<String, Unwritable> {
     let mut json = String::new();
-    write(&mut json, value, &mut None)?;
+    write(&mut json, value, &mut Dialect::Python)?;
     Ok(json)
+}
+
+/// What a tool gave, as standard JSON in UTF-8. An error says where in the value its cause lies.
+pub(crate) fn encode_result(value: &Value) -> Result<String, String> {
+    let mut json = String::new();
+    let mut open = Vec::new();
+    match write_within(&mut json, value, &mut Dialect::Result, &mut open) {
+        Ok(()) => Ok(json),
+        Err(cause) => {
+            let path: String = open.iter().map(Open::last_step).collect();
+            Err(format!("result{path}: {cause}"))
+        }
+    }
 }
 
 /// As [`encode`], but each secret is written as the value that `open` gives for it.
@@ -22,17 +36,23 @@ pub(in crate::builtins) fn encode_with_secrets(
     open: &mut dyn FnMut(&Rc<Secret>) -> Value,
 ) -> Result<String, Unwritable> {
     let mut json = String::new();
-    write(&mut json, value, &mut Some(open))?;
+    write(&mut json, value, &mut Dialect::PythonWithSecrets(open))?;
     Ok(json)
 }
 
-/// Gives what to write for a secret; `None` where a secret is refused.
-type Opener<'a> = Option<&'a mut dyn FnMut(&Rc<Secret>) -> Value>;
+enum Dialect<'a> {
+    /// ASCII, with words for the floats that JSON lacks.
+    Python,
+    /// The same, with a function that gives what to write for a secret.
+    PythonWithSecrets(&'a mut dyn FnMut(&Rc<Secret>) -> Value),
+    /// For a model, which reads a letter better than its escape, and for parsers that keep to the standard.
+    Result,
+}
 
 pub(super) fn encode_lines(items: &[Value]) -> Result<String, Unwritable> {
     let mut json = String::new();
     for item in items {
-        write(&mut json, item, &mut None)?;
+        write(&mut json, item, &mut Dialect::Python)?;
         json.push('\n');
     }
     Ok(json)
@@ -51,13 +71,22 @@ enum Container {
     Module(Rc<Module>, Map),
 }
 
-fn write(json: &mut String, value: &Value, opener: &mut Opener) -> Result<(), Unwritable> {
-    let Some(container) = begin(json, value, opener)? else { return Ok(()) };
+fn write(json: &mut String, value: &Value, dialect: &mut Dialect) -> Result<(), Unwritable> {
+    write_within(json, value, dialect, &mut Vec::new())
+}
+
+/// After an error, `outer` has the containers around its cause, outermost first.
+fn write_within(
+    json: &mut String,
+    value: &Value,
+    dialect: &mut Dialect,
+    outer: &mut Vec<Open>,
+) -> Result<(), Unwritable> {
+    let Some(container) = begin(json, value, dialect)? else { return Ok(()) };
     let mut current = Open { container, written: 0 };
-    let mut outer = Vec::new();
     loop {
-        match current.resume(json, opener)? {
-            Some(container) => {
+        match current.resume(json, dialect) {
+            Ok(Some(container)) => {
                 outer.push(std::mem::replace(&mut current, Open { container, written: 0 }));
                 if let Container::Module(module, _) = &current.container
                     && outer.iter().any(|open| open.is_module(module))
@@ -65,10 +94,14 @@ fn write(json: &mut String, value: &Value, opener: &mut Opener) -> Result<(), Un
                     return Err(Unwritable::Cycle);
                 }
             }
-            None => match outer.pop() {
+            Ok(None) => match outer.pop() {
                 Some(open) => current = open,
                 None => return Ok(()),
             },
+            Err(cause) => {
+                outer.push(current);
+                return Err(cause);
+            }
         }
     }
 }
@@ -78,7 +111,7 @@ impl Open {
     fn resume(
         &mut self,
         json: &mut String,
-        opener: &mut Opener,
+        dialect: &mut Dialect,
     ) -> Result<Option<Container>, Unwritable> {
         let (keys, values, closer) = match &self.container {
             Container::List(list) => (&[][..], &**list, ']'),
@@ -89,16 +122,27 @@ impl Open {
                 json.push_str(", ");
             }
             if let Some(key) = keys.get(self.written) {
-                write_string(json, key);
+                write_string(json, key, dialect);
                 json.push_str(": ");
             }
             self.written += 1;
-            if let Some(inner) = begin(json, value, opener)? {
+            if let Some(inner) = begin(json, value, dialect)? {
                 return Ok(Some(inner));
             }
         }
         json.push(closer);
         Ok(None)
+    }
+
+    /// The step of a path that leads to the value that was begun last.
+    fn last_step(&self) -> String {
+        let position = self.written.saturating_sub(1);
+        match &self.container {
+            Container::List(_) => format!("[{position}]"),
+            Container::Map(map) | Container::Module(_, map) => {
+                map.keys().get(position).map(|key| format!(".{}", &**key)).unwrap_or_default()
+            }
+        }
     }
 
     fn is_module(&self, module: &Rc<Module>) -> bool {
@@ -111,7 +155,7 @@ impl Open {
 fn begin(
     json: &mut String,
     value: &Value,
-    opener: &mut Opener,
+    dialect: &mut Dialect,
 ) -> Result<Option<Container>, Unwritable> {
     match value {
         Value::List(list) => {
@@ -127,8 +171,10 @@ fn begin(
             return Ok(Some(Container::Module(module.clone(), module.snapshot())));
         }
         Value::Secret(secret) => {
-            let Some(open) = opener else { return Err(Unwritable::Secret(secret.to_string())) };
-            return begin(json, &open(secret), &mut None);
+            let Dialect::PythonWithSecrets(open) = dialect else {
+                return Err(Unwritable::Secret(secret.to_string()));
+            };
+            return begin(json, &open(secret), &mut Dialect::Python);
         }
         Value::Closure(_) | Value::Native(_) => return Err(Unwritable::Task),
         Value::Nothing | Value::Unbound | Value::Cell(_) => json.push_str("null"),
@@ -136,13 +182,14 @@ fn begin(
         Value::False => json.push_str("false"),
         Value::Int(number) => json.push_str(itoa::Buffer::new().format(*number)),
         Value::Float(number) => match number.get() {
-            f64::INFINITY => json.push_str("Infinity"),
-            f64::NEG_INFINITY => json.push_str("-Infinity"),
-            number if number.is_nan() => json.push_str("NaN"),
-            number => ops::write_float(json, number),
+            number if number.is_finite() => ops::write_float(json, number),
+            number if matches!(dialect, Dialect::Result) => {
+                return Err(Unwritable::NotFinite(word_for(number)));
+            }
+            number => json.push_str(word_for(number)),
         },
         Value::Big(_) | Value::Decimal(_) => ops::write_display(json, value),
-        Value::Text(text) => write_string(json, text),
+        Value::Text(text) => write_string(json, text, dialect),
         Value::Time(time) => ops::write_quoted(json, &time.to_string()),
         Value::Bytes(bytes) => {
             json.push('"');
@@ -153,15 +200,28 @@ fn begin(
     Ok(None)
 }
 
-fn write_string(json: &mut String, text: &str) {
+/// What Python writes for a float that is not finite.
+fn word_for(number: f64) -> &'static str {
+    match number {
+        f64::INFINITY => "Infinity",
+        f64::NEG_INFINITY => "-Infinity",
+        _ => "NaN",
+    }
+}
+
+fn write_string(json: &mut String, text: &str, dialect: &Dialect) {
     if text.bytes().all(|byte| is_kept(byte) && byte >= b' ' && byte != b'"' && byte != b'\\') {
         json.push('"');
         json.push_str(text);
         json.push('"');
     } else if text.bytes().all(is_kept) {
         ops::write_quoted(json, text);
+    } else if matches!(dialect, Dialect::Result) {
+        // An invisible character could carry a message that nobody who reads the log would see.
+        ops::write_quoted(&mut Escaping { json, keeps: |it| !is_deceptive(it) }, text);
     } else {
-        ops::write_quoted(&mut AsciiOnly(json), text);
+        let keeps = |character: char| u8::try_from(character).is_ok_and(is_kept);
+        ops::write_quoted(&mut Escaping { json, keeps }, text);
     }
 }
 
@@ -170,19 +230,22 @@ fn is_kept(byte: u8) -> bool {
     byte <= b'~'
 }
 
-/// Escapes every character past `~` on its way into the text.
-struct AsciiOnly<'a>(&'a mut String);
+/// Escapes every character that it is not to keep, on its way into the text.
+struct Escaping<'a, F> {
+    json: &'a mut String,
+    keeps: F,
+}
 
-impl ops::Sink for AsciiOnly<'_> {
+impl<F: Fn(char) -> bool> ops::Sink for Escaping<'_, F> {
     fn push_str(&mut self, text: &str) {
         for character in text.chars() {
-            if u8::try_from(character).is_ok_and(is_kept) {
-                self.0.push(character);
+            if (self.keeps)(character) {
+                self.json.push(character);
                 continue;
             }
             for unit in character.encode_utf16(&mut [0; 2]) {
-                self.0.push_str("\\u");
-                self.0.push_str(HEXLOWER.encode_mut_str(&unit.to_be_bytes(), &mut [0; 4]));
+                self.json.push_str("\\u");
+                self.json.push_str(HEXLOWER.encode_mut_str(&unit.to_be_bytes(), &mut [0; 4]));
             }
         }
     }

@@ -9,8 +9,8 @@ use synsema_bytecode::catalog::JsonBuiltin;
 use synsema_bytecode::escape::visible;
 
 pub(crate) use decode::Decoder;
-pub(crate) use encode::encode;
 pub(super) use encode::encode_with_secrets;
+pub(crate) use encode::{encode, encode_result};
 
 use super::Args;
 use crate::error::{Error, Result};
@@ -38,6 +38,8 @@ pub(crate) enum Unwritable {
     Cycle,
     #[error("{} is never written as text", visible(.0))]
     Secret(String),
+    #[error("{0} cannot be written as JSON")]
+    NotFinite(&'static str),
     #[error("{0} has no canonical form")]
     NotCanonical(&'static str),
 }

@@ -20,6 +20,7 @@ impl Review<'_> {
 }
 
 fn tool(review: &ToolReview) -> Value {
+    let manifest = review.tool.and_then(|tool| tool.manifest.as_ref());
     json!({
         "name": review.name,
         "change": describe_change(review.change),
@@ -27,6 +28,8 @@ fn tool(review: &ToolReview) -> Value {
         "ceiling": review.tool.map(Tool::ceiling).unwrap_or_default(),
         "widened": review.widened,
         "narrowed": review.narrowed,
+        "input_schema": manifest.map(|manifest| &manifest.input_schema),
+        "output_schema": manifest.map(|manifest| &manifest.output_schema),
     })
 }
 

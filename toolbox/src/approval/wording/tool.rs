@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use synsema_bytecode::capability::Capability;
 use synsema_compiler::Diagnostic;
+use synsema_compiler::internal::{Interface, Parameter, TypeSource};
 use synsema_compiler::manifest::{Effect, Manifest, Permission};
 
 use super::describe_change;
@@ -34,6 +35,9 @@ pub(super) fn section(review: &ToolReview) -> Section {
     }
     let narrowed: Vec<_> = review.narrowed.iter().map(describe_grant).collect();
     section.add_grants(Tone::Safe, "narrowed", &narrowed);
+    if let Some(interface) = tool.project.interface() {
+        add_interface(&mut section, interface);
+    }
     if let Some(manifest) = &tool.manifest {
         add_behaviour(&mut section, manifest);
     }
@@ -51,6 +55,24 @@ pub(super) fn describe_widening(review: &ToolReview) -> String {
     }
     parts.extend(remarked.into_iter().map(explain_grant));
     format!("{} gains {}", review.name, parts.join("; "))
+}
+
+/// This is what is enforced, which a tag in the diff may only seem to be.
+fn add_interface(section: &mut Section, interface: &Interface) {
+    let parameters: Vec<_> = interface.parameters.iter().map(describe_parameter).collect();
+    section.add_field(Tone::Plain, "it takes", &parameters);
+    let result = interface.result.as_ref().map(|result| result.ty.to_string());
+    section.add_field(Tone::Plain, "it gives", result.as_slice());
+}
+
+fn describe_parameter(parameter: &Parameter) -> String {
+    let Parameter { name, ty, .. } = parameter;
+    let optional = if parameter.is_optional { " (optional)" } else { "" };
+    match parameter.source {
+        TypeSource::Declared => format!("{name}{optional}: {ty}"),
+        TypeSource::Default => format!("{name}{optional}: {ty}, like its default; not enforced"),
+        TypeSource::Missing => format!("{name}{optional}: no type, so any value"),
+    }
 }
 
 fn add_behaviour(section: &mut Section, manifest: &Manifest) {

@@ -60,7 +60,7 @@ impl OwnTool {
             ),
         };
         Tool::new(self.name(offer), description, object(schema))
-            .with_annotations(ToolAnnotations::new().read_only(true))
+            .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
     }
 }
 
@@ -72,9 +72,22 @@ pub(super) fn tools(offer: Option<Offer>) -> Vec<Tool> {
 }
 
 fn listed(tool: OfferedTool) -> Tool {
-    Tool::new_with_raw(tool.name, tool.description.map(Into::into), object(tool.input_schema))
-        .with_annotations(ToolAnnotations::new().read_only(!tool.changes))
-        .with_meta(MetaObject(object(json!({"synsema/hash": tool.hash}))))
+    let hints = hints(&tool);
+    let mut listed =
+        Tool::new_with_raw(tool.name, tool.description.map(Into::into), object(tool.input_schema))
+            .with_annotations(hints)
+            .with_meta(MetaObject(object(json!({"synsema/hash": tool.hash}))));
+    listed.output_schema = tool.output_schema.map(|schema| object(schema).into());
+    listed
+}
+
+fn hints(tool: &OfferedTool) -> ToolAnnotations {
+    let hints = ToolAnnotations::new().open_world(tool.is_open_world);
+    // Clients run a read-only tool unasked, and this one could carry data to a host of the model's choice.
+    if tool.lets_model_choose_host && !tool.changes {
+        return hints;
+    }
+    hints.read_only(!tool.changes)
 }
 
 pub(super) fn object(value: Value) -> JsonObject {

@@ -4,6 +4,7 @@ mod handler;
 mod listing;
 mod reply;
 mod stdio;
+mod structured;
 mod watch;
 
 use std::io::{self, Write};

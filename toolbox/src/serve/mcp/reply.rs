@@ -1,12 +1,14 @@
 //! What a model is told of a call.
 //!
-//! Invariant: a result is one text. A structured copy would reach the model outside the wrapper.
+//! Invariant: a result is one text. A structured copy lies outside the wrapper, so only a tool whose
+//! author has asked for one with `@gives` has one.
 
 use data_encoding::HEXLOWER;
 use rmcp::model::{CallToolResult, ContentBlock, MetaObject};
 use serde_json::json;
 
 use super::listing::object;
+use super::structured;
 use crate::call::Offer;
 use crate::model::{Answer, CallError};
 use crate::plan::PlanStatus;
@@ -35,7 +37,8 @@ impl UntrustedDataWrapper {
 pub(super) fn of_call(answer: Answer, wrapper: &UntrustedDataWrapper) -> CallToolResult {
     // A pending call's text names paths that outside data may have chosen, so it is wrapped too.
     // What the model must heed is then said outside the markers.
-    let preface = if answer.is_pending() { "Nothing has happened yet. " } else { "" };
+    let is_pending = answer.is_pending();
+    let preface = if is_pending { "Nothing has happened yet. " } else { "" };
     let content = |text: String| {
         if answer.read_outside_data {
             vec![ContentBlock::text(format!("{preface}{}", wrapper.wrap(&text)))]
@@ -44,7 +47,21 @@ pub(super) fn of_call(answer: Answer, wrapper: &UntrustedDataWrapper) -> CallToo
         }
     };
     let result = match answer.result {
-        Ok(output) => CallToolResult::success(content(output.text().to_owned())),
+        Ok(output) => match answer.promised_result.map(|ty| structured::content(&output, &ty)) {
+            None => CallToolResult::success(content(output.text().to_owned())),
+            Some(Ok(value)) => {
+                let mut result = CallToolResult::success(content(output.text().to_owned()));
+                result.structured_content = Some(value);
+                result
+            }
+            // The manifest did not foresee the wait. Only an error may lack the promised content.
+            Some(Err(_)) if is_pending => CallToolResult::error(content(output.text().to_owned())),
+            Some(Err(fault)) => CallToolResult::error(content(format!(
+                "The tool has run, and any change that it made stands. \
+                 Its result does not fit its schema: {fault}\n{}",
+                output.text()
+            ))),
+        },
         // An error can quote what the tool read.
         Err(error) => CallToolResult::error(content(error.to_string())),
     };
