@@ -18,6 +18,7 @@ intent: "Tells one of the shop's settings."
 require env("SHOP_HOURS")
 require env("SHOP_TAKINGS")
 
+-- @param name  text  The name of the setting.
 export task setting(name)
     give env(name)
 "#;

@@ -11,6 +11,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, Literal
 
+from jsonschema import Draft202012Validator
 from mcp import Client, StdioServerParameters
 from mcp.types import CallToolResult, TextContent, ToolListChangedNotification
 
@@ -19,8 +20,32 @@ Mode = Literal["auto", "legacy"]
 VERSIONS: dict[Mode, str] = {"auto": "2026-07-28", "legacy": "2025-11-25"}
 TOOLS = ["leave_note", "order_status", "refund", "search_products", "track_parcel", "permissions", "plan_status"]
 CHANGING_TOOLS = ["leave_note", "refund"]
+NETWORK_TOOLS = ["refund", "track_parcel"]
 SERVE = ["tools", "serve", "--as", "support", "--ctx", '{"from": {"id": "c-ana"}}']
 PATIENCE_SECONDS = 120
+
+CALL_BACK = """intent: "Asks for a call."
+require file.write("data/calls")
+type Request
+    phone: integer
+-- @gives Request
+export task call_back(number)
+    append_file("data/calls", text(number))
+    give Request(number)
+"""
+CALL_BACK_CALLERS = """
+[callers.plain]
+tools = ["call_back"]
+unattended = ["call_back"]
+
+[callers.masked]
+tools = ["call_back"]
+unattended = ["call_back"]
+mask = ["phone"]
+
+[callers.asking]
+tools = ["call_back"]
+"""
 
 
 class Bakery:
@@ -58,6 +83,8 @@ async def check_listing(client: Client, bakery: Bakery) -> None:
     for tool in (await client.list_tools()).tools:
         assert (tool.meta or {}).get("synsema/hash") == hashes.get(tool.name), tool
         assert tool.annotations and tool.annotations.read_only_hint == (tool.name not in CHANGING_TOOLS), tool
+        assert tool.annotations.open_world_hint == (tool.name in NETWORK_TOOLS), tool
+        Draft202012Validator.check_schema(tool.input_schema)
 
 
 async def check_calls(client: Client, bakery: Bakery) -> None:
@@ -77,6 +104,22 @@ async def check_calls(client: Client, bakery: Bakery) -> None:
     assert "pending" in text_of(await client.call_tool("plan_status", {"id": plan["id"]}))
 
     assert json.loads(text_of(await client.call_tool("permissions", {})))["caller"] == "support"
+
+
+async def check_structured_results(bakery: Bakery, mode: Mode) -> None:
+    """The client raises an error for a result that is no failure, and does not fit its tool's schema."""
+    (bakery.toolbox / "call_back.syn").write_text(CALL_BACK)
+    policy = bakery.toolbox / "policy.toml"
+    policy.write_text(policy.read_text() + CALL_BACK_CALLERS)
+    bakery.approve()
+    for caller, wanted in [("plain", {"phone": 5550142}), ("masked", {"phone": "***"}), ("asking", None)]:
+        arguments = ["tools", "serve", "--as", caller]
+        server = StdioServerParameters(command="synsema", args=arguments, cwd=bakery.folder, env=bakery.variables)
+        async with asyncio.timeout(PATIENCE_SECONDS), Client(server, mode=mode) as client:
+            result = await client.call_tool("call_back", {"number": 5550142})
+            assert not result.is_error and result.structured_content == wanted, result
+            unfit = await client.call_tool("call_back", {"number": [1]})
+            assert unfit.is_error == (caller == "plain"), unfit
 
 
 async def check(bakery: Bakery, mode: Mode) -> None:
@@ -117,7 +160,9 @@ async def check(bakery: Bakery, mode: Mode) -> None:
 def main() -> None:
     for mode, version in VERSIONS.items():
         with tempfile.TemporaryDirectory() as scratch:
-            asyncio.run(check(Bakery(Path(sys.argv[1]), Path(scratch)), mode))
+            bakery = Bakery(Path(sys.argv[1]), Path(scratch))
+            asyncio.run(check(bakery, mode))
+            asyncio.run(check_structured_results(bakery, mode))
         print(f"MCP {version}: ok")
 
 

@@ -25,6 +25,7 @@ mod pseudo_terminal;
 mod reference;
 mod rule_examples;
 mod saved_files;
+mod schemas;
 mod secrets;
 mod shop;
 mod signed_calls;

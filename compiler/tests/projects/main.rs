@@ -5,4 +5,5 @@ mod grants;
 mod lints;
 mod memory;
 mod modules;
+mod schemas;
 mod snapshot;

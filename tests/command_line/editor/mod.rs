@@ -16,6 +16,7 @@ mod rename;
 mod session;
 mod signature_help;
 mod structure;
+mod tags;
 
 use client::Editor;
 use drawing::draw;

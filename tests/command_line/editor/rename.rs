@@ -8,7 +8,7 @@ use super::navigation::SHOP;
 use super::{Editor, draw};
 
 /// The edits of a rename at the cursor of `main.syn`, or why there are none.
-fn rename(files: &[(&str, &str)], text: &str, new_name: &str) -> Result<String> {
+pub(super) fn rename(files: &[(&str, &str)], text: &str, new_name: &str) -> Result<String> {
     let mut editor = Editor::start(files)?;
     editor.open("main.syn", text)?;
     let mut params = editor.cursor();

@@ -95,7 +95,7 @@ fn a_search_finds_each_symbol_once_in_buffers_and_on_disk() -> Result {
 }
 
 /// The semantic tokens of a text, each drawn with its type and its modifiers.
-fn colours(text: &str) -> Result<String> {
+pub(super) fn colours(text: &str) -> Result<String> {
     let mut editor = Editor::start(&SHOP)?;
     editor.open("main.syn", text)?;
     let tokens = editor.request("textDocument/semanticTokens/full", editor.document("main.syn"))?;
