@@ -36,6 +36,11 @@ pub mod internal {
         SqlStatement, StepDescription, StepDetail, Verdict, is_inherited_by_commands,
     };
 
+    /// A connection's URL.
+    pub mod postgres {
+        pub use crate::gate::postgres::{Config, ConfigError};
+    }
+
     /// File operations that start from a folder's handle and follow no link. They check no grant.
     pub mod disk {
         pub use crate::gate::files::disk::{draft_name, names_in, open_file, pass_into};

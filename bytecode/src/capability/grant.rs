@@ -68,10 +68,10 @@ impl Grant {
 
     /// The absolute path at or below which lies every path that it covers, if it covers any.
     pub fn fixed_path(&self) -> Option<NormalPath> {
-        use Capability::{Db, File, FileRead, FileWrite};
+        use Capability::{Db, DbRead, File, FileRead, FileWrite};
         match (self.capability, self.reach()) {
             (_, Some(Reach::Paths(paths))) => paths.fixed_path(),
-            (Db | File | FileRead | FileWrite, None | Some(Reach::AnyDatabase)) => {
+            (Db | DbRead | File | FileRead | FileWrite, None | Some(Reach::AnyDatabase)) => {
                 Some(NormalPath::real("/"))
             }
             _ => None,
@@ -143,11 +143,40 @@ impl Grant {
     /// Whether it names a private address that an endpoint resolved to: by the exact host, by that
     /// address, or by a range that holds the address which the URL wrote.
     pub fn names(&self, endpoint: &Endpoint, resolved: IpAddr) -> bool {
-        self.hosts().is_some_and(|hosts| hosts.names(endpoint, resolved))
+        matches!(self.reach(), Some(Reach::Hosts(hosts)) if hosts.names(endpoint, resolved))
+    }
+
+    /// As [`Self::names`], for the use of a database whose server has a private address.
+    #[doc(hidden)]
+    pub fn names_server(&self, wanted: &Use, resolved: IpAddr) -> bool {
+        match (self.reach(), wanted.scope.as_ref().map(|scope| &scope.reach)) {
+            (Some(Reach::Servers(own)), Some(Reach::Servers(server))) => {
+                self.capability.includes(wanted.capability) && own.names(server, resolved)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it covers any database on a PostgreSQL server.
+    #[doc(hidden)]
+    pub fn covers_servers(&self) -> bool {
+        Capability::Db.includes(self.capability)
+            && matches!(self.reach(), None | Some(Reach::AnyDatabase | Reach::Servers(_)))
+    }
+
+    /// Whether it covers any SQLite database, in a file or in memory.
+    #[doc(hidden)]
+    pub fn covers_sqlite(&self) -> bool {
+        Capability::Db.includes(self.capability)
+            && (self.fixed_path().is_some() || self.reach() == Some(&Reach::MemoryDatabase))
     }
 
     fn hosts(&self) -> Option<&HostPattern> {
-        if let Reach::Hosts(hosts) = self.reach()? { Some(hosts) } else { None }
+        match self.reach()? {
+            Reach::Hosts(hosts) => Some(hosts),
+            Reach::Servers(servers) => Some(&servers.hosts),
+            _ => None,
+        }
     }
 
     pub(super) fn reach(&self) -> Option<&Reach> {

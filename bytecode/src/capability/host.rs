@@ -132,6 +132,26 @@ impl HostPattern {
         self.common(other).is_some() || (may_share_port && is_many(self) && is_many(other))
     }
 
+    /// The one endpoint that is spelt as this pattern is.
+    pub(super) fn literal(&self) -> Endpoint {
+        match &self.hosts {
+            Hosts::Names(names) => Endpoint::new(names.as_str(), self.port),
+            Hosts::Address(_) | Hosts::Range(_) => Endpoint(self.clone()),
+        }
+    }
+
+    pub(super) fn or_port(self, default: u16) -> Self {
+        Self { port: self.port.or(Some(default)), ..self }
+    }
+
+    /// Its spelling in a URL, where an IPv6 address has brackets even with no port.
+    pub(super) fn in_url(&self) -> String {
+        match (&self.hosts, self.port) {
+            (Hosts::Address(IpAddr::V6(address)), None) => format!("[{address}]"),
+            _ => self.to_string(),
+        }
+    }
+
     fn covers_port(&self, other: &Self) -> bool {
         self.port.is_none() || self.port == other.port
     }

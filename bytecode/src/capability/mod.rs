@@ -22,6 +22,7 @@ mod request_pattern;
 mod request_rules;
 mod requirement;
 mod scope;
+mod server;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -43,6 +44,8 @@ pub use request_pattern::{RequestLine, RequestPattern, RequestPatternError};
 #[doc(hidden)]
 pub use request_rules::RequestRules;
 pub use requirement::{Requirement, ScopeExpression, Term};
+#[doc(hidden)]
+pub use server::{POSTGRES_PORT, is_postgres_url};
 
 use scope::MAX_SCOPE_BYTES;
 pub(crate) use scope::spell;

@@ -34,6 +34,7 @@ pub enum Capability {
     SandboxRun,
     Attest,
     Declassify,
+    DbRead,
 }
 
 impl Capability {
@@ -48,6 +49,7 @@ impl Capability {
         Self::Reveal,
         Self::Exec,
         Self::Db,
+        Self::DbRead,
         Self::Spend,
         Self::Time,
         Self::Random,
@@ -79,6 +81,7 @@ impl Capability {
             Self::Reveal => "reveal",
             Self::Exec => "exec",
             Self::Db => "db",
+            Self::DbRead => "db.read",
             Self::Spend => "spend",
             Self::Time => "time",
             Self::Random => "random",
@@ -101,6 +104,7 @@ impl Capability {
         match self {
             Self::FileRead => "file_read",
             Self::FileWrite => "file_write",
+            Self::DbRead => "db_read",
             other => other.name(),
         }
     }
@@ -127,7 +131,7 @@ impl Capability {
     #[doc(hidden)]
     pub fn reads_outside_data(self) -> bool {
         match self {
-            Self::Net | Self::File | Self::FileRead | Self::Db | Self::Exec => true,
+            Self::Net | Self::File | Self::FileRead | Self::Db | Self::DbRead | Self::Exec => true,
             Self::FileWrite
             | Self::Env
             | Self::Secret
@@ -156,7 +160,10 @@ impl Capability {
 
     /// Whether a grant of this capability can cover a grant or use of `other`.
     pub fn includes(self, other: Self) -> bool {
-        self == other || (self == Self::File && matches!(other, Self::FileRead | Self::FileWrite))
+        match (self, other) {
+            (Self::File, Self::FileRead | Self::FileWrite) | (Self::Db, Self::DbRead) => true,
+            _ => self == other,
+        }
     }
 }
 

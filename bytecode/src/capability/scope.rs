@@ -6,6 +6,7 @@ use super::host::{HostPattern, authority};
 use super::path::{Anchors, NormalPath};
 use super::path_pattern::PathPattern;
 use super::pattern::{Pattern, is_wildcard};
+use super::server::{ServerPattern, is_postgres_url};
 use super::{Capability, CapabilityError};
 use crate::escape::visible;
 
@@ -28,6 +29,7 @@ pub(super) enum Reach {
     Names(Pattern),
     Hosts(HostPattern),
     Paths(PathPattern),
+    Servers(ServerPattern),
     MemoryDatabase,
     AnyDatabase,
 }
@@ -49,8 +51,11 @@ impl Scope {
             _ if text.is_empty() => spelled_as_written(Reach::Nothing),
             Capability::Net => Self::hosts(HostPattern::parse(text)?),
             Capability::File | Capability::FileRead | Capability::FileWrite => paths(),
-            Capability::Db if text == "*" => spelled_as_written(Reach::AnyDatabase),
-            Capability::Db => Self::database(text, Pattern::parse).unwrap_or_else(paths),
+            Capability::Db | Capability::DbRead => match text {
+                "*" => spelled_as_written(Reach::AnyDatabase),
+                url if is_postgres_url(url) => Self::servers(ServerPattern::parse(url)?),
+                _ => Self::database(text, Pattern::parse).unwrap_or_else(paths),
+            },
             _ => Self::names(Pattern::parse(text.to_owned())),
         })
     }
@@ -63,7 +68,16 @@ impl Scope {
         Self { text: hosts.to_string(), reach: Reach::Hosts(hosts) }
     }
 
-    /// A database that is not a file: `:memory:`, or a server as `scheme://host/database`.
+    fn servers(servers: ServerPattern) -> Self {
+        Self { text: servers.to_string(), reach: Reach::Servers(servers) }
+    }
+
+    /// One database on a PostgreSQL server. The text has a port only if the URL wrote one.
+    pub(super) fn one_server(server: ServerPattern) -> Self {
+        Self { text: server.to_string(), reach: Reach::Servers(server.with_default_port()) }
+    }
+
+    /// `:memory:`, or a server that cannot be connected to, as `scheme://host/database`.
     pub(super) fn database(text: &str, pattern: fn(String) -> Pattern) -> Option<Self> {
         if text == ":memory:" {
             return Some(Self { text: text.to_owned(), reach: Reach::MemoryDatabase });
@@ -90,6 +104,7 @@ impl Scope {
             (Reach::MemoryDatabase, Reach::MemoryDatabase) => true,
             (Reach::Names(wide), Reach::Names(narrow)) => wide.covers(narrow),
             (Reach::Hosts(wide), Reach::Hosts(narrow)) => wide.covers(narrow),
+            (Reach::Servers(wide), Reach::Servers(narrow)) => wide.covers(narrow),
             (Reach::Paths(wide), Reach::Paths(narrow)) => wide.covers(narrow),
             _ => false,
         }
@@ -102,6 +117,7 @@ impl Scope {
             Reach::AnyDatabase => (true, false),
             Reach::Names(names) => (matches!(names, Pattern::Glob(_)), false),
             Reach::Hosts(hosts) => (hosts.has_wildcard(), hosts.is_range()),
+            Reach::Servers(servers) => (servers.has_wildcard(), false),
             Reach::Paths(paths) => (paths.has_wildcard(), false),
         };
         let literal_characters = self.text.chars().filter(|&each| !is_wildcard(each)).count();

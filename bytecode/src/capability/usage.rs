@@ -5,6 +5,7 @@ use std::fmt;
 use super::path_pattern::PathPattern;
 use super::pattern::Pattern;
 use super::scope::{Reach, Scope, spell};
+use super::server::{ServerPattern, is_postgres_url};
 use super::{Anchors, Capability, Endpoint, Grant, NormalPath};
 
 /// One thing that an effect is about to touch. It displays as a denial spells it:
@@ -45,10 +46,40 @@ impl Use {
 
     /// A use of a database, given as a path, `:memory:` or a server's URL.
     pub fn database(target: &str, anchors: &Anchors) -> Self {
+        if is_postgres_url(target)
+            && let Ok(server) = ServerPattern::parse(target)
+        {
+            return Self {
+                capability: Capability::Db,
+                scope: Some(Scope::one_server(server.literal())),
+            };
+        }
         match Scope::database(target, Pattern::Literal) {
             Some(scope) => Self { capability: Capability::Db, scope: Some(scope) },
             None => Self::path(Capability::Db, &NormalPath::new(target, anchors), anchors),
         }
+    }
+
+    /// A use of one database on a PostgreSQL server.
+    #[doc(hidden)]
+    pub fn server(endpoint: &Endpoint, database: &str) -> Self {
+        let scope = Scope::one_server(ServerPattern::exact(endpoint, database));
+        Self { capability: Capability::Db, scope: Some(scope) }
+    }
+
+    /// The use of the same database that only reads. Any other use stays as it is.
+    #[doc(hidden)]
+    pub fn read_only(&self) -> Self {
+        match self.capability {
+            Capability::Db => Self { capability: Capability::DbRead, scope: self.scope.clone() },
+            _ => self.clone(),
+        }
+    }
+
+    /// What it touches, in canonical form.
+    #[doc(hidden)]
+    pub fn scope(&self) -> Option<&str> {
+        self.scope.as_ref().map(|scope| &*scope.text)
     }
 
     /// What kind of thing it touches.
@@ -64,6 +95,6 @@ impl Use {
 
 impl fmt::Display for Use {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        spell(f, self.capability.use_name(), self.scope.as_ref().map(|scope| &*scope.text))
+        spell(f, self.capability.use_name(), self.scope())
     }
 }

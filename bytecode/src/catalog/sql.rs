@@ -1,10 +1,12 @@
 builtins! {
-    /// SQLite. A statement goes to the earliest connection that is still open, and needs its grant.
+    /// SQLite and PostgreSQL. A statement goes to the earliest connection that is still open, and needs its grant.
     SqlBuiltin {
         /// Opens a database, and gives `true`. Opening one that is open changes nothing.
         ///
+        /// `path` is an SQLite file, or a `postgres://` URL, which may be a secret.
         /// `mode` is `"readwrite"`, the default, which creates the file but not its folder;
         /// `"readonly"`; or `"memory"`, which needs `db(":memory:")`, as the path `:memory:` does.
+        /// Where only `db.read` is granted, the database is opened read-only.
         #[effect(Db, scope = path)]
         DbOpen = db_open("path, mode?"),
         /// Closes that connection, or else the earliest, and gives `true` even if none is open.
@@ -20,6 +22,7 @@ builtins! {
         #[sql_text(query)]
         Sql = sql("query, params?"),
         /// Runs one statement that has no rows, and gives `{rows_affected, last_id}`.
+        /// With PostgreSQL, `last_id` is 0: use `sql` and `RETURNING`.
         #[effect(Db)]
         #[sql_text(statement)]
         SqlExec = sql_exec("statement, params?"),

@@ -65,5 +65,32 @@ builtins! {
         ///     assert_eq(format_time(now()), "2026-01-02T10:00:00Z")
         /// ```
         TestTime = test_time("when"),
+        /// In a test, answers each later PostgreSQL statement whose text holds `fragment`.
+        ///
+        /// `rows` is a list of maps, whose length is also the `rows_affected`, or just that number.
+        /// If several fragments match, the longest counts. A statement with no answer fails the
+        /// test. Under `tools test --db`, the database answers instead.
+        ///
+        /// ```synsema
+        /// require db("postgres://db.example/shop")
+        /// test "an order is found"
+        ///     test_sql("FROM orders", [{"state": "paid"}])
+        ///     db_open("postgres://db.example/shop")
+        ///     assert_eq(sql("SELECT state FROM orders WHERE id = ?", [7])[0].state, "paid")
+        /// ```
+        TestSql = test_sql("fragment, rows"),
+        /// In a test, gives its PostgreSQL statements so far, in order.
+        ///
+        /// Each has `sql`, as the program wrote it, and `values`. A batch has one for each row.
+        ///
+        /// ```synsema
+        /// require db("postgres://db.example/shop")
+        /// test "one order is closed"
+        ///     test_sql("UPDATE orders", 1)
+        ///     db_open("postgres://db.example/shop")
+        ///     sql_exec("UPDATE orders SET state = 'closed' WHERE id = ?", [7])
+        ///     assert_eq(test_statements()[0]["values"], [7])
+        /// ```
+        TestStatements = test_statements(""),
     }
 }

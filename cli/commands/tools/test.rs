@@ -4,6 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::Args;
+use synsema_runtime::internal::postgres;
 use synsema_runtime::{Audit, Output};
 
 use super::ToolsFlags;
@@ -20,12 +21,18 @@ pub(super) struct Test {
     /// Show what the tools print
     #[arg(short, long)]
     verbose: bool,
+    /// Send PostgreSQL statements to this database, and roll each test back
+    #[arg(long, value_name = "URL")]
+    db: Option<String>,
     #[command(flatten)]
     budget: BudgetFlags,
 }
 
 impl Test {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
+        // This is not left to clap, whose error would quote the password.
+        let database = self.db.as_deref().map(postgres::Config::parse).transpose();
+        let database = database.map_err(|fault| Failure::Usage(format!("--db: {fault}")))?;
         let toolbox = flags.toolbox()?;
         let snapshot = toolbox.snapshot();
         let suites =
@@ -40,6 +47,7 @@ impl Test {
         for suite in &suites {
             tally.enter(&suite.path, suites.len())?;
             let mut host = toolbox.admin().suite_host(&snapshot, suite)?;
+            host.test_database.clone_from(&database);
             host.output = if self.verbose { Output::Streamed } else { Output::Hidden };
             host.stdout = if flags.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
             host.stderr = Box::new(io::stderr());

@@ -37,6 +37,7 @@ static RULES: &[&Rule] = &[
     &policy::POLICY_WIDENED,
     &policy::POLICY_SLIP,
     &authority::ignored_path::IGNORED_PATH,
+    &authority::read_only_write::READ_ONLY_WRITE,
 ];
 
 impl Rule {

@@ -4,6 +4,7 @@
 //! [`Effects`], with a scope that is right or is [`Scope::Unknown`].
 
 mod commands;
+mod databases;
 mod facts;
 mod flows;
 mod graph;
@@ -80,6 +81,7 @@ impl Effects {
             }
         }
         sql::share_scope(&mut all);
+        databases::apply_ceiling(&mut all, &project.ceiling(), !sites.may_open_for_writing);
         all.sort_by_key(|effect| (effect.file, effect.span));
         Self { all, reached: graph.reachable, stray_fixtures }
     }

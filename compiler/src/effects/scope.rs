@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::sync::Arc;
 
-use synsema_bytecode::capability::{Anchors, Capability, Grant, NormalPath};
+use synsema_bytecode::capability::{Anchors, Capability, Grant, NormalPath, Use, is_postgres_url};
 
 use super::Effect;
 use super::texts::Text;
@@ -41,6 +41,10 @@ impl Scope {
             url if capability == Capability::Net => {
                 host(url, text.is_whole).map_or(Self::Unknown, |host| Self::Exact(host.into()))
             }
+            url if capability == Capability::Db && is_postgres_url(url) => {
+                server(url, text.is_whole)
+                    .map_or(Self::Unknown, |server| Self::Exact(server.into()))
+            }
             // It is refused, and may hold a password.
             url if capability == Capability::Db && url.contains("://") => Self::Unknown,
             // A `require` line would read these as wildcards, and to a use they are not.
@@ -76,6 +80,24 @@ pub(crate) fn host(start: &str, is_whole: bool) -> Option<String> {
     (is_http && is_plain).then(|| port.map_or(name.to_owned(), |port| format!("{name}:{port}")))
 }
 
+/// The database of a PostgreSQL URL that starts so, without its user, password and query, if nothing
+/// that follows can change it.
+fn server(start: &str, is_whole: bool) -> Option<String> {
+    let (_, rest) = start.split_once("://")?;
+    let located = match rest.split_once('?') {
+        Some((located, query)) if !query.contains('@') => located,
+        None if is_whole => rest,
+        _ => return None,
+    };
+    let (authority, database) = located.split_once('/')?;
+    let host = host(&format!("http://{authority}"), true)?;
+    let is_plain = database.chars().all(|it| it.is_alphanumeric() || "-_".contains(it));
+    if !is_plain || database.is_empty() {
+        return None;
+    }
+    Some(format!("postgres://{host}/{database}"))
+}
+
 impl Effect {
     /// The scope that a manifest shows: `data/*` for some path in `data`.
     pub(crate) fn scope_text(&self) -> Option<String> {
@@ -95,10 +117,24 @@ impl Effect {
 
     /// Whether this grant can be the one that lets it through. If none can, it is denied.
     pub(crate) fn may_use(&self, grant: &Grant, anchors: &Anchors) -> bool {
-        let is_exact =
-            matches!(self.scope, Scope::Exact(_)) && self.capability != Capability::Secret;
-        let wanted = self.wanted(anchors).filter(|_| is_exact);
-        grant.capability().includes(self.capability)
-            && wanted.is_none_or(|wanted| grant.covers_grant(&wanted))
+        if !self.may_use_kind(grant.capability()) {
+            return false;
+        }
+        match &self.scope {
+            Scope::Exact(database) if Capability::Db.includes(self.capability) => {
+                grant.covers(&Use::database(database, anchors).read_only())
+            }
+            Scope::Exact(_) if self.capability != Capability::Secret => {
+                self.wanted(anchors).is_none_or(|wanted| grant.covers_grant(&wanted))
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether some grant of this capability could let it through. Under `db.read` any database
+    /// opens and any statement is tried, though none can write.
+    pub(crate) fn may_use_kind(&self, capability: Capability) -> bool {
+        capability.includes(self.capability)
+            || (capability == Capability::DbRead && self.capability == Capability::Db)
     }
 }

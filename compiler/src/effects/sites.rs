@@ -22,6 +22,8 @@ pub(super) struct Sites<'a> {
     texts: Texts<'a>,
     /// Most tools have only fixed scopes, and never need this.
     steering: OnceCell<Steering<'a>>,
+    /// Whether a `db_open` among the sites so far may ask for another mode than `"readonly"`.
+    pub(super) may_open_for_writing: bool,
 }
 
 /// The surest comes first.
@@ -34,7 +36,12 @@ enum Need {
 
 impl<'a> Sites<'a> {
     pub(super) fn new(graph: &'a Graph<'a>) -> Self {
-        Self { graph, texts: Texts::new(graph), steering: OnceCell::new() }
+        Self {
+            graph,
+            texts: Texts::new(graph),
+            steering: OnceCell::new(),
+            may_open_for_writing: false,
+        }
     }
 
     pub(super) fn effects(&mut self, file: usize, site: &Site) -> Vec<Effect> {
@@ -86,10 +93,12 @@ impl<'a> Sites<'a> {
             let folders: Vec<Text> = folders.flat_map(|it| self.texts.of(file, it)).collect();
             texts = texts.into_iter().flat_map(|it| commands::placed(it, &folders)).collect();
         }
-        if effect.capability == Capability::Db
-            && let Some(mode) = self.given(file, site, "mode")
-        {
-            texts = sql::opened(texts, &self.texts.of(file, mode));
+        if effect.capability == Capability::Db {
+            let modes = self.given(file, site, "mode").map(|mode| self.texts.of(file, mode));
+            self.may_open_for_writing |= !modes.as_deref().is_some_and(sql::are_read_only);
+            if let Some(modes) = modes {
+                texts = sql::opened(texts, &modes);
+            }
         }
 
         let mut scopes = Vec::new();

@@ -24,6 +24,10 @@ pub(super) fn opened(paths: Vec<Text>, modes: &[Text]) -> Vec<Text> {
     }
 }
 
+pub(super) fn are_read_only(modes: &[Text]) -> bool {
+    modes.iter().all(|mode| mode.is_whole && &*mode.start == "readonly")
+}
+
 /// Gives every statement the scope of the project's database, if it opens only one.
 pub(super) fn share_scope(effects: &mut [Effect]) {
     let opener = Builtin::Sql(SqlBuiltin::DbOpen);

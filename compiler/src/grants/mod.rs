@@ -73,7 +73,7 @@ impl<'a> RequireLine<'a> {
         let written = self.file.source().excerpt(Span { start: name.span.start, ..self.span });
         let takes_urls = matches!(
             self.capability(),
-            Some(Capability::Net | Capability::Db | Capability::Secret)
+            Some(Capability::Net | Capability::Db | Capability::DbRead | Capability::Secret)
         );
         if !takes_urls || !written.contains(['@', '?']) {
             return written.into();

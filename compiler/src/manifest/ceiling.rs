@@ -56,8 +56,8 @@ impl Permission {
 /// the machine that runs it knows what `~/..` is.
 fn recorded(capability: Capability, scope: &ScopeExpression) -> String {
     let written = scope.as_literal().unwrap_or_default();
-    let is_url =
-        capability == Capability::Net || (capability == Capability::Db && written.contains("://"));
+    let is_url = capability == Capability::Net
+        || (Capability::Db.includes(capability) && written.contains("://"));
     let grant = Grant::new(capability, Some(written), &Anchors::default()).ok().filter(|_| is_url);
     grant.as_ref().and_then(Grant::scope).unwrap_or(written).to_owned()
 }

@@ -1,18 +1,21 @@
-//! SQLite.
+//! SQLite and PostgreSQL.
 
 use synsema_bytecode::catalog::SqlBuiltin;
 
 use super::Args;
 use crate::error::Result;
-use crate::gate::database::{Databases, Mode};
+use crate::gate::database::{Address, Databases, Mode, ServerUrl};
 use crate::value::{Map, Value};
 use crate::vm::Vm;
 
 pub(super) fn call(id: SqlBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
     let databases = Databases::new(vm.gate, args.name())?;
     Ok(match id {
-        SqlBuiltin::DbOpen => databases.open(args.text(0)?, mode(args)?).map(|()| true)?.into(),
-        SqlBuiltin::DbClose => databases.close(args.optional_text(0)?).map(|()| true)?.into(),
+        SqlBuiltin::DbOpen => databases.open(address(args)?, mode(args)?).map(|()| true)?.into(),
+        SqlBuiltin::DbClose => {
+            let address = if args.get(0).is_nothing() { None } else { Some(address(args)?) };
+            databases.close(address).map(|()| true)?.into()
+        }
         SqlBuiltin::Sql => databases.query(args.text(0)?, parameters(args)?)?.into(),
         SqlBuiltin::SqlExec => {
             let done = databases.execute(args.text(0)?, parameters(args)?)?;
@@ -34,6 +37,16 @@ pub(super) fn call(id: SqlBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
             Databases::new(vm.gate, args.name())?.end(outcome)?
         }
     })
+}
+
+fn address<'a>(args: &'a Args) -> Result<Address<'a>> {
+    match (ServerUrl::of(args.name(), args.get(0))?, args.get(0)) {
+        (Some(url), _) => Ok(Address::Server(Box::new(url))),
+        (None, Value::Secret(_)) => {
+            Err(args.invalid(0, "is a secret, so it must be a postgres:// URL"))
+        }
+        (None, _) => Ok(Address::Path(args.text(0)?)),
+    }
 }
 
 fn mode(args: &Args) -> Result<Mode> {

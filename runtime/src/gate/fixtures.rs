@@ -6,6 +6,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use super::Gate;
+use super::database::MockDatabase;
 use super::files::Stage;
 use super::net::{Failure, MockServers, Request, Response};
 use crate::error::{Cause, Result};
@@ -14,6 +15,7 @@ use crate::error::{Cause, Result};
 pub(crate) struct Fixtures {
     variables: HashMap<String, String>,
     pub(crate) servers: MockServers,
+    pub(crate) database: MockDatabase,
     /// In Unix seconds, once the test has set it.
     clock: Option<Cell<f64>>,
     /// The writes of the top level, which every test starts from.
@@ -50,6 +52,10 @@ impl Gate {
 
     pub(super) fn fixed_variable(&self, name: &str) -> Option<String> {
         self.fixtures.as_ref()?.variables.get(name).cloned()
+    }
+
+    pub(super) fn mock_database(&self) -> Option<&MockDatabase> {
+        self.fixtures.as_ref().map(|fixtures| &fixtures.database)
     }
 
     pub(super) fn fixed_clock(&self) -> Option<&Cell<f64>> {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use synsema_bytecode::capability::{Anchors, CapabilityError, Grant, RequestRules, parse_cap_set};
 
-use super::{Audit, Confinement, Supervisor};
+use super::{Audit, Confinement, Supervisor, postgres};
 
 /// The cause and the remedy when a host's path starts with `~`, as one from a JSON file may.
 pub(super) const UNEXPANDED_TILDE: &str = "no shell expanded the `~`; give the full path";
@@ -49,6 +49,9 @@ pub struct Host {
     /// What judges each result of a tool that was compiled for its tests.
     #[doc(hidden)]
     pub result_check: Option<Box<ResultCheck>>,
+    /// Where a rehearsal's PostgreSQL statements go. With none, its tests must answer them.
+    #[doc(hidden)]
+    pub test_database: Option<postgres::Config>,
 }
 
 /// Is given a result as JSON, and says what is wrong with it.
@@ -75,6 +78,7 @@ impl Host {
             audit: Audit::default(),
             supervisor: None,
             result_check: None,
+            test_database: None,
         }
     }
 

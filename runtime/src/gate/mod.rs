@@ -31,6 +31,7 @@ mod ledger;
 mod mode;
 pub(crate) mod net;
 mod permit;
+pub(crate) mod postgres;
 mod random;
 mod secrets;
 mod spending;

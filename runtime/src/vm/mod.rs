@@ -62,6 +62,7 @@ pub fn run_tests(
     report: &mut dyn FnMut(&str, Result<(), Error>),
 ) -> Outcome {
     with_machine(program, gate, budgets, |vm| {
+        vm.gate.expect_tests();
         vm.run_top_level()?;
         for &test in &program.tests {
             let test = vm.tables.function(test);

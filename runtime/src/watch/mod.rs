@@ -20,6 +20,7 @@ pub use allocator::CountingAllocator;
 pub(crate) use sqlite_heap::count_sqlite_memory;
 
 use crate::error::Limit;
+use crate::gate::postgres::cancel_running_statement;
 
 type LastWords = &'static mut dyn FnMut(Limit);
 
@@ -86,6 +87,7 @@ fn exceed(limit: Limit) {
         if let Some(last_words) = LAST_WORDS.take() {
             last_words(limit);
         }
+        cancel_running_statement();
         exit();
     }
 }

@@ -99,7 +99,7 @@ pub(super) fn admit<'a>(
     let rules = policy::rules_for(policy.as_ref(), &request.tool);
     let mut claims = claims::on_files(&tool_grants, &manifest);
     let has_claims_on_files = !claims.is_empty();
-    claims.extend(claims::turn(&rules, &manifest, user.as_deref(), &arguments));
+    claims.extend(claims::turn(&rules, &tool_grants, &manifest, user.as_deref(), &arguments));
     claims.extend(commit.map(|commit| Claim::of_plan(commit.plan)));
     let turn = wait_for_turn(context, &claims).map_err(CallError::before_start)?;
 

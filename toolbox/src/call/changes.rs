@@ -3,6 +3,7 @@
 //! Invariant: the worker's own verdict counts for nothing. Each write and step is judged again here, then
 //! logged, and only then done. Until the first is done the call has changed nothing, and can be dropped.
 
+use synsema_bytecode::capability::is_postgres_url;
 use synsema_runtime::internal::{AnnouncedRequest, Judge, Seed, StepDescription};
 use synsema_runtime::{FileChange, Host, Protection, Read, Reveal, Spend, Step, Variables};
 
@@ -101,7 +102,9 @@ impl<'a> Changes<'a> {
         self.judge_step(step, log)?;
         self.judge_writes(&staged, log)?;
         self.context.patience.check_not_cancelled()?;
-        if let Step::SqlWrite { database } = step {
+        if let Step::SqlWrite { database } = step
+            && !is_postgres_url(database)
+        {
             self.context.journal.reserve_database(self.context.folder.root(), database)?;
         }
         if !self.has_taken_irreversible_step {

@@ -100,7 +100,8 @@ fn offered_tool(
     }
     let manifest = tool.manifest?;
     let is_held = |line: &Permission| line.grant(anchors).is_some_and(|grant| caller.holds(&grant));
-    let (granted, missing) = manifest.ceiling.iter().flat_map(halves).partition(is_held);
+    let (mut granted, missing): (Vec<_>, Vec<_>) = manifest.ceiling.iter().flat_map(halves).partition(is_held);
+    granted.extend(missing.iter().filter_map(read_only).filter(is_held));
     let result = promised_result(tool.project.interface()?, &manifest, caller, rules);
     Some(OfferedTool {
         output_schema: result.as_ref().map(ResultType::schema),
@@ -152,6 +153,16 @@ fn lets_model_choose_host(manifest: &Manifest) -> bool {
         manifest.ceiling.iter().filter(|line| line.cap == Capability::Net).collect();
     let has_choice = grants.len() > 1 || grants.iter().any(|line| line.has_many_hosts());
     has_choice && requests.any(|effect| !effect.steered_by.is_empty())
+}
+
+/// A caller that lacks a `db` line may still hold its `db.read`.
+fn read_only(line: &Permission) -> Option<Permission> {
+    if line.cap != Capability::Db {
+        return None;
+    }
+    let mut narrower = line.clone();
+    narrower.cap = Capability::DbRead;
+    Some(narrower)
 }
 
 /// A caller may hold one half of `file` and lack the other.

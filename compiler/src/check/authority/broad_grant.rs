@@ -15,7 +15,7 @@ rule! {
     ///
     /// That is `net`, `file`, `exec` or `db` with no scope; `*` for a host, command or database; a
     /// path outside the project; a shell or an interpreter, which runs anything; and `secret`
-    /// beside `db`, since a secret that is stored can be read back as plain text.
+    /// beside an SQLite database, since a secret that is stored can be read back as plain text.
     ///
     /// ```synsema,wrong
     /// intent: "Tells whether the shop is open."
@@ -44,7 +44,7 @@ pub(super) fn find(
     needs: &Needs<'_>,
 ) -> Vec<Diagnostic> {
     let project = project_scopes(subject, &ceiling.anchors);
-    let database = ceiling.lines.iter().find(|line| line.capability() == Capability::Db);
+    let database = ceiling.lines.iter().find(|line| line.may_cover_sqlite());
     let judge = |line: &Line<'_>| {
         let warning = |fault: &str, help: &str| {
             let message = format!("`{}` {fault}", line.written.text());
@@ -74,13 +74,15 @@ fn breadth(
     Some(match (line.capability(), line.grant.as_ref()?.scope()) {
         (Capability::Net, _) if line.is_open() => ("reaches any host", "name each host"),
         (Capability::Exec, _) if line.is_open() => ("runs any command", "name each command"),
-        (Capability::Db, _) if line.is_open() => ("opens any database", "name the database"),
+        (Capability::Db | Capability::DbRead, _) if line.is_open() => {
+            ("opens any database", "name the database")
+        }
         (Capability::Exec, Some(command)) if is_interpreter(command) => {
             ("runs any code that it is handed", "grant the command that does the work instead")
         }
         (_, None) if is_file => ("reaches the whole disk", NAME_PATHS),
         (capability, Some(path))
-            if (is_file || (capability == Capability::Db && !path.contains(':')))
+            if (is_file || (Capability::Db.includes(capability) && !path.contains(':')))
                 && is_outside(path, project, anchors) =>
         {
             ("reaches outside the project", NAME_PATHS)
@@ -125,7 +127,9 @@ fn narrowing(line: &Line<'_>, anchors: &Anchors, needs: &Needs<'_>) -> Option<Fi
         lines.insert(effect.wanted(&Anchors::default())?.require_line());
     }
     // A host that is named may resolve to a private address, which a wildcard never reaches.
-    let safety = if line.capability() == Capability::Net { Safety::Guess } else { Safety::Safe };
+    let names_hosts =
+        line.capability() == Capability::Net || lines.iter().any(|it| it.contains("://"));
+    let safety = if names_hosts { Safety::Guess } else { Safety::Safe };
     let edit = Edit::replace(line.written.place(), &Vec::from_iter(lines).join("\n"));
     (!edit.text.is_empty()).then(|| Fix::new(safety, "narrow it to what is used", [edit]))
 }

@@ -5,7 +5,9 @@
 
 use std::path::Path;
 
-use synsema_bytecode::capability::{Anchors, Capability, Grant, Requirement};
+use synsema_bytecode::capability::{
+    Anchors, Capability, Grant, Requirement, Term, is_postgres_url,
+};
 
 use crate::check::{CheckOptions, Kind, Subject};
 use crate::effects::Effect;
@@ -46,7 +48,7 @@ impl<'a> Ceiling<'a> {
 
     /// Whether `line` may be the one that lets an effect through.
     pub(super) fn may_serve(&self, line: &Line<'_>, effect: &Effect) -> bool {
-        line.capability().includes(effect.capability)
+        effect.may_use_kind(line.capability())
             && self.may_hold(line, effect.scope_text().as_deref(), |grant, anchors| {
                 effect.may_use(grant, anchors)
             })
@@ -115,6 +117,9 @@ impl<'a> Line<'a> {
     /// Whether it leaves the host, command or database wholly open.
     pub(super) fn is_open(&self) -> bool {
         let is_everything = |scope: &str| {
+            // Of a server's URL it is the host that counts.
+            let server = scope.strip_prefix("postgres://").and_then(|rest| rest.split('/').next());
+            let scope = server.unwrap_or(scope);
             let host = scope.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
             let name = host.map_or(scope, |(host, _)| host);
             (name.contains('*') && name.chars().all(|it| matches!(it, '*' | '?' | '.')))
@@ -127,6 +132,16 @@ impl<'a> Line<'a> {
     pub(super) fn has_many_hosts(&self) -> bool {
         self.capability() == Capability::Net
             && (self.is_open() || self.scope().is_some_and(|it| it.contains(['*', '?', '/'])))
+    }
+
+    /// Whether it may grant an SQLite database, which takes a secret as a parameter.
+    pub(super) fn may_cover_sqlite(&self) -> bool {
+        if let Some(grant) = &self.grant {
+            return grant.covers_sqlite();
+        }
+        let first_term = self.requirement.scope.as_ref().and_then(|scope| scope.terms.first());
+        let is_server = matches!(first_term, Some(Term::Text(start)) if is_postgres_url(start));
+        Capability::Db.includes(self.capability()) && !is_server
     }
 
     fn grant_at(&self, anchors: &Anchors) -> Option<Grant> {

@@ -1,6 +1,6 @@
 //! Ceilings under which private data can go anywhere.
 
-use synsema_bytecode::capability::Capability::{Db, Env, File, FileRead, Net, Secret};
+use synsema_bytecode::capability::Capability::{Db, DbRead, Env, File, FileRead, Net, Secret};
 
 use super::ceiling::{Ceiling, Line};
 use crate::Diagnostic;
@@ -42,6 +42,6 @@ pub(super) fn find(ceiling: &Ceiling<'_>) -> Option<Diagnostic> {
 
 fn is_private(line: &Line<'_>) -> bool {
     // A secret that is bound to hosts goes to no other.
-    matches!(line.capability(), Env | Secret | File | FileRead | Db)
+    matches!(line.capability(), Env | Secret | File | FileRead | Db | DbRead)
         && line.requirement.hosts.is_empty()
 }

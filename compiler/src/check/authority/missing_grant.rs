@@ -46,7 +46,7 @@ pub(super) fn find(
             && !ceiling.lines.iter().any(|line| ceiling.may_serve(line, effect))
     };
     let is_mistake = |effect: &&Effect| {
-        if ceiling.lines.iter().any(|line| line.capability().includes(effect.capability)) {
+        if ceiling.lines.iter().any(|line| effect.may_use_kind(line.capability())) {
             effect.is_certain && !(*may_screen && screening::is_handed_down(project, effect))
         } else if is_in_test(project, effect) {
             // A tool's tests are not run by its host, so they hold the clock as a program does.
@@ -129,7 +129,9 @@ fn needs_remark_on_depth(ceiling: &Ceiling<'_>, effect: &Effect) -> bool {
 fn placeholder(capability: Capability) -> &'static str {
     match capability {
         Capability::Net => "HOST",
-        Capability::FileRead | Capability::FileWrite | Capability::Db => "PATH",
+        Capability::FileRead | Capability::FileWrite | Capability::Db | Capability::DbRead => {
+            "PATH"
+        }
         Capability::Exec => "COMMAND",
         _ => "NAME",
     }

@@ -10,6 +10,7 @@ pub(super) mod ignored_path;
 pub(super) mod late_require;
 pub(super) mod missing_grant;
 mod needs;
+pub(super) mod read_only_write;
 mod screening;
 pub(super) mod steered_effect;
 pub(super) mod unused_grant;
@@ -37,6 +38,7 @@ pub(super) fn find(subject: &Subject<'_>) -> Vec<Diagnostic> {
     found.extend(late_require::find(&header, &ceiling));
     found.extend(computed_scope::find(&ceiling));
     found.extend(ignored_path::find(&ceiling));
+    found.extend(read_only_write::find(subject.project, effects));
     found.extend(missing_grant::find(subject, &header, &ceiling, effects));
     found.extend(unused_grant::find(&ceiling, &needs));
     if kind == Kind::Tool {

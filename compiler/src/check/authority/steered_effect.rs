@@ -44,7 +44,9 @@ pub(super) fn find(project: &Project, ceiling: &Ceiling<'_>, effects: &Effects) 
                 warning("the host", "grant each host by name, or fix the host in the URL")
                     .secondary(wildcard?.written.place(), "this leaves the choice open")
             }
-            Capability::Db if effect.builtin != Builtin::Sql(SqlBuiltin::DbOpen) => {
+            Capability::Db | Capability::DbRead
+                if effect.builtin != Builtin::Sql(SqlBuiltin::DbOpen) =>
+            {
                 warning("the SQL text", "write `?` in the text, and pass the value as a parameter")
             }
             Capability::Exec => warning(

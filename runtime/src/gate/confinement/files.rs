@@ -10,7 +10,7 @@ use landlock::{
     ABI, Access, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr, RulesetCreatedAttr,
     RulesetError, RulesetStatus, Scope, make_bitflags,
 };
-use synsema_bytecode::capability::Capability;
+use synsema_bytecode::capability::{Capability, Grant};
 
 use super::{Confinement, Gate, Wall, system_files};
 use crate::gate::files::Files;
@@ -31,7 +31,7 @@ type Rules = BTreeMap<PathBuf, Rights>;
 impl Gate {
     pub(super) fn file_rules(&self, deletes_folders: bool) -> Rules {
         let mut rules = Rules::new();
-        if self.is_granted(Capability::Net) {
+        if self.has_network() {
             // Looking up a name and verifying a certificate read files that no grant names.
             for path in system_files::for_network() {
                 rules.insert(path, READ);
@@ -39,7 +39,7 @@ impl Gate {
         }
         // The pure profile has no file system.
         let Ok(files) = Files::new(self, "confinement") else { return rules };
-        if self.is_granted(Capability::Db) {
+        if self.ceiling.grants().iter().any(Grant::covers_sqlite) {
             for path in system_files::for_sqlite() {
                 rules.insert(path, READ);
             }
@@ -65,7 +65,8 @@ impl Gate {
             Capability::FileWrite => write,
             Capability::File => READ | write,
             // SQLite writes for itself, even in a process that has another write its files.
-            Capability::Db => READ | WRITE,
+            // To read a database with a write-ahead log, it makes and writes the files beside it.
+            Capability::Db | Capability::DbRead => READ | WRITE,
             _ => READ,
         }
     }

@@ -1,6 +1,6 @@
 //! The wall on Linux: Landlock for files, and seccomp for sockets and other processes.
 
-use synsema_bytecode::capability::Capability;
+use synsema_bytecode::capability::{Capability, Grant};
 
 use super::{Gate, Wall, files, system_calls};
 
@@ -9,8 +9,13 @@ impl Gate {
         // The C library finds the end of the main thread's stack in `/proc`, and is asked only once.
         stacker::remaining_stack();
         let files = files::restrict(self.file_rules(deletes_folders));
-        let calls = system_calls::restrict(self.is_granted(Capability::Net));
+        let calls = system_calls::restrict(self.has_network());
         // The wall is whole, or absent, only if both of its halves are.
         if files == calls { files } else { Wall::Partial }
+    }
+
+    /// Whether a request or a connection to a database server may be granted.
+    pub(super) fn has_network(&self) -> bool {
+        self.is_granted(Capability::Net) || self.ceiling.grants().iter().any(Grant::covers_servers)
     }
 }

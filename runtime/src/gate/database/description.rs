@@ -4,10 +4,12 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::authorizer::Kind;
-use super::statement::{Answer, Executed, Request};
-use super::values;
+use data_encoding::HEXLOWER;
+
+use super::engine::{Answer, Request, Tried};
+use crate::builtins::encode;
 use crate::gate::{SqlParameter, SqlStatement};
+use crate::ops::display;
 use crate::value::Value;
 
 /// How many of a value's latest origins are kept. With no limit, many writes that return and bind
@@ -25,14 +27,10 @@ pub(super) struct TriedWrite {
 }
 
 impl TriedWrite {
-    pub(super) fn new(request: Request, kind: Kind, executed: &Executed) -> Self {
-        // A pragma changes no rows that SQLite counts, and what it gives is a query's answer.
-        if !kind.can_be_counted() {
-            return Self::uncounted(request);
-        }
+    pub(super) fn new(request: Request, tried: &Tried) -> Self {
         Self {
-            changed_rows: Some(executed.rows_affected as u64),
-            returned: returned_literals(request.answer, kind, executed),
+            changed_rows: tried.changed_rows,
+            returned: tried.returned.iter().map(literal).collect(),
             ..Self::uncounted(request)
         }
     }
@@ -52,18 +50,25 @@ impl TriedWrite {
     }
 }
 
-fn returned_literals(answer: Answer, kind: Kind, executed: &Executed) -> Vec<String> {
-    match answer {
-        Answer::Rows => {
-            let cells = executed.rows.iter().flat_map(|row| row.values());
-            cells.map(values::literal).collect()
+/// A bound value as an SQL literal, or a secret's placeholder. Values that are stored differently
+/// have different literals.
+fn literal(value: &Value) -> String {
+    match value {
+        Value::Nothing => "NULL".to_owned(),
+        Value::Int(number) => number.to_string(),
+        // This form keeps the point of a whole number, and every digit.
+        Value::Float(number) => format!("{:?}", number.get()),
+        Value::Bytes(bytes) => format!("x'{}'", HEXLOWER.encode(bytes)),
+        Value::Secret(secret) => secret.to_string(),
+        Value::List(_) | Value::Map(_) | Value::Module(_) => {
+            quoted(&encode(value).unwrap_or_default())
         }
-        // After a statement that inserted nothing, the id is still that of an earlier one.
-        Answer::CountAndId if kind == Kind::Insert && executed.rows_affected > 0 => {
-            vec![values::literal(&executed.last_id.into())]
-        }
-        Answer::CountAndId | Answer::Count => Vec::new(),
+        other => quoted(&display(other)),
     }
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
 }
 
 /// Describes the writes of one transaction.
@@ -102,7 +107,7 @@ impl<'a> Origins<'a> {
     }
 
     fn describe(&self, parameter: &Value) -> SqlParameter {
-        let literal = values::literal(parameter);
+        let literal = literal(parameter);
         let origins = match self.positions.get(literal.as_str()) {
             Some(positions) => positions.iter().copied().collect(),
             None => Vec::new(),

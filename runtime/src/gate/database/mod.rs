@@ -1,31 +1,33 @@
-//! SQLite databases.
+//! Databases: SQLite's files, and those on a PostgreSQL server.
 //!
 //! Invariant: a connection holds no right. Each call judges its scope again, under the layers then
-//! in force, and a supervisor hears of a write to a file before it is committed.
+//! in force, and a supervisor hears of a write before it is committed.
+//!
+//! The rules for statements, transactions and trials are written once, against [`Engine`]. `sqlite` and
+//! `server` each open their kind of database, and implement that trait.
 
-mod authorizer;
 mod description;
-mod placeholder;
-mod recovery;
+mod engine;
 mod rehearsal;
-mod session;
+mod rows;
+mod server;
+mod sqlite;
 mod statement;
 mod transaction;
 mod trial;
-mod values;
 
-use std::cell::{Cell, RefCell, RefMut};
+use std::cell::{RefCell, RefMut};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use synsema_bytecode::capability::{NormalPath, Use};
+use synsema_bytecode::capability::{Capability, Use};
 
-use self::authorizer::MEMORY;
 use self::description::TriedWrite;
-use self::rehearsal::Snapshot;
-use self::session::{Fault, Session};
+use self::engine::{Access, Engine};
+use self::server::TestServer;
+pub(crate) use self::server::{MockAnswer, MockDatabase, ServerUrl};
 use self::transaction::Level;
-use super::files::{DatabaseFile, Files, Presence};
+use super::files::Files;
 use super::{Gate, SqlStatement, Step, StepDetail};
 use crate::error::{Error, Result};
 
@@ -40,6 +42,13 @@ pub(crate) enum Mode {
     Memory,
 }
 
+/// Where a program says that a database is.
+pub(crate) enum Address<'a> {
+    /// An SQLite file, or `:memory:`.
+    Path(&'a str),
+    Server(Box<ServerUrl>),
+}
+
 /// A run's connections.
 #[derive(Default)]
 pub(super) struct Connections {
@@ -47,41 +56,34 @@ pub(super) struct Connections {
     open: RefCell<Vec<Database>>,
     /// The writes of the transaction under way, while the supervisor has yet to hear of them.
     tried_writes: RefCell<Vec<TriedWrite>>,
-    /// What each test of a rehearsal starts with.
-    snapshots: Option<Vec<Snapshot>>,
+    /// What a rehearsal's top level left open, of which each test gets a copy.
+    set_up: Option<Vec<Database>>,
+    test_server: TestServer,
+    /// The run is one of tests, which may answer a server's statements themselves.
+    is_testing: bool,
     deadline: Option<Instant>,
 }
 
 struct Database {
-    origin: Origin,
-    session: Session,
-    /// The file is still to be made, and an empty database in memory stands in for it until then.
-    is_placeholder: bool,
-    /// The supervisor has heard that the transaction under way, or the next statement, writes.
-    is_announced: Cell<bool>,
+    name: Name,
+    engine: Box<dyn Engine>,
+    /// The supervisor has heard that the transaction under way writes.
+    is_announced: bool,
     /// The transactions under way, outermost first.
     levels: Vec<Level>,
 }
 
 impl Database {
-    fn new(origin: Origin, session: Session) -> Self {
-        Self {
-            origin,
-            session,
-            is_placeholder: false,
-            is_announced: Cell::new(false),
-            levels: Vec::new(),
-        }
+    fn new(name: Name, engine: Box<dyn Engine>) -> Self {
+        Self { name, engine, is_announced: false, levels: Vec::new() }
     }
 }
 
-/// What a connection was opened on.
-#[derive(Clone)]
-struct Origin {
-    /// The same for every spelling of its path.
-    name: PathBuf,
-    /// A database in memory has none.
-    file: Option<DatabaseFile>,
+/// What a connection was opened on. It is the same for every spelling of the address.
+#[derive(Clone, PartialEq, Eq)]
+enum Name {
+    Path(PathBuf),
+    Server { host: String, port: u16, database: String, user: String },
 }
 
 /// The databases, as one call of a builtin may use them.
@@ -97,20 +99,18 @@ impl<'a> Databases<'a> {
         Ok(Self { gate, files: Files::new(gate, builtin)?, builtin })
     }
 
-    pub(crate) fn open(&self, path: &str, mode: Mode) -> Result<()> {
-        self.refuse_uri(path)?;
-        let judged = if mode == Mode::Memory || path == MEMORY {
-            self.permit_memory()?;
-            None
-        } else {
-            Some(self.files.permit_database(path, mode == Mode::ReadWrite)?)
-        };
-        let (file, presence) = judged.unzip();
-        let origin = Origin { name: self.name_of(path), file };
+    pub(crate) fn open(&self, address: Address, mode: Mode) -> Result<()> {
+        let name = self.name_of(&address);
+        match address {
+            Address::Path(path) => self.open_sqlite(name, path, mode),
+            Address::Server(url) => self.open_server(name, *url, mode),
+        }
+    }
 
-        // Opening a database again does nothing, but it was still judged above.
+    /// Connects to a database that has been judged, unless it is open already.
+    fn add(&self, name: Name, connect: impl FnOnce() -> Result<Box<dyn Engine>>) -> Result<()> {
         let open = self.gate.connections.open.borrow();
-        if open.iter().any(|database| database.origin.name == origin.name) {
+        if open.iter().any(|database| database.name == name) {
             return Ok(());
         }
         if open.len() >= MAX_CONNECTIONS {
@@ -118,59 +118,31 @@ impl<'a> Databases<'a> {
         }
         // Connecting may be a step, before which another connection's writes are asked for.
         drop(open);
-
-        // Making the file is a write, which a supervised call that only queries must not do.
-        let is_placeholder = presence == Some(Presence::Missing)
-            && self.gate.mode.is_supervised()
-            && !self.gate.mode.is_rehearsal();
-        let session = match (&origin.file, presence) {
-            (Some(file), Some(presence)) if !is_placeholder => self.connect(file, presence)?,
-            _ => self.in_memory(Vec::new(), true)?,
-        };
-        let database = Database { is_placeholder, ..Database::new(origin, session) };
+        let database = Database::new(name, connect()?);
         self.gate.connections.open.borrow_mut().push(database);
         Ok(())
     }
 
-    /// Refuses a `file:` URI or a server's URL, which would otherwise be taken for a file's name.
-    fn refuse_uri(&self, path: &str) -> Result<()> {
-        if path.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:")) {
-            fail!("db_open: a file: URI is not supported; give the path");
-        }
-        if path.contains("://") {
-            // A server that is not granted is a denial first, and is recorded as one.
-            let wanted = Use::database(path, self.gate.anchors());
-            if wanted.to_grant().fixed_path().is_none() {
-                self.gate.check(self.builtin, &wanted)?;
-            }
-            fail!("db_open: a URL is not supported; give the path of an SQLite file");
-        }
-        Ok(())
-    }
-
-    /// Closes the connection that was opened on a path, or else the earliest.
-    pub(crate) fn close(&self, path: Option<&str>) -> Result<()> {
-        let name = path.map(|path| self.name_of(path));
+    /// Closes the connection that was opened on an address, or else the earliest.
+    pub(crate) fn close(&self, address: Option<Address>) -> Result<()> {
+        let name = address.map(|address| self.name_of(&address));
         let mut open = self.gate.connections.open.borrow_mut();
         let is_meant = |database: &Database| match &name {
-            Some(name) => database.origin.name == *name,
+            Some(name) => database.name == *name,
             None => true,
         };
         let Some(position) = open.iter().position(is_meant) else { return Ok(()) };
         if open.get(position).is_some_and(Database::is_in_transaction) {
             fail!("db_close: the database cannot be closed inside sql_transaction");
         }
-        self.keep_if_rehearsed(open.remove(position))
+        open.remove(position).engine.close(self)
     }
 
-    /// The earliest connection, if its scope is granted here and now.
-    fn permitted(&self) -> Result<RefMut<'a, Database>> {
-        let database = self.earliest()?;
-        match &database.origin.file {
-            Some(file) => self.files.judge_database(file)?,
-            None => self.permit_memory()?,
+    fn name_of(&self, address: &Address) -> Name {
+        match address {
+            Address::Path(path) => Name::Path(self.absolute_path(path)),
+            Address::Server(url) => url.name(),
         }
-        Ok(database)
     }
 
     fn earliest(&self) -> Result<RefMut<'a, Database>> {
@@ -179,76 +151,36 @@ impl<'a> Databases<'a> {
             .map_err(|_| Error::new("No database connection; call db_open first"))
     }
 
-    fn permit_memory(&self) -> Result<()> {
-        self.gate.permit(self.builtin, &Use::database(MEMORY, self.gate.anchors()))
-    }
-
-    fn name_of(&self, path: &str) -> PathBuf {
-        if path == MEMORY {
-            return MEMORY.into();
+    /// Judges the use of a database that is no file, as `db` or else as `db.read`.
+    fn permit(&self, wanted: &Use) -> Result<Access> {
+        if self.gate.database_capability(wanted) == Capability::DbRead {
+            self.gate.permit(self.builtin, &wanted.read_only())?;
+            return Ok(Access::ReadOnly);
         }
-        let written = NormalPath::new(path, self.gate.anchors());
-        let absolute = self.gate.host().working_directory.join(written.as_str());
-        NormalPath::real(&absolute.to_string_lossy()).as_str().into()
+        self.gate.permit(self.builtin, wanted)?;
+        Ok(Access::ReadWrite)
     }
 
-    /// Opens the file itself, or a copy in memory where the disk must stay as it is.
-    fn connect(&self, file: &DatabaseFile, presence: Presence) -> Result<Session> {
-        let is_copied = self.gate.mode.is_rehearsal() || !file.is_writable();
-        match presence {
-            Presence::Staged if is_copied => {
-                return self.in_memory(self.files.read_database(file)?, file.is_writable());
-            }
-            Presence::OnDisk if self.gate.mode.is_rehearsal() => {
-                return self.in_memory(self.committed_image(file)?, file.is_writable());
-            }
-            Presence::Missing if is_copied => return self.in_memory(Vec::new(), true),
-            Presence::Missing => self.files.create_database(file)?,
-            // SQLite sees only the disk, so what is staged must get there first.
-            Presence::Staged => self.announce_write(file)?,
-            Presence::OnDisk => {}
-        }
-        // Rolling back writes what the journal holds, so it must not reach a file that is protected.
-        let may_recover = !file.is_writable() && self.files.may_write_database(file);
-        let locks = file.keep_locks()?;
-        let session = Session::on_disk(file, locks, may_recover, self.deadline())
-            .map_err(|fault| self.failed(fault))?;
-        // Until the supervisor has heard of a write, nothing that SQLite does may be committed.
-        session.hold_back(file.is_writable() && self.gate.mode.is_supervised());
-        if file.is_writable() && self.gate.trial().is_some() {
-            session.delay_spilling().map_err(|fault| self.failed(fault))?;
-        }
-        Ok(session)
-    }
-
-    fn in_memory(&self, image: Vec<u8>, is_writable: bool) -> Result<Session> {
-        Session::in_memory(image, is_writable, self.deadline()).map_err(|fault| self.failed(fault))
-    }
-
-    /// Asks for a write that is not described, or that only makes the file.
-    fn announce_write(&self, file: &DatabaseFile) -> Result<()> {
-        self.announce_statements(file, Vec::new())
-    }
-
-    fn announce_statements(
-        &self,
-        file: &DatabaseFile,
-        statements: Vec<SqlStatement>,
-    ) -> Result<()> {
-        let step = Step::SqlWrite { database: file.path().to_owned() };
+    /// Asks the supervisor's leave to write. With no statement, the write is not described.
+    fn announce(&self, target: &str, statements: Vec<SqlStatement>) -> Result<()> {
+        let step = Step::SqlWrite { database: target.to_owned() };
         self.gate.ask_to_take(step, || StepDetail::Sql { statements })
     }
 
     fn deadline(&self) -> Option<Instant> {
         self.gate.connections.deadline
     }
-
-    fn failed(&self, fault: impl Into<Fault>) -> Error {
-        fault.into().into_error(self.builtin)
-    }
 }
 
 impl Gate {
+    /// What a use of `db` is judged as: `db.read` if only that is granted, and otherwise `db`.
+    pub(in crate::gate) fn database_capability(&self, wanted: &Use) -> Capability {
+        if !self.allows(wanted) && self.allows(&wanted.read_only()) {
+            return Capability::DbRead;
+        }
+        Capability::Db
+    }
+
     /// Says when a statement that is still running must be interrupted.
     pub(crate) fn limit_statements(&mut self, deadline: Option<Instant>) {
         self.connections.deadline = deadline;

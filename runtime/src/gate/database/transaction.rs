@@ -1,12 +1,12 @@
 //! Transactions and savepoints.
 //!
-//! Invariant: the levels here match SQLite's, since a program's own SQL can start or end none. The
-//! one exception is a failure at which SQLite rolls everything back. Once a statement has failed,
+//! Invariant: the levels here match the database's, since a program's own SQL can start or end none. The
+//! one exception is a failure at which it rolls everything back. Once a statement has failed,
 //! nothing more runs until every level that the failure spoiled has ended.
 
 use std::cell::OnceCell;
 
-use super::authorizer::Phase;
+use super::engine::{Access, Failure, Nesting};
 use super::{Database, Databases};
 use crate::error::{Error, Result};
 
@@ -21,26 +21,24 @@ pub(super) struct Level {
 }
 
 impl Databases<'_> {
-    /// Takes the write lock, or sets a savepoint if a transaction is under way.
+    /// Starts a transaction, or sets a savepoint if one is under way.
     pub(crate) fn begin(&self) -> Result<()> {
-        let mut database = self.permitted()?;
+        let mut database = self.earliest()?;
+        let access = database.engine.permit(self)?;
         self.require_sound_transaction(&database)?;
-        if !self.is_on_trial(&database) {
-            self.materialise(&mut database)?;
+        // A placeholder can answer a query or hold a trial. Any other transaction needs the real file.
+        let makes_file = database.engine.is_placeholder()
+            && access == Access::ReadWrite
+            && !self.is_on_trial(&database);
+        if makes_file {
+            self.ask_to_write(&mut database, Vec::new(), &[])?;
         }
-        self.start_level(&database)?;
+        let nesting = database.nesting();
+        database.engine.begin(self, nesting)?;
+        database.is_announced |= makes_file;
         let first_write = self.gate.connections.tried_writes.borrow().len();
         database.levels.push(Level { first_failure: OnceCell::new(), first_write });
         Ok(())
-    }
-
-    pub(super) fn start_level(&self, database: &Database) -> Result<()> {
-        let session = &database.session;
-        // The lock is taken at once, since SQLite does not wait for it after a transaction has read.
-        let start =
-            if session.trusted().is_autocommit() { "BEGIN IMMEDIATE" } else { "SAVEPOINT level" };
-        let started = session.during(Phase::Trusted, || session.trusted().execute_batch(start));
-        started.map_err(|fault| self.failed(fault))
     }
 
     /// Ends the innermost level, and keeps its writes if `outcome` and all of its statements are
@@ -55,40 +53,29 @@ impl Databases<'_> {
         if outcome.is_err() {
             self.gate.connections.tried_writes.borrow_mut().truncate(level.first_write);
         }
-        // If SQLite has rolled everything back, the level above has failed for the same cause.
+        // If everything has been rolled back, the level above has failed for the same cause.
         if let Some(cause) = level.first_failure.into_inner()
             && database.has_lost_transaction()
         {
             database.note_failure(&Error::new(cause));
         }
-        let is_outermost = !database.is_in_transaction();
-        if is_outermost {
+        let nesting = database.nesting();
+        if nesting == Nesting::Outermost {
             // The next transaction must ask the supervisor for itself.
-            database.is_announced.set(false);
+            database.is_announced = false;
         }
 
-        let keep = if !is_outermost {
-            "RELEASE level"
-        } else if database.session.is_held_back() {
-            // No write was announced, so there is none to keep.
-            "ROLLBACK"
-        } else {
-            "COMMIT"
-        };
-        let undo = if is_outermost { "ROLLBACK" } else { "ROLLBACK TO level; RELEASE level" };
-
-        let connection = database.session.trusted();
         let kept = outcome.and_then(|value| {
-            connection.execute_batch(keep).map_err(|fault| self.failed(fault))?;
+            database.engine.commit(self, nesting)?;
             Ok(value)
         });
-        // In autocommit mode, SQLite has already rolled everything back.
-        if kept.is_ok() || connection.is_autocommit() {
+        // An idle database has already rolled everything back.
+        if kept.is_ok() || database.engine.is_idle() {
             return kept;
         }
-        if let Err(fault) = connection.execute_batch(undo) {
+        if let Err(error) = database.engine.roll_back(self, nesting) {
             // The first error goes on unchanged, and the level above must not keep what is left.
-            database.note_failure(&self.failed(fault));
+            database.note_failure(&error);
         }
         kept
     }
@@ -101,9 +88,7 @@ impl Databases<'_> {
             return Ok(());
         }
         // A transaction that cannot be committed is no step.
-        if database.session.has_broken_foreign_key() {
-            fail!("{}: FOREIGN KEY constraint failed", self.builtin);
-        }
+        database.engine.check_deferred_constraints(self)?;
         self.ask_for_tried_writes(database)
     }
 
@@ -126,8 +111,24 @@ impl Database {
         !self.levels.is_empty()
     }
 
+    /// That of a level which would begin now, or which has just been taken off.
+    fn nesting(&self) -> Nesting {
+        if self.is_in_transaction() { Nesting::Inner } else { Nesting::Outermost }
+    }
+
+    /// Gives a statement's outcome, once a failure has spoilt what it spoils.
+    pub(super) fn settle<T>(&self, outcome: Result<T, Failure>) -> Result<T> {
+        outcome.map_err(|failure| match failure {
+            Failure::Refused(error) => error,
+            Failure::Failed(error) | Failure::InsideTransaction(error) => {
+                self.note_failure(&error);
+                error
+            }
+        })
+    }
+
     /// Spoils the innermost level, if a transaction is under way.
-    pub(super) fn note_failure(&self, error: &Error) {
+    fn note_failure(&self, error: &Error) {
         if let Some(level) = self.levels.last() {
             level.first_failure.get_or_init(|| error.to_string());
         }
@@ -149,8 +150,8 @@ impl Database {
         }
     }
 
-    /// Whether SQLite has ended the transaction by itself, as `ON CONFLICT ROLLBACK` makes it do.
+    /// Whether the transaction has ended by itself, as after `ON CONFLICT ROLLBACK` or a lost connection.
     fn has_lost_transaction(&self) -> bool {
-        self.is_in_transaction() && self.session.trusted().is_autocommit()
+        self.is_in_transaction() && self.engine.is_idle()
     }
 }

@@ -4,24 +4,37 @@
 //! allowed it. While the database's file is missing, that transaction is in memory.
 
 use super::description::{self, TriedWrite};
-use super::statement::{Executed, Request};
+use super::engine::{Engine, Executed, Failure, Nesting, Request};
 use super::{Database, Databases};
 use crate::error::{Cause, Result};
-use crate::gate::files::DatabaseFile;
 use crate::gate::first_step::Trial;
 use crate::gate::{Gate, SqlStatement};
 
 impl Databases<'_> {
     /// Whether a write to this database would be a first step that must be described.
     pub(super) fn is_on_trial(&self, database: &Database) -> bool {
-        self.gate.trial().is_some() && database.writable_file().is_some()
+        self.gate.trial().is_some() && database.engine.target().is_some()
+    }
+
+    /// Tries a write in the transaction under way, and keeps it for the supervisor.
+    pub(super) fn try_write(
+        &self,
+        database: &mut Database,
+        request: Request,
+    ) -> Result<Executed, Failure> {
+        let tried = database.engine.try_write(self, request)?;
+        self.gate.connections.tried_writes.borrow_mut().push(TriedWrite::new(request, &tried));
+        Ok(tried.executed)
     }
 
     /// Tries a write that is in no transaction, by giving it one of its own.
     pub(super) fn try_alone(&self, request: Request) -> Result<Executed> {
         self.begin()?;
-        let outcome = self.perform(request);
-        self.end(outcome)
+        let outcome = self.try_write(&mut *self.earliest()?, request);
+        let cannot_be_tried = matches!(outcome, Err(Failure::InsideTransaction(_)));
+        let outcome = self.earliest()?.settle(outcome);
+        let ended = self.end(outcome);
+        if cannot_be_tried { self.ask_untried(request) } else { ended }
     }
 
     /// Asks for a statement that cannot run in a transaction, and then runs it.
@@ -29,12 +42,7 @@ impl Databases<'_> {
         let mut database = self.earliest()?;
         let statements = description::statements(&[TriedWrite::uncounted(request)]);
         self.ask_to_write(&mut database, statements, &[])?;
-        database.is_announced.set(true);
-        drop(database);
-
-        let outcome = self.perform(request);
-        self.earliest()?.is_announced.set(false);
-        outcome
+        self.run(&mut database, request)
     }
 
     /// Asks for the writes that the transaction under way has tried and may still commit, if any.
@@ -45,48 +53,68 @@ impl Databases<'_> {
             return Ok(());
         }
         let statements = description::statements(&writes);
-        let asked = match self.gate.trial() {
-            Some(Trial::RolledBack) => self.roll_back_and_ask(database, statements),
+        match self.gate.trial() {
+            Some(Trial::RolledBack) => {
+                let stopped = self.roll_back_and_ask(database, statements);
+                stopped.inspect_err(|error| database.abandon_transaction(error))
+            }
             Some(Trial::Held) | None => self.ask_to_write(database, statements, &writes),
-        };
-        asked.inspect_err(|error| database.abandon_transaction(error))
+        }
     }
 
     /// A preview is killed while it asks, and must leave neither a lock nor a journal.
-    fn roll_back_and_ask(&self, database: &Database, statements: Vec<SqlStatement>) -> Result<()> {
-        let connection = database.session.trusted();
-        connection.execute_batch("ROLLBACK").map_err(|fault| self.failed(fault))?;
-        if let Some(file) = database.writable_file() {
-            self.announce_statements(file, statements)?;
+    fn roll_back_and_ask(
+        &self,
+        database: &mut Database,
+        statements: Vec<SqlStatement>,
+    ) -> Result<()> {
+        database.engine.roll_back(self, Nesting::Outermost)?;
+        if let Some(target) = database.engine.target() {
+            self.announce(target, statements)?;
         }
         Err(Cause::Fatal("a preview cannot go on, as its writes were rolled back".into()).into())
     }
 
-    /// Once the supervisor allows it, the database has a file and SQLite may commit to it.
-    fn ask_to_write(
+    /// Once the supervisor allows it, the database exists and may be committed to.
+    pub(super) fn ask_to_write(
         &self,
         database: &mut Database,
         statements: Vec<SqlStatement>,
         tried: &[TriedWrite],
     ) -> Result<()> {
-        if let Some(file) = database.writable_file() {
-            self.announce_statements(file, statements)?;
+        let Some(target) = database.engine.target() else { return Ok(()) };
+        let allowed =
+            self.announce(target, statements).and_then(|()| self.allow_writes(database, tried));
+        allowed.inspect_err(|error| database.abandon_transaction(error))
+    }
+
+    /// If this makes the file, it brings that to where the placeholder's transaction was.
+    fn allow_writes(&self, database: &mut Database, tried: &[TriedWrite]) -> Result<()> {
+        let was_placeholder = database.engine.is_placeholder();
+        database.engine.allow_writes(self)?;
+        if !was_placeholder {
+            return Ok(());
         }
-        if database.is_placeholder {
-            self.replace_placeholder(database, tried)?;
+        let mut nesting = Nesting::Outermost;
+        let mut levels = database.levels.iter().peekable();
+        while let Some(level) = levels.next() {
+            database.engine.begin(self, nesting)?;
+            nesting = Nesting::Inner;
+            let end = levels.peek().map_or(tried.len(), |inner| inner.first_write);
+            for write in tried.iter().take(end).skip(level.first_write) {
+                self.repeat(&mut *database.engine, write)?;
+            }
         }
-        database.session.hold_back(false);
         Ok(())
     }
 
     /// Makes a write again in the file, after it was tried in the placeholder.
-    pub(super) fn repeat(&self, database: &Database, tried: &TriedWrite) -> Result<()> {
-        let batch = Vec::from_iter(tried.batch.iter().map(Vec::as_slice));
-        let request = Request { text: &tried.text, batch: &batch, answer: tried.answer };
-        let (mut statement, kind) = self.compile(database, request)?;
-        let executed = self.run_batch(database, &mut statement, request, || Ok(()))?;
+    fn repeat(&self, engine: &mut dyn Engine, first: &TriedWrite) -> Result<()> {
+        let batch = Vec::from_iter(first.batch.iter().map(Vec::as_slice));
+        let request = Request { text: &first.text, batch: &batch, answer: first.answer };
+        let again = engine.try_write(self, request).map_err(Failure::into_error)?;
         // The program has gone on with the first answer, and the supervisor has heard its count.
-        if !tried.has_same_outcome(&TriedWrite::new(request, kind, &executed)) {
+        if !first.has_same_outcome(&TriedWrite::new(request, &again)) {
             fail!(
                 "{}: a write gave another result in the new database file than in its trial, so \
                  the transaction was rolled back",
@@ -94,13 +122,6 @@ impl Databases<'_> {
             );
         }
         Ok(())
-    }
-}
-
-impl Database {
-    /// A database in memory leaves no trace, and SQLite itself refuses to write a read-only one.
-    pub(super) fn writable_file(&self) -> Option<&DatabaseFile> {
-        self.origin.file.as_ref().filter(|file| file.is_writable())
     }
 }
 

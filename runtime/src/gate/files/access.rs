@@ -36,6 +36,8 @@ pub(super) enum Access {
     Write,
     ReadDatabase,
     WriteDatabase,
+    /// Reading a database where only `db.read` is granted.
+    QueryDatabase,
 }
 
 impl Access {
@@ -44,12 +46,13 @@ impl Access {
             Self::Read => Capability::FileRead,
             Self::Write => Capability::FileWrite,
             Self::ReadDatabase | Self::WriteDatabase => Capability::Db,
+            Self::QueryDatabase => Capability::DbRead,
         }
     }
 
     /// A database that may be written may be queried too.
     pub(super) fn reads(self) -> bool {
-        matches!(self, Self::Read | Self::ReadDatabase | Self::WriteDatabase)
+        matches!(self, Self::Read | Self::ReadDatabase | Self::WriteDatabase | Self::QueryDatabase)
     }
 
     pub(super) fn writes(self) -> bool {

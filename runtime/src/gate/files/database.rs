@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
 use rustix::io::Errno;
-use synsema_bytecode::capability::NormalPath;
+use synsema_bytecode::capability::{Capability, NormalPath, Use};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::access::{Access, Files};
@@ -28,7 +28,7 @@ const COPY_ATTEMPTS: usize = 10;
 pub(in crate::gate) struct DatabaseFile {
     written: NormalPath,
     real: PathBuf,
-    access: Access,
+    is_writable: bool,
 }
 
 /// Where the bytes of a database are.
@@ -57,7 +57,7 @@ impl DatabaseFile {
     }
 
     pub(in crate::gate) fn is_writable(&self) -> bool {
-        self.access.writes()
+        self.is_writable
     }
 
     /// Keeps the gate from dropping the locks of a connection that is about to be made.
@@ -68,24 +68,38 @@ impl DatabaseFile {
 }
 
 impl<'a> Files<'a> {
-    /// Judges a database's path, and fails unless a database is there or could be made there.
+    /// Judges a database's path, and fails unless a database is there or could be made there. Where
+    /// only `db.read` is granted, the file is not writable whatever is wanted.
     pub(in crate::gate) fn permit_database(
         &self,
         path: &str,
-        is_writable: bool,
+        wants_to_write: bool,
     ) -> Result<(DatabaseFile, Presence)> {
-        let access = if is_writable { Access::WriteDatabase } else { Access::ReadDatabase };
+        let access =
+            self.database_access(&NormalPath::new(path, self.gate.anchors()), wants_to_write);
+        let is_writable = access.writes();
         let permit = self.permit(access, path, LastLink::Target)?;
         let presence = presence(&permit, is_writable)
             .map_err(|cause| permit.cannot("open database", &cause))?;
         let written = permit.written().clone();
         let real = permit.place().real.clone();
-        Ok((DatabaseFile { written, real, access }, presence))
+        Ok((DatabaseFile { written, real, is_writable }, presence))
     }
 
-    /// Judges an open database under the layers that are in force now.
-    pub(in crate::gate) fn judge_database(&self, file: &DatabaseFile) -> Result<()> {
-        self.judge(file.access, &file.written, &file.real)
+    /// Judges an open database under the layers that are in force now, and tells whether it may be written.
+    pub(in crate::gate) fn judge_database(&self, file: &DatabaseFile) -> Result<bool> {
+        let access = self.database_access(&file.written, file.is_writable);
+        self.judge(access, &file.written, &file.real)?;
+        Ok(access.writes())
+    }
+
+    fn database_access(&self, written: &NormalPath, wants_to_write: bool) -> Access {
+        let wanted = Use::path(Capability::Db, written, self.gate.anchors());
+        match self.gate.database_capability(&wanted) {
+            Capability::DbRead => Access::QueryDatabase,
+            _ if wants_to_write => Access::WriteDatabase,
+            _ => Access::ReadDatabase,
+        }
     }
 
     /// Makes the file, unless it is there. One that is there stays unopened, since closing any

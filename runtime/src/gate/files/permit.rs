@@ -67,7 +67,7 @@ impl<'a> Files<'a> {
 
         // A preview's supervisor must learn what the run depends on before the program looks.
         match access {
-            Access::ReadDatabase | Access::WriteDatabase => {
+            Access::ReadDatabase | Access::WriteDatabase | Access::QueryDatabase => {
                 self.gate.tell_read(|| Read::Database(absolute))?;
             }
             // A write depends on what is there too: it may follow a link, or find nothing to do.

@@ -17,7 +17,7 @@ mod tests;
 use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use synsema_bytecode::capability::{Endpoint, Use, is_private};
 
@@ -86,6 +86,12 @@ impl Gate {
         // Anyone can point a name at a private address, so a wildcard is not enough to reach one.
         self.names_private(endpoint, address) && request.bindings_allow_private(endpoint, address)
     }
+}
+
+/// Looks up a host that has been judged, for a connection that is no request.
+pub(super) fn addresses_of(host: &url::Host, timeout: Duration) -> Result<Vec<IpAddr>, Failure> {
+    let lookup: Lookup = Arc::new(resolve::system_lookup);
+    resolve::addresses(host, &lookup, timeout)
 }
 
 /// What the gate would judge for a URL, and the URL that the client would be given. Nothing is sent.

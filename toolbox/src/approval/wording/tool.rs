@@ -103,7 +103,7 @@ fn describe_error(error: &Diagnostic) -> String {
 
 /// A grant, with what it means where its spelling understates that.
 fn explain_grant(grant: &Permission) -> String {
-    use Capability::{Db, Exec, File, FileRead, FileWrite, Net, Reveal};
+    use Capability::{Db, DbRead, Exec, File, FileRead, FileWrite, Net, Reveal};
     let is_unscoped = grant.scope.as_deref().is_none_or(|scope| scope == "*");
     let meaning = match grant.cap {
         Exec => "can do anything you can; the tool is not confined",
@@ -113,6 +113,7 @@ fn explain_grant(grant: &Permission) -> String {
         FileRead if is_unscoped => "reads any file",
         FileWrite if is_unscoped => "writes any file",
         Db if is_unscoped => "any database",
+        DbRead if is_unscoped => "reads any database",
         File => "reads and writes",
         _ => return describe_grant(grant),
     };

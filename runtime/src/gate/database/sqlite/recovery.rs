@@ -9,9 +9,9 @@ use std::path::Path;
 
 use rusqlite::{Connection, OpenFlags, ffi};
 
-use super::Databases;
 use super::session::image_of;
 use crate::error::Result;
+use crate::gate::database::Databases;
 use crate::gate::files::{DatabaseFile, DiskCopy, fault};
 use crate::watch::count_sqlite_memory;
 

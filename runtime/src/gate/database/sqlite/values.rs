@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use data_encoding::HEXLOWER;
 use rusqlite::Statement;
 use rusqlite::types::{ToSql, ValueRef};
 
 use super::session::Fault;
+use crate::gate::database::rows;
 use crate::ops::display;
-use crate::value::{Keys, Map, Text, Value};
+use crate::value::{Map, Value};
 
 /// What a parameter is bound as, unless it is a collection or a task.
 pub(super) fn to_sql(value: &Value) -> Option<Box<dyn ToSql + '_>> {
@@ -29,20 +29,6 @@ pub(super) fn to_sql(value: &Value) -> Option<Box<dyn ToSql + '_>> {
     Some(Box::new(borrowed))
 }
 
-/// A bound value as an SQL literal, or a secret's placeholder. Values that are stored differently
-/// have different literals.
-pub(super) fn literal(value: &Value) -> String {
-    match value {
-        Value::Nothing => "NULL".to_owned(),
-        Value::Int(number) => number.to_string(),
-        // This form keeps the point of a whole number, and every digit.
-        Value::Float(number) => format!("{:?}", number.get()),
-        Value::Bytes(bytes) => format!("x'{}'", HEXLOWER.encode(bytes)),
-        Value::Secret(secret) => secret.to_string(),
-        other => format!("'{}'", display(other).replace('\'', "''")),
-    }
-}
-
 /// Invalid UTF-8 in a text becomes U+FFFD.
 pub(super) fn from_sql(value: ValueRef) -> Value {
     match value {
@@ -61,25 +47,12 @@ pub(super) fn rows(statement: &mut Statement) -> rusqlite::Result<Vec<Map>> {
     let mut shape = None;
     while let Some(row) = rows.next()? {
         // A change of schema can change the columns, up to the first row.
-        let (keys, columns) = shape.get_or_insert_with(|| shape_of(row.as_ref()));
+        let (keys, columns) = shape.get_or_insert_with(|| rows::shape(row.as_ref().column_names()));
         let values = columns.iter().map(|&column| row.get_ref(column).map(from_sql));
         let values = values.collect::<Result<_, _>>()?;
         maps.push(Map::from_parts(Rc::clone(keys), values));
     }
     Ok(maps)
-}
-
-/// The keys of a row, and the column for each. Of columns that share a name, the last counts.
-fn shape_of(statement: &Statement) -> (Rc<Keys>, Vec<usize>) {
-    let names: Vec<_> = statement.column_names().map(Text::from).collect();
-    let keys: Keys = names.iter().cloned().collect();
-    let mut columns = vec![0; keys.names().len()];
-    for (column, name) in names.iter().enumerate() {
-        if let Some(slot) = keys.position(name).and_then(|key| columns.get_mut(key)) {
-            *slot = column;
-        }
-    }
-    (Rc::new(keys), columns)
 }
 
 /// Takes secret parameters out of a message, as some of SQLite's functions quote their arguments.

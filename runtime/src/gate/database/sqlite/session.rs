@@ -127,6 +127,10 @@ impl Session {
         lock(&self.shared).is_held_back
     }
 
+    pub(super) fn is_query_only(&self) -> bool {
+        self.connection.pragma_query_value(None, "query_only", |row| row.get(0)).unwrap_or(false)
+    }
+
     /// Keeps uncommitted pages out of the file, where they would shut readers out, and would need
     /// rolling back after a kill.
     pub(super) fn delay_spilling(&self) -> rusqlite::Result<()> {
