@@ -8,6 +8,7 @@ mod builtin_names;
 mod callers;
 mod calling;
 mod commit_hook;
+mod db_read;
 mod documentation;
 mod formatting;
 mod keys;
@@ -19,6 +20,7 @@ mod no_false_errors;
 mod owners;
 mod payments;
 mod plans;
+mod postgres;
 mod promises;
 #[path = "../command_line/pseudo_terminal.rs"]
 mod pseudo_terminal;

@@ -248,3 +248,38 @@ fn a_path_in_a_host_is_noted_unless_it_reads_as_the_whole_host() {
     }
     assert!(is_noted(r#"secret("KEY") for net("a.example/v1")"#));
 }
+
+#[test]
+fn a_secret_draws_a_warning_beside_sqlite_and_none_beside_a_server() {
+    let fires_beside = |grant: &str| {
+        let header = format!("require {grant}\nrequire secret(\"URL\")");
+        fires("broad-grant", &tool(&header, "db_open(secret(\"URL\"))"))
+    };
+    assert!(fires_beside("db(\"shop.db\")") && fires_beside("db.read(\":memory:\")"));
+    assert!(fires_beside("db(\"postgres://*/shop\")"));
+    assert!(!fires_beside("db(\"postgres://db.example/shop\")"));
+}
+
+#[test]
+fn a_written_url_is_held_against_its_grant() {
+    let opening = |grant: &str| {
+        let open = "db_open(\"postgresql://ana:pw@db.example/shop?sslrootcert=ca.pem\")";
+        check(&tool(&format!("require {grant}\nrequire file.read(\"ca.pem\")"), open))
+    };
+    assert_eq!(opening("db(\"postgres://db.example:5432/shop\")"), "");
+    assert_eq!(opening("db.read(\"postgres://*.example/shop\")"), "");
+    let denied = opening("db(\"postgres://db.example/staff\")");
+    assert!(denied.contains("without `require db(\"postgres://db.example/shop\")`"), "{denied}");
+}
+
+#[test]
+fn db_read_serves_a_query_and_a_write_under_it_is_noted() {
+    let running = |header, statement| tool(header, &format!("db_open(\"a.db\"), {statement}"));
+    let write = "sql_exec(\"DELETE FROM stock\")";
+    assert_eq!(check(&running("require db.read(\"a.db\")", "sql(\"SELECT 1\")")), "");
+    let mut options = options();
+    options.notes = true;
+    let notes = |header| check_files(&[("main.syn", &running(header, write))], &options);
+    assert!(notes("require db.read(\"a.db\")").contains("[read-only-write]"));
+    assert!(!notes("require db(\"a.db\")").contains("[read-only-write]"));
+}

@@ -40,7 +40,8 @@ pub(super) fn turn(
     arguments: &Value,
 ) -> Option<Claim> {
     let sends_change = |effect: &Effect| effect.cap == Capability::Net && rules.can_change(effect);
-    let has_state_elsewhere = manifest.effects.iter().any(sends_change) || writes_to_server(grants, manifest);
+    let has_state_elsewhere =
+        manifest.effects.iter().any(sends_change) || writes_to_server(grants, manifest);
     let name = match &rules.turns {
         None if !has_state_elsewhere => return None,
         None | Some(Turns::User) => json!(["user", user?]),
@@ -54,7 +55,9 @@ pub(super) fn turn(
 fn writes_to_server(grants: &[Grant], manifest: &Manifest) -> bool {
     let allows_it = |grant: &Grant| grant.capability() == Capability::Db && grant.covers_servers();
     let may_do_it = |effect: &Effect| {
-        effect.cap == Capability::Db && effect.changes && effect.scope.as_deref().is_none_or(is_postgres_url)
+        effect.cap == Capability::Db
+            && effect.changes
+            && effect.scope.as_deref().is_none_or(is_postgres_url)
     };
     grants.iter().any(allows_it) && manifest.effects.iter().any(may_do_it)
 }

@@ -100,7 +100,8 @@ fn offered_tool(
     }
     let manifest = tool.manifest?;
     let is_held = |line: &Permission| line.grant(anchors).is_some_and(|grant| caller.holds(&grant));
-    let (mut granted, missing): (Vec<_>, Vec<_>) = manifest.ceiling.iter().flat_map(halves).partition(is_held);
+    let (mut granted, missing): (Vec<_>, Vec<_>) =
+        manifest.ceiling.iter().flat_map(halves).partition(is_held);
     granted.extend(missing.iter().filter_map(read_only).filter(is_held));
     let result = promised_result(tool.project.interface()?, &manifest, caller, rules);
     Some(OfferedTool {

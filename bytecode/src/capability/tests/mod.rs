@@ -6,6 +6,7 @@ mod lines;
 mod paths;
 mod properties;
 mod requests;
+mod servers;
 
 use super::*;
 
@@ -82,7 +83,7 @@ fn database_paths_and_urls_never_cover_each_other() {
     judge("db=**", db, &["a/b.db"], &[":memory:", server]);
     judge("db=:memory:", db, &[":memory:"], &["./:memory:"]);
     judge("db=postgres://*.example/*", db, &[server], &["./postgres://db.example/shop"]);
-    assert_eq!(db(server).to_string(), r#"db("postgres://db.example/shop")"#);
+    assert_eq!(db(server).to_string(), r#"db("postgres://db.example:5432/shop")"#);
 }
 
 #[test]

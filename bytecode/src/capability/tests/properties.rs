@@ -80,8 +80,8 @@ proptest! {
 
     #[test]
     fn covering_databases_is_transitive(
-        scopes in several(r"\*|\*\*|:memory:|[ab*]/[ab*]|redis://[ab*?]{1,2}(/[ab*])?"),
-        targets in several(r":memory:|[ab*](/[ab*])?|redis://[ab*]{1,2}(:1)?(/[ab])?"),
+        scopes in several(r"\*|\*\*|:memory:|[ab*]/[ab*]|(redis|postgres)://[ab*?]{1,2}(:1)?(/[ab*])?"),
+        targets in several(r":memory:|[ab*](/[ab*])?|(redis|postgres)://[ab*]{1,2}(:1)?(/[ab])?"),
     ) {
         let uses: Vec<_> = targets.iter().map(|target| Use::database(target, &anchors())).collect();
         assert_transitive(&grants("db", &scopes), &uses);

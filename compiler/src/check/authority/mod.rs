@@ -38,7 +38,7 @@ pub(super) fn find(subject: &Subject<'_>) -> Vec<Diagnostic> {
     found.extend(late_require::find(&header, &ceiling));
     found.extend(computed_scope::find(&ceiling));
     found.extend(ignored_path::find(&ceiling));
-    found.extend(read_only_write::find(subject.project, effects));
+    found.extend(read_only_write::find(project, effects));
     found.extend(missing_grant::find(subject, &header, &ceiling, effects));
     found.extend(unused_grant::find(&ceiling, &needs));
     if kind == Kind::Tool {

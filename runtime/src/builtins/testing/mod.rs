@@ -40,7 +40,9 @@ pub(super) fn call(id: TestingBuiltin, args: &Args, gate: &mut Gate) -> Result<V
             let received = fixtures.servers.received();
             return Ok(Value::List(received.iter().map(requests::to_value).collect()));
         }
-        TestingBuiltin::TestSql => fixtures.database.answer(args.text(0)?, statements::answer(args)?),
+        TestingBuiltin::TestSql => {
+            fixtures.database.answer(args.text(0)?, statements::answer(args)?)
+        }
         TestingBuiltin::TestStatements => return Ok(statements::received(&fixtures.database)),
         TestingBuiltin::TestTime => fixtures.set_clock(unix_seconds(args.get(0)).map_err(named)?),
     }

@@ -8,7 +8,9 @@ use crate::value::{Map, Value};
 pub(super) fn answer(args: &Args) -> Result<MockAnswer> {
     let items = match args.get(1) {
         Value::List(items) => items,
-        Value::Int(_) => return Ok(MockAnswer { rows: Vec::new(), rows_affected: args.natural(1)? }),
+        Value::Int(_) => {
+            return Ok(MockAnswer { rows: Vec::new(), rows_affected: args.natural(1)? });
+        }
         _ => return Err(args.mismatch(1, "a list of maps, or a number of changed rows")),
     };
     let mut rows = Vec::new();
@@ -22,7 +24,8 @@ pub(super) fn answer(args: &Args) -> Result<MockAnswer> {
 pub(super) fn received(database: &MockDatabase) -> Value {
     let mut statements = Vec::new();
     for (sql, values) in database.received() {
-        statements.push(Value::from(Map::from_iter([("sql", sql.into()), ("values", values.into())])));
+        statements
+            .push(Value::from(Map::from_iter([("sql", sql.into()), ("values", values.into())])));
     }
     statements.into()
 }

@@ -84,7 +84,7 @@ fn the_kernel_alone_stops_a_write_outside_the_ceiling() {
 fn the_kernel_alone_stops_a_connection_with_no_grant() {
     in_own_process(|| {
         let server = TcpListener::bind("127.0.0.1:0").unwrap();
-        confine(host(), &["file"]);
+        confine(host(), &["file", "db=data/shop.db"]);
         assert!(is_stopped(TcpStream::connect(server.local_addr().unwrap())));
         assert!(is_stopped(UnixDatagram::pair()));
     });
@@ -100,6 +100,17 @@ fn a_net_grant_lets_a_name_be_looked_up_and_reached() {
             .unwrap();
         assert!(is_stopped(TcpListener::bind("127.0.0.1:0")));
         assert_walled_off(fs::read("private/menu.txt"));
+    });
+}
+
+#[test]
+fn the_grant_of_a_database_server_opens_sockets_and_no_folder() {
+    in_own_process(|| {
+        let server = TcpListener::bind("127.0.0.1:0").unwrap();
+        confine(host(), &["db=postgres://127.0.0.1/shop"]);
+        TcpStream::connect(server.local_addr().unwrap()).unwrap();
+        assert_walled_off(fs::read("data/menu.txt"));
+        assert_walled_off(fs::write("new.txt", "rye"));
     });
 }
 

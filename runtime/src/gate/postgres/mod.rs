@@ -17,5 +17,5 @@ pub(crate) use cancel::cancel_running_statement;
 pub use config::{Config, ConfigError};
 pub(crate) use connection::Connection;
 pub(crate) use error::{ClientError, SqlState};
-pub(crate) use statement::{Column, Completion, Row, Statement};
+pub(crate) use statement::{Column, Completion, Row};
 pub(crate) use types::Type;

@@ -161,3 +161,28 @@ impl ServerCertVerifier for LibpqVerifier {
         self.algorithms.supported_schemes()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::net::{TcpListener, TcpStream};
+    use std::thread;
+    use std::time::{Duration, Instant};
+
+    use super::*;
+
+    #[test]
+    fn a_server_that_declines_tls_is_sent_nothing_more() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
+        let decline = |mut client: TcpStream| {
+            client.read_exact(&mut [0; 8]).unwrap();
+            client.write_all(b"N").unwrap();
+            client.read_to_end(&mut Vec::new()).unwrap()
+        };
+        let server = thread::spawn(move || decline(listener.accept().unwrap().0));
+        let config = Config::parse("postgres://ana:pw@db.example/shop").unwrap();
+        let socket = Socket::connect(&[address], Instant::now() + Duration::from_secs(60)).unwrap();
+        assert!(matches!(negotiate(socket, &config, None), Err(ClientError::NoTls)));
+        assert_eq!(server.join().unwrap(), 0);
+    }
+}

@@ -52,7 +52,8 @@ impl Postgres {
         } else if gate.mock_database().is_some_and(MockDatabase::has_answers) {
             return Ok(None);
         } else if self.connection.is_none() {
-            self.connection = Some(Rc::new(RefCell::new(call.connect_to_server(&self.url, self.access)?)));
+            self.connection =
+                Some(Rc::new(RefCell::new(call.connect_to_server(&self.url, self.access)?)));
         }
         Ok(self.connection.clone())
     }
