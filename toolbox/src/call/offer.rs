@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 use synsema_bytecode::capability::{Anchors, Capability};
 use synsema_compiler::internal::{Interface, ResultType, Type};
-use synsema_compiler::manifest::{Manifest, Permission};
+use synsema_compiler::manifest::{Effect, Manifest, Permission};
 
 use super::Context;
 use crate::folder::{README_FILE, Tool};
@@ -139,7 +139,10 @@ pub(super) fn promised_result(
 
 fn can_wait(manifest: &Manifest, caller: &Caller, rules: &ToolRules) -> bool {
     let mode = caller.mode_for(&manifest.name);
-    manifest.effects.iter().any(|effect| rules.can_change(effect) && mode.holds_back(effect.cap))
+    let is_refused =
+        |effect: &&Effect| effect.cap == Capability::Db && caller.only_reads_databases();
+    let mut possible = manifest.effects.iter().filter(|effect| !is_refused(effect));
+    possible.any(|effect| rules.can_change(effect) && mode.holds_back(effect.cap))
 }
 
 fn is_open_world(line: &Permission) -> bool {

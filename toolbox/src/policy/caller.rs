@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use synsema_bytecode::capability::Grant;
+use synsema_bytecode::capability::{Capability, Grant};
 
 use super::Mode;
 use crate::model::Actor;
@@ -78,6 +78,12 @@ impl Caller {
     /// Its grants as a worker is sent them.
     pub(crate) fn written_grants(&self) -> Option<Vec<String>> {
         Some(self.grants.as_ref()?.iter().map(|item| item.written.clone()).collect())
+    }
+
+    /// Whether its grants have `db.read` and no `db`.
+    pub(crate) fn only_reads_databases(&self) -> bool {
+        let has = |kind| self.grants.iter().flatten().any(|item| item.grant.capability() == kind);
+        has(Capability::DbRead) && !has(Capability::Db)
     }
 
     /// Whether its grants stop no use that `wanted` allows.
