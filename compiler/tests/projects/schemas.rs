@@ -176,6 +176,13 @@ fn a_tag_with_a_fault_draws_a_note_and_enforces_nothing() {
 }
 
 #[test]
+fn a_comment_can_silence_the_note_on_a_tag() {
+    let source = tool("-- allow(ignored-tag)\n-- @param x Some text.\n-- @param y", "x, y");
+    let found = diagnostics(&[("main.syn", &source)], &with_notes());
+    assert_eq!(Vec::from_iter(found.iter().map(|it| it.primary.place.start().line)), [4]);
+}
+
+#[test]
 fn a_tag_may_narrow_the_signature_and_agree_with_the_default() {
     for (tag, parameter) in [
         ("integer(1..)", "x: number = 1"),

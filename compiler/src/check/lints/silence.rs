@@ -8,14 +8,14 @@ use synsema_grammar::line_ends;
 
 use super::Finding;
 use super::{
-    deprecated, implicit_result, length_field, lost_write, or_default, unfilled_hole, unreachable,
-    unused_name,
+    deprecated, ignored_tag, implicit_result, length_field, lost_write, or_default, unfilled_hole,
+    unreachable, unused_name,
 };
 use crate::{Rule, SourceFile};
 
 const OPENING: &str = "-- allow";
 
-static SILENCEABLE: [&Rule; 8] = [
+static SILENCEABLE: [&Rule; 9] = [
     &deprecated::DEPRECATED,
     &unused_name::UNUSED_NAME,
     &unreachable::UNREACHABLE,
@@ -24,6 +24,7 @@ static SILENCEABLE: [&Rule; 8] = [
     &or_default::OR_DEFAULT,
     &unfilled_hole::UNFILLED_HOLE,
     &length_field::LENGTH_FIELD,
+    &ignored_tag::IGNORED_TAG,
 ];
 
 /// Each line number, with the name of a rule that is silent there.
