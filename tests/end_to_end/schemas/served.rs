@@ -93,6 +93,8 @@ fn hints_follow_what_a_tool_can_reach_and_who_chooses_the_host() {
         (r#"require file.read("data/*")"#, "read_file(x)", hints(true, false)),
         (r#"require exec("date")"#, r#"run("date", [])"#, hints(false, true)),
         ("require net", r#"http_get("https://a.example/" + x)"#, hints(true, true)),
+        (r#"require db.read("data/a.db")"#, "x", hints(true, false)),
+        (r#"require db.read("postgres://db.example/shop")"#, "x", hints(true, true)),
         (ONE_HOST, "http_get(x)", hints(true, true)),
         (TWO_HOSTS, "http_get(x)", withheld.clone()),
         (r#"require net("*.example")"#, "http_get(x)", withheld.clone()),

@@ -107,7 +107,7 @@ fn offered_tool(
     Some(OfferedTool {
         output_schema: result.as_ref().map(ResultType::schema),
         can_wait: can_wait(&manifest, caller, rules),
-        is_open_world: manifest.ceiling.iter().any(is_open_world),
+        is_open_world: manifest.ceiling.iter().any(|line| is_open_world(line, anchors)),
         lets_model_choose_host: lets_model_choose_host(&manifest),
         changes: manifest.effects.iter().any(|effect| rules.can_change(effect)),
         name: manifest.name,
@@ -145,8 +145,9 @@ fn can_wait(manifest: &Manifest, caller: &Caller, rules: &ToolRules) -> bool {
     possible.any(|effect| rules.can_change(effect) && mode.holds_back(effect.cap))
 }
 
-fn is_open_world(line: &Permission) -> bool {
+fn is_open_world(line: &Permission, anchors: &Anchors) -> bool {
     matches!(line.cap, Capability::Net | Capability::Exec)
+        || line.grant(anchors).is_some_and(|grant| grant.covers_servers())
 }
 
 /// Even a GET then carries what the model writes to someone whom the model picks. With one host
