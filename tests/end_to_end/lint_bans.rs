@@ -24,7 +24,16 @@ fn every_ban_has_a_reason_and_a_sample() {
 fn only_the_gate_and_the_process_set_up_name_a_crate_that_reaches_the_system() {
     let mut found = Vec::new();
     for file in repository_files("runtime/src", ".rs").unwrap() {
-        for name in ["getrandom", "landlock", "libc", "rusqlite", "rustix", "seccompiler", "ureq"] {
+        for name in [
+            "getrandom",
+            "landlock",
+            "libc",
+            "rusqlite",
+            "rustix",
+            "seccompiler",
+            "socket2",
+            "ureq",
+        ] {
             if file.text.contains(&format!("{name}::"))
                 || file.text.contains(&format!("use {name}"))
             {

@@ -18,6 +18,7 @@ mod masks;
 mod mcp;
 mod no_false_errors;
 mod owners;
+mod parallel;
 mod payments;
 mod plans;
 mod postgres;

@@ -70,10 +70,16 @@ builtins! {
         /// ```
         #[attributes(CallsBack)]
         ZipWith = zip_with("a, b, f"),
-        /// As `apply`, but the calls work on copies of the variables that `f` can name, so the
-        /// caller never sees their `set`.
+        /// As `apply`, but the items wait side by side, so eight requests, sleeps or commands of a
+        /// second take one.
         ///
-        /// The calls run one at a time, which is within any `limit`.
+        /// At most `limit` items are under way at once: 64 by default, and never more than 512. Only
+        /// one computes at a time. Each has the caller's grants, its own copies of the variables, and
+        /// no database connection until it opens one. Results keep their order. The first error in
+        /// input order is raised, and stops the items after it. Budgets count all items together.
+        ///
+        /// In a tool's call, an item waits for all earlier items to end before it changes anything
+        /// or uses a database.
         ///
         /// ```synsema
         /// assert_eq(parallel_map((n) => n + 1, [1, 2], 4), [2, 3])

@@ -10,10 +10,10 @@ use synsema_bytecode::escape::visible;
 
 use super::{Args, Options};
 use crate::error::{Error, Result};
-use crate::gate::Gate;
 use crate::gate::commands::{Ending, Invocation};
 use crate::ops::{self, Number};
 use crate::value::{Map, Value};
+use crate::vm::Vm;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 const DEFAULT_MAX_OUTPUT_BYTES: usize = 10 << 20;
@@ -21,9 +21,9 @@ const DEFAULT_MAX_OUTPUT_BYTES: usize = 10 << 20;
 const OPTIONS: &[&str] = &["cwd", "stdin", "env", "env_clean", "max_output"];
 const UNSUPPORTED_OPTIONS: &[&str] = &["isolate", "max_memory_mb", "max_file_mb"];
 
-pub(super) fn call(id: CommandsBuiltin, args: &Args, gate: &Gate) -> Result<Value> {
+pub(super) fn call(id: CommandsBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
     let CommandsBuiltin::Run = id;
-    gate.require_native(args.name())?;
+    vm.gate.require_native(args.name())?;
     let options = Options::read_refusing(args, 3, OPTIONS, UNSUPPORTED_OPTIONS)?;
     let mut invocation = Invocation {
         command: args.text(0)?,
@@ -38,7 +38,9 @@ pub(super) fn call(id: CommandsBuiltin, args: &Args, gate: &Gate) -> Result<Valu
     for name in OPTIONS {
         set_option(&mut invocation, name, options.get(name))?;
     }
-    Ok(describe(&gate.run_command(&invocation)?).into())
+    let command = vm.gate.start_command(&invocation)?;
+    let ending = vm.wait_for(|| command.wait())??;
+    Ok(describe(&ending).into())
 }
 
 fn arguments(args: &Args) -> Result<Vec<String>> {

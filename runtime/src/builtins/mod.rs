@@ -41,7 +41,6 @@ use options::Options;
 pub(crate) use tables::call_aggregate;
 
 use crate::error::Result;
-use crate::gate::Gate;
 use crate::value::Value;
 use crate::vm::Vm;
 
@@ -56,18 +55,19 @@ pub(crate) fn call(builtin: Builtin, vm: &mut Vm, args: &mut Args) -> Result<Val
         Builtin::Callbacks(id) => callbacks::call(id, args, vm),
         Builtin::Text(id) => text::call(id, args),
         Builtin::Regex(id) => regex::call(id, args),
-        Builtin::System(id) => system::call(id, args, vm.gate),
+        Builtin::System(id) => system::call(id, args, vm),
         Builtin::Bytes(id) => bytes::call(id, args),
         Builtin::Hashes(id) => hashes::call(id, args),
         Builtin::Tokens(id) => tokens::call(id, args, vm.gate),
         Builtin::Signatures(id) => signatures::call(id, args),
         Builtin::Documents(id) => documents::call(id, args),
-        Builtin::Spending(id) => spending::call(id, outlined(args, vm.gate), vm.gate),
-        Builtin::Http(id) => http::call(id, outlined(args, vm.gate), vm.gate),
-        Builtin::Commands(id) => commands::call(id, outlined(args, vm.gate), vm.gate),
+        Builtin::Spending(id) => spending::call(id, before_step(args, vm)?, vm.gate),
+        Builtin::Http(id) => http::call(id, args, vm),
+        Builtin::Commands(id) => commands::call(id, before_step(args, vm)?, vm),
         Builtin::Secrets(id) => secrets::call(id, args, vm.gate),
-        Builtin::Sql(id) => sql::call(id, outlined(args, vm.gate), vm),
-        Builtin::Files(id) => files::call(id, args, vm.gate),
+        // An item that gave way inside a transaction would keep the others waiting on its locks.
+        Builtin::Sql(id) => vm.exclusively(|vm| sql::call(id, before_step(args, vm)?, vm)),
+        Builtin::Files(id) => files::call(id, args, vm),
         Builtin::Convert(id) => convert::call(id, args),
         Builtin::Math(id) => math::call(id, args),
         Builtin::Reductions(id) => reductions::call(id, args),
@@ -92,8 +92,10 @@ pub(crate) fn call_in_place(builtin: Builtin, given: &mut [Value]) -> Option<Res
     })
 }
 
-/// For the builtins that can take an irreversible step, which a preview shows as they were called.
-fn outlined<'a, 'b>(args: &'a mut Args<'b>, gate: &Gate) -> &'a mut Args<'b> {
-    gate.set_outline(|| args.outline());
-    args
+/// For the builtins that can take an irreversible step. An item of `parallel_map` takes one only in
+/// its turn, and a preview shows it as it was called.
+fn before_step<'a, 'b>(args: &'a Args<'b>, vm: &mut Vm) -> Result<&'a Args<'b>> {
+    vm.wait_to_take_step()?;
+    vm.gate.set_outline(|| args.outline());
+    Ok(args)
 }

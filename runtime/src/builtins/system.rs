@@ -12,16 +12,18 @@ use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::ops;
 use crate::value::{Map, Value};
+use crate::vm::Vm;
 
 const RANDOM_BYTES: RangeInclusive<usize> = 1..=65536;
 const TOKEN_BYTES: RangeInclusive<usize> = 16..=256;
 const DEFAULT_TOKEN_BYTES: usize = 32;
 
-pub(super) fn call(id: SystemBuiltin, args: &Args, gate: &mut Gate) -> Result<Value> {
+pub(super) fn call(id: SystemBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
+    let gate = &mut *vm.gate;
     Ok(match id {
         SystemBuiltin::Env => env(args, gate)?,
         SystemBuiltin::Now => gate.now(args.name())?.into(),
-        SystemBuiltin::Sleep => gate.sleep(duration(args)?).map(nothing)?,
+        SystemBuiltin::Sleep => sleep(args, vm).map(nothing)?,
         SystemBuiltin::Random => gate.random()?.into(),
         SystemBuiltin::RandomInt => gate.random_int(bounds(args)?)?.into(),
         SystemBuiltin::RandomBytes => {
@@ -77,6 +79,13 @@ fn line(args: &Args) -> String {
         ops::write_display(&mut line, value);
     }
     line
+}
+
+fn sleep(args: &Args, vm: &mut Vm) -> Result<()> {
+    match vm.gate.sleep(duration(args)?)? {
+        Some(sleep) => vm.wait_for(|| sleep.wait())?,
+        None => Ok(()),
+    }
 }
 
 fn duration(args: &Args) -> Result<Duration> {

@@ -5,7 +5,8 @@ use std::time::{Duration, SystemTime};
 use synsema_bytecode::capability::{Capability, Use};
 
 use super::Gate;
-use crate::error::Result;
+use super::fiber::Wait;
+use crate::error::{Error, Result};
 
 const TIME: Use = Use::unscoped(Capability::Time);
 
@@ -27,13 +28,25 @@ impl Gate {
         })
     }
 
-    pub(crate) fn sleep(&self, duration: Duration) -> Result<()> {
+    /// Begins a sleep. Under a test's clock there is nothing to wait for.
+    pub(crate) fn sleep(&self, duration: Duration) -> Result<Option<Sleep>> {
         self.permit("sleep", &TIME)?;
         if let Some(clock) = self.fixed_clock() {
             clock.set(clock.get() + duration.as_secs_f64());
-            return Ok(());
+            return Ok(None);
         }
-        std::thread::sleep(duration);
+        Ok(Some(Sleep(Wait::new([], duration))))
+    }
+}
+
+/// A sleep that the gate has allowed.
+pub(crate) struct Sleep(Wait<'static>);
+
+impl Sleep {
+    pub(crate) fn wait(self) -> Result<()> {
+        while !self.0.is_late() {
+            self.0.block().map_err(|fault| Error::new(format!("sleep: {fault}")))?;
+        }
         Ok(())
     }
 }

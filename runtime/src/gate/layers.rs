@@ -10,6 +10,7 @@ use super::variables::value_or_default;
 use crate::error::{Error, Result};
 use crate::value::Value;
 
+#[derive(Clone)]
 pub(super) struct Layer {
     pub(super) kind: LayerKind,
     pub(super) grants: Vec<Grant>,

@@ -67,10 +67,12 @@ impl Gate {
         self.deny(builtin, written, Denial::Protected)
     }
 
-    /// Whether every layer names a private address that an endpoint resolved to.
-    pub(crate) fn names_private(&self, endpoint: &Endpoint, resolved: IpAddr) -> bool {
-        self.every_layer(Capability::Net)
-            .all(|grants| grants.iter().any(|grant| grant.names(endpoint, resolved)))
+    /// The `net` grants that are in force now.
+    pub(super) fn net_grants(&self) -> NetGrants {
+        let net_only = |grants: &[Grant]| {
+            grants.iter().filter(|grant| grant.capability() == Capability::Net).cloned().collect()
+        };
+        NetGrants(self.every_layer(Capability::Net).map(net_only).collect())
     }
 
     /// Fails under the pure profile. A builtin that reaches files, commands or databases asks this
@@ -107,6 +109,16 @@ impl Gate {
             return Error::new(self.undeclared_message(builtin, wanted));
         }
         Error::new(denial.message(wanted, gives_advice))
+    }
+}
+
+/// The `net` grants of each layer, at one moment.
+pub(super) struct NetGrants(Vec<Vec<Grant>>);
+
+impl NetGrants {
+    /// Whether every layer names a private address that an endpoint resolved to.
+    pub(super) fn name_private(&self, endpoint: &Endpoint, resolved: IpAddr) -> bool {
+        self.0.iter().all(|grants| grants.iter().any(|grant| grant.names(endpoint, resolved)))
     }
 }
 

@@ -10,7 +10,8 @@ use super::unwind::damaged;
 use super::window::{NARROW, WIDE, Window, clear, reserve, take_all};
 use super::{Frame, Vm, arguments};
 use crate::builtins::{self, Args};
-use crate::error::{Error, Result};
+use crate::error::{Error, Limit, Result};
+use crate::gate::fiber::with_stack_room;
 use crate::value::{Closure, Constructor, Map, Native, Text, Value};
 
 /// How many task calls may be active at once.
@@ -143,7 +144,7 @@ impl<'p> Vm<'p> {
         if self.nesting > 2 * MAX_CALLERS {
             return Err(too_deep());
         }
-        stacker::maybe_grow(RED_ZONE, NEW_SEGMENT, || work(self))
+        with_stack_room(RED_ZONE, NEW_SEGMENT, || work(self)).map_err(|_| Limit::Memory)?
     }
 
     /// Puts a call's arguments in the order of the parameters, and marks those left out.

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use super::Vm;
 use crate::value::{Cell, Value};
 
 /// Every cell that is still in use.
@@ -26,25 +25,8 @@ impl Cells {
         self.live().for_each(|cell| drop(cell.take()));
     }
 
-    fn live(&self) -> impl Iterator<Item = Rc<RefCell<Value>>> {
+    pub(super) fn live(&self) -> impl Iterator<Item = Rc<RefCell<Value>>> {
         self.0.iter().filter_map(Weak::upgrade)
-    }
-}
-
-impl Vm<'_> {
-    /// Runs `body`, then undoes every `set` of a variable that existed before it.
-    pub(crate) fn isolated<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        let cells: Vec<_> = self.cells.live().collect();
-        let variables = cells.iter().map(|cell| &**cell).chain(self.tables.globals.iter());
-        let before: Vec<_> = variables.map(|each| (each, each.borrow().clone())).collect();
-        let result = body(self);
-        for (variable, value) in before {
-            // A module that `body` was the first to use keeps its variables.
-            if !matches!(value, Value::Unbound) {
-                variable.replace(value);
-            }
-        }
-        result
     }
 }
 

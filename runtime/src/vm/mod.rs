@@ -14,6 +14,7 @@ mod iteration;
 mod leftovers;
 mod meter;
 mod numbers;
+mod parallel;
 mod paths;
 mod patterns;
 mod rare;
@@ -90,6 +91,7 @@ fn with_machine(
         let mut vm = Vm::new(&tables, gate, budgets);
         let result = work(&mut vm);
         steps = vm.meter.spent();
+        vm.free_values();
         result
     });
     gate.close_databases();
@@ -110,6 +112,8 @@ pub(crate) struct Vm<'p> {
     cells: Cells,
     /// Each file's module, once its top level has run.
     modules: Vec<Option<Value>>,
+    /// The item of `parallel_map` that it is running, if it is a worker.
+    item: Option<parallel::Item>,
 }
 
 /// One active call.
@@ -153,6 +157,7 @@ impl<'p> Vm<'p> {
             meter: Meter::new(budgets),
             cells: Cells::default(),
             modules: vec![None; tables.program.files.len()],
+            item: None,
         }
     }
 
@@ -163,11 +168,9 @@ impl<'p> Vm<'p> {
     fn run_body(&mut self, body: &'p Function) -> Result<()> {
         self.enter(body, Value::Nothing, &mut []).map(drop)
     }
-}
 
-/// Every cycle passes through a cell or a global, so emptying them frees all that a run made.
-impl Drop for Vm<'_> {
-    fn drop(&mut self) {
+    /// Every cycle passes through a cell or a global, so emptying them frees all that a run made.
+    fn free_values(mut self) {
         self.cells.empty();
         for global in self.tables.globals.iter() {
             drop(global.take());

@@ -89,8 +89,21 @@ impl Vm<'_> {
     }
 
     fn import(&mut self, file: u32) -> Result<Value> {
-        if let Some(Some(module)) = self.modules.get(file as usize) {
-            return Ok(module.clone());
+        match self.loaded_module(file) {
+            Some(module) => Ok(module),
+            // No other item of `parallel_map` may see the module half made, or make it again.
+            None => self.exclusively(|vm| vm.load_module(file)),
+        }
+    }
+
+    fn loaded_module(&self, file: u32) -> Option<Value> {
+        self.modules.get(file as usize)?.clone()
+    }
+
+    fn load_module(&mut self, file: u32) -> Result<Value> {
+        // An earlier item may have loaded it while this one waited for its turn.
+        if let Some(module) = self.loaded_module(file) {
+            return Ok(module);
         }
         self.run_body(self.tables.top_level(file))?;
         let module = Value::Module(Rc::new(self.tables.module(file)));

@@ -7,6 +7,7 @@ mod fixtures;
 mod interruptions;
 mod kills;
 mod modes;
+mod parallel;
 mod repeats;
 mod requests;
 mod served;

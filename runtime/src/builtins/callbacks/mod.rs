@@ -15,6 +15,8 @@ use crate::ops;
 use crate::value::{List, Value};
 use crate::vm::Vm;
 
+const DEFAULT_PARALLEL_LIMIT: i64 = 64;
+
 pub(super) fn call(id: CallbacksBuiltin, args: &mut Args, vm: &mut Vm) -> Result<Value> {
     use CallbacksBuiltin as Id;
     match id {
@@ -82,14 +84,15 @@ fn zip_with(args: &Args, vm: &mut Vm) -> Result<Value> {
     results.collect::<Result<List>>().map(Value::List)
 }
 
-/// The calls run one at a time, which keeps to any limit.
 fn parallel_map(args: &mut Args, vm: &mut Vm) -> Result<Value> {
     let f = take_task(args, 0)?;
     let list = args.take_list(1)?;
-    if args.given(2).is_some_and(|limit| ops::index(limit).is_err()) {
-        return Err(args.mismatch(2, "an integer"));
-    }
-    vm.isolated(|vm| Walk::over(list, f, vm).apply())
+    let limit = match args.given(2) {
+        Some(limit) => ops::index(limit).map_err(|_| args.mismatch(2, "an integer"))?,
+        None => DEFAULT_PARALLEL_LIMIT,
+    };
+    // A limit below 1 runs the items one at a time.
+    vm.parallel_map(&f, list.into_vec(), usize::try_from(limit).unwrap_or(1))
 }
 
 fn take_task(args: &mut Args, position: usize) -> Result<Value> {

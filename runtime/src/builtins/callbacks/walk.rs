@@ -15,7 +15,7 @@ pub(crate) struct Walk<'v, 'p> {
 }
 
 impl<'v, 'p> Walk<'v, 'p> {
-    pub(super) fn over(list: List, f: Value, vm: &'v mut Vm<'p>) -> Self {
+    fn over(list: List, f: Value, vm: &'v mut Vm<'p>) -> Self {
         Self { list, f, vm }
     }
 

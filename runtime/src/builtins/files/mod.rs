@@ -14,13 +14,17 @@ use super::options::count;
 use super::text::pieces;
 use super::{Args, Options};
 use crate::error::Result;
-use crate::gate::Gate;
 use crate::gate::files::{Files, Info};
 use crate::ops;
 use crate::value::{Map, Value};
+use crate::vm::Vm;
 
-pub(super) fn call(id: FilesBuiltin, args: &Args, gate: &Gate) -> Result<Value> {
-    let files = &Files::new(gate, args.name())?;
+pub(super) fn call(id: FilesBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
+    // A read waits too if an earlier item could change what it finds, or an update might be lost.
+    if vm.is_ahead_of_turn() && (is_change(id) || vm.gate.may_read_own_changes()) {
+        vm.wait_for_turn()?;
+    }
+    let files = &Files::new(vm.gate, args.name())?;
     let path = || args.text(0);
     let done = |()| Value::True;
     match id {
@@ -45,6 +49,14 @@ pub(super) fn call(id: FilesBuiltin, args: &Args, gate: &Gate) -> Result<Value> 
             files.delete_folder(path()?, recursive).map(done)
         }
         FilesBuiltin::Cwd => files.working_directory().map(Value::from),
+    }
+}
+
+fn is_change(id: FilesBuiltin) -> bool {
+    use FilesBuiltin::*;
+    match id {
+        WriteFile | AppendFile | EditFile | MakeDir | DeleteFile | DeleteDir => true,
+        ReadFile | ReadFileBytes | ListDir | FileInfo | FileExists | Grep | Cwd => false,
     }
 }
 

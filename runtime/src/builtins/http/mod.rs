@@ -1,4 +1,4 @@
-//! The HTTP builtins: arguments become a [`Request`](crate::gate::net::Request), the gate sends
+//! The HTTP builtins: arguments become a [`Request`], the gate sends
 //! it, and its outcome becomes a map.
 
 mod body;
@@ -21,12 +21,14 @@ pub(super) use self::placeholders::refuse_placeholder;
 use self::mask::Mask;
 use self::opener::SecretForm;
 use self::parts::Parts;
-use super::{Args, Options};
+use super::{Args, Options, before_step};
 use crate::error::{Error, Result};
 use crate::gate::Gate;
+use crate::gate::net::{Request, Sending};
 use crate::value::{Map, Value};
+use crate::vm::Vm;
 
-pub(super) fn call(id: HttpBuiltin, args: &mut Args, gate: &mut Gate) -> Result<Value> {
+pub(super) fn call(id: HttpBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
     let at = |position| args.get(position);
     let parts = match id {
         HttpBuiltin::Header => return Ok(response::header(&args.map(0)?, args.text(1)?).into()),
@@ -44,29 +46,44 @@ pub(super) fn call(id: HttpBuiltin, args: &mut Args, gate: &mut Gate) -> Result<
         HttpBuiltin::HttpDelete => {
             Parts { headers: at(1), timeout: at(2), ..Parts::new("DELETE", args, 0)? }
         }
-        HttpBuiltin::Http | HttpBuiltin::HttpBytes => Parts {
-            headers: at(2),
-            query: at(3),
-            body: at(4),
-            timeout: at(5),
-            form: at(6),
-            ..Parts::new(args.text(0)?, args, 1)?
-        },
+        HttpBuiltin::Http | HttpBuiltin::HttpBytes => http_parts(args)?,
         HttpBuiltin::Fetch => fetch_parts(args)?,
     };
-    let named = |fault| Error::new(format!("{}: {fault}", args.name()));
-    let mut request = parts.request(SecretForm::Content).map_err(named)?;
-    if gate.may_show_requests() && !request.secrets().is_empty() {
-        request.set_redacted(parts.request(SecretForm::Placeholder).map_err(named)?);
+    let request = request(&parts, args.name(), vm.gate)?;
+    if vm.gate.is_step(&request) {
+        before_step(args, vm)?;
     }
-    placeholders::check(&parts, gate).map_err(named)?;
-    let mask = Mask::of(request.secrets(), gate)?;
-    let outcome = gate.send(args.name(), &request)?;
+    let mask = Mask::of(request.secrets(), vm.gate)?;
+    let outcome = match vm.gate.send(args.name(), &request)? {
+        Sending::Answered(outcome) => outcome,
+        Sending::Pending(delivery) => vm.wait_for(|| delivery.wait())?,
+    };
     Ok(match id {
         HttpBuiltin::HttpBytes => response::with_bytes(outcome, &mask),
         _ => response::with_text(outcome, &mask),
     }
     .into())
+}
+
+fn request(parts: &Parts, builtin: &str, gate: &mut Gate) -> Result<Request> {
+    let named = |fault| Error::new(format!("{builtin}: {fault}"));
+    let mut request = parts.request(SecretForm::Content).map_err(named)?;
+    if gate.may_show_requests() && !request.secrets().is_empty() {
+        request.set_redacted(parts.request(SecretForm::Placeholder).map_err(named)?);
+    }
+    placeholders::check(parts, gate).map_err(named)?;
+    Ok(request)
+}
+
+fn http_parts<'a>(args: &'a Args) -> Result<Parts<'a>> {
+    Ok(Parts {
+        headers: args.get(2),
+        query: args.get(3),
+        body: args.get(4),
+        timeout: args.get(5),
+        form: args.get(6),
+        ..Parts::new(args.text(0)?, args, 1)?
+    })
 }
 
 /// The second argument of `fetch` is either its options or, in the deprecated form, the method.

@@ -37,9 +37,11 @@ fn describe(Post { url, headers, query, body, form }: Post) -> Described {
     let url = url.or(Some(URL.into()));
     let mut given = [Some("post".into()), url, headers, query, body, None, form]
         .map(|argument| argument.unwrap_or(Value::Nothing));
-    let mut args = Args::new(Builtin::Http(HttpBuiltin::Http), &mut given, &[]);
+    let args = Args::new(Builtin::Http(HttpBuiltin::Http), &mut given, &[]);
     let log = StepLog::new(PREVIEW);
-    let refusal = call(HttpBuiltin::Http, &mut args, &mut log.gate()).err().unwrap();
+    let mut gate = log.gate();
+    let request = request(&http_parts(&args).unwrap(), args.name(), &mut gate).unwrap();
+    let refusal = gate.send(args.name(), &request).err().unwrap();
     assert_eq!(refusal.to_string(), "stopped");
     let StepDetail::Request { url, headers, body, secrets } = log.description().detail else {
         panic!("the step is not a request");

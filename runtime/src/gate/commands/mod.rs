@@ -62,9 +62,29 @@ pub(crate) struct Ending {
     pub(crate) stderr: Captured,
 }
 
+/// A command that is running.
+pub(crate) struct Started<'a> {
+    name: String,
+    group: Group,
+    invocation: &'a Invocation<'a>,
+}
+
+impl Started<'_> {
+    pub(crate) fn wait(self) -> Result<Ending> {
+        let shown = visible(&self.name);
+        match run_to_end(self.group, self.invocation) {
+            Ok(ending) => Ok(ending),
+            Err(fault) if fault.kind() == ErrorKind::TimedOut => {
+                fail!("run: \"{shown}\" timed out after {:?}", self.invocation.timeout)
+            }
+            Err(fault) => fail!("run: lost touch with \"{shown}\": {fault}"),
+        }
+    }
+}
+
 impl Gate {
-    /// Judges a command, starts it and waits for it.
-    pub(crate) fn run_command(&self, invocation: &Invocation) -> Result<Ending> {
+    /// Judges a command, and starts it.
+    pub(crate) fn start_command<'a>(&self, invocation: &'a Invocation) -> Result<Started<'a>> {
         // A relative path is judged together with the folder that it starts from.
         let name = command_in(invocation.cwd, invocation.command);
         refuse_ambiguous_text(&name, invocation)?;
@@ -81,13 +101,7 @@ impl Gate {
         let cannot_start = |fault| Error::new(format!("run: cannot start \"{shown}\": {fault}"));
         let command = self.prepare(&name, invocation).map_err(cannot_start)?;
         let group = Group::start(command).map_err(cannot_start)?;
-        match run_to_end(group, invocation) {
-            Ok(ending) => Ok(ending),
-            Err(fault) if fault.kind() == ErrorKind::TimedOut => {
-                fail!("run: \"{shown}\" timed out after {:?}", invocation.timeout)
-            }
-            Err(fault) => fail!("run: lost touch with \"{shown}\": {fault}"),
-        }
+        Ok(Started { name, group, invocation })
     }
 
     fn prepare(&self, name: &str, invocation: &Invocation) -> io::Result<Command> {

@@ -1,27 +1,21 @@
-//! InputPipeing a command and reading what it prints.
+//! Feeding a command and reading what it prints.
 //!
 //! Invariant: all three pipes are served at once, so a full one never stalls the others. They are
 //! served on the program's own thread, where what is kept counts against its memory budget.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::AsFd;
 use std::process::ChildStdin;
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::io::Errno;
-
 use super::Invocation;
 use super::group::Group;
+use crate::gate::fiber::{Interest, Wait};
 
 /// As much as a pipe holds.
 const CHUNK_BYTES: usize = 64 << 10;
 
 /// An exit wakes no pipe, so a command that has closed its output is looked at this often.
 const EXIT_CHECK_INTERVAL: Duration = Duration::from_millis(1);
-
-/// Where there is no `ppoll`, as on macOS, a wait must fit a C `int` of milliseconds.
-const MAX_WAIT: Duration = Duration::from_millis(i32::MAX as u64);
 
 /// The start of a stream.
 #[derive(Default)]
@@ -54,9 +48,9 @@ pub(super) fn communicate(group: &mut Group, invocation: &Invocation) -> io::Res
         };
         let timeout = if has_output_ended { EXIT_CHECK_INTERVAL } else { time_left };
         let pipes = [
-            interest(input.pipe.as_ref(), PollFlags::OUT),
-            interest(output.pipe.as_ref(), PollFlags::IN),
-            interest(errors.pipe.as_ref(), PollFlags::IN),
+            input.pipe.as_ref().map(Interest::write),
+            output.pipe.as_ref().map(Interest::read),
+            errors.pipe.as_ref().map(Interest::read),
         ];
         let [takes_input, has_output, has_errors] = wait_for(&pipes, timeout)?;
         if takes_input {
@@ -116,23 +110,12 @@ impl<Pipe: Read> OutputPipe<Pipe> {
     }
 }
 
-/// What to wait for on a pipe, if it is still open.
-fn interest(pipe: Option<&impl AsFd>, events: PollFlags) -> Option<PollFd<'_>> {
-    Some(PollFd::new(pipe?, events))
-}
-
 /// Tells which pipes are ready. None is if the time passes or a signal comes.
-fn wait_for(pipes: &[Option<PollFd>; 3], timeout: Duration) -> io::Result<[bool; 3]> {
-    let mut open: Vec<PollFd> = pipes.iter().flatten().cloned().collect();
-    let timeout = Timespec::try_from(timeout.min(MAX_WAIT)).map_err(io::Error::other)?;
-    match rustix::event::poll(&mut open, Some(&timeout)) {
-        // After a signal, the caller works out the time that is left and waits again.
-        Ok(_) | Err(Errno::INTR) => {}
-        Err(fault) => return Err(fault.into()),
-    }
+fn wait_for(pipes: &[Option<Interest>; 3], timeout: Duration) -> io::Result<[bool; 3]> {
+    let wait = Wait::new(pipes.iter().flatten().copied(), timeout);
+    wait.block()?;
 
-    // A hang-up or an error counts as ready too, so that the next read or write meets it.
-    let mut results = open.iter().map(|pipe| !pipe.revents().is_empty());
+    let mut results = wait.ready()?.into_iter();
     let mut ready = [false; 3];
     for (is_ready, pipe) in ready.iter_mut().zip(pipes) {
         if pipe.is_some() {

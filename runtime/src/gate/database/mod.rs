@@ -8,6 +8,7 @@
 
 mod description;
 mod engine;
+mod items;
 mod rehearsal;
 mod rows;
 mod server;
@@ -18,12 +19,14 @@ mod trial;
 
 use std::cell::{RefCell, RefMut};
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Instant;
 
 use synsema_bytecode::capability::{Capability, Use};
 
 use self::description::TriedWrite;
 use self::engine::{Access, Engine};
+pub(crate) use self::items::CallerConnections;
 use self::server::TestServer;
 pub(crate) use self::server::{MockAnswer, MockDatabase, ServerUrl};
 use self::transaction::Level;
@@ -58,7 +61,7 @@ pub(super) struct Connections {
     tried_writes: RefCell<Vec<TriedWrite>>,
     /// What a rehearsal's top level left open, of which each test gets a copy.
     set_up: Option<Vec<Database>>,
-    test_server: TestServer,
+    test_server: Rc<TestServer>,
     /// The run is one of tests, which may answer a server's statements themselves.
     is_testing: bool,
     deadline: Option<Instant>,

@@ -13,24 +13,30 @@ use ureq::config::Config;
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
-use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
+use ureq::unversioned::transport::{ChainedConnector, Connector, NextTimeout, RustlsConnector};
 
 use super::head::{HeadRecorder, MAX_HEAD_BYTES};
+use super::socket::SocketConnector;
 use super::{Failure, Request, Response};
 
 pub(crate) const MAX_BODY_BYTES: u64 = 256 << 20;
 /// The room in ureq's list of addresses.
 const MAX_ADDRESSES: usize = 16;
 
+/// A socket, and TLS over it if the URL asks for that.
+pub(super) type Connectors = ChainedConnector<(), SocketConnector, RustlsConnector>;
+
+#[derive(Clone)]
 pub(super) struct Client {
     /// It loads the system's certificates at the first HTTPS request, and keeps them.
-    connector: Arc<DefaultConnector>,
+    connector: Arc<Connectors>,
     max_body_bytes: u64,
 }
 
 impl Client {
     pub(super) fn new(max_body_bytes: u64) -> Self {
-        Self { connector: Arc::default(), max_body_bytes }
+        let connector = SocketConnector.chain(RustlsConnector::default());
+        Self { connector: Arc::new(connector), max_body_bytes }
     }
 
     pub(super) fn exchange(

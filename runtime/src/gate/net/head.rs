@@ -5,11 +5,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ureq::unversioned::transport::{
-    Buffers, ConnectionDetails, Connector, DefaultConnector, NextTimeout, Transport,
-};
+use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, NextTimeout, Transport};
 
 use super::Failure;
+use super::client::Connectors;
 
 pub(super) const MAX_HEAD_BYTES: usize = 1 << 20;
 pub(super) const MAX_INTERIM_RESPONSES: usize = 8;
@@ -21,7 +20,7 @@ type Headers = Vec<(String, String)>;
 /// Connects for one request, and keeps the headers of its response.
 #[derive(Clone, Debug)]
 pub(super) struct HeadRecorder {
-    connector: Arc<DefaultConnector>,
+    connector: Arc<Connectors>,
     outcome: Arc<OnceLock<Outcome>>,
 }
 
@@ -32,7 +31,7 @@ enum Outcome {
 }
 
 impl HeadRecorder {
-    pub(super) fn new(connector: Arc<DefaultConnector>) -> Self {
+    pub(super) fn new(connector: Arc<Connectors>) -> Self {
         Self { connector, outcome: Arc::default() }
     }
 
@@ -55,6 +54,7 @@ impl Connector for HeadRecorder {
         chained: Option<()>,
     ) -> Result<Option<RecordingTransport>, ureq::Error> {
         let Some(inner) = self.connector.connect(details, chained)? else { return Ok(None) };
+        let inner = Box::new(inner);
         let outcome = Arc::clone(&self.outcome);
         Ok(Some(RecordingTransport { inner, outcome, interim_count: 0, unread: Vec::new() }))
     }

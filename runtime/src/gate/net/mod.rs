@@ -4,6 +4,7 @@
 //! looked up once, each address is judged, and only those that pass can be connected to.
 
 mod client;
+mod delivery;
 mod description;
 mod head;
 mod mock;
@@ -11,34 +12,33 @@ mod request;
 mod resolve;
 mod rules;
 mod secrets;
+mod socket;
 #[cfg(test)]
 mod tests;
 
 use std::io;
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use synsema_bytecode::capability::{Endpoint, Use, is_private};
+use synsema_bytecode::capability::{Endpoint, Use};
 
 pub(crate) use client::MAX_BODY_BYTES;
+pub(crate) use delivery::Sending;
 pub(crate) use description::ShownRequest;
 pub(crate) use mock::{MockAnswer, MockServers};
 pub(crate) use request::Request;
 
 use self::client::Client;
+use self::delivery::Delivery;
 use self::head::{MAX_HEAD_BYTES, MAX_INTERIM_RESPONSES};
 use self::resolve::Lookup;
 use super::Gate;
 use crate::error::Result;
 
 impl Gate {
-    /// Judges a request and sends it. A denial is an error; a [`Failure`] is an outcome.
-    pub(crate) fn send(
-        &self,
-        builtin: &str,
-        request: &Request,
-    ) -> Result<Result<Response, Failure>> {
+    /// Judges a request, and readies it to be sent. A denial is an error; a [`Failure`] is an outcome.
+    pub(crate) fn send<'a>(&self, builtin: &str, request: &'a Request) -> Result<Sending<'a>> {
         let endpoint = request.endpoint();
         let wanted = Use::net(&endpoint);
         // The use is recorded as granted only once the request's secrets have passed too.
@@ -49,42 +49,13 @@ impl Gate {
 
         // A test's fixture answers only now, so that a test meets the same denials as a real call.
         if let Some(outcome) = self.fixed_response(builtin, request)? {
-            return Ok(outcome);
+            return Ok(Sending::Answered(outcome));
         }
         // A request cannot be taken back, so the supervisor and the log hear of it first.
         self.ask_to_send(request)?;
         self.record_secrets(request, &endpoint)?;
-        Ok(self.deliver(request, endpoint))
-    }
-
-    fn deliver(&self, request: &Request, endpoint: Endpoint) -> Result<Response, Failure> {
-        let started = Instant::now();
-        let port = request.port().ok_or(Failure::Scheme)?;
-        let Network { lookup, client } = self.network.get_or_init(Network::new);
-
-        // The client is given addresses and not the name, so a second look-up cannot differ.
-        let mut addresses = Vec::new();
-        for address in resolve::addresses(request.host(), lookup, request.timeout())? {
-            if self.may_connect(request, &endpoint, address) {
-                addresses.push(SocketAddr::new(address, port));
-            }
-        }
-        if addresses.is_empty() {
-            return Err(Failure::Private(endpoint));
-        }
-
-        // One timeout covers the look-up and the exchange together.
-        let time_left = request.timeout().saturating_sub(started.elapsed());
-        client.exchange(request, addresses, time_left)
-    }
-
-    /// Judges an address that a granted endpoint resolved to.
-    fn may_connect(&self, request: &Request, endpoint: &Endpoint, address: IpAddr) -> bool {
-        if !is_private(address) {
-            return true;
-        }
-        // Anyone can point a name at a private address, so a wildcard is not enough to reach one.
-        self.names_private(endpoint, address) && request.bindings_allow_private(endpoint, address)
+        let network = self.network.get_or_init(Network::new).clone();
+        Ok(Sending::Pending(Delivery { request, network, grants: self.net_grants() }))
     }
 }
 
@@ -107,6 +78,7 @@ pub fn read_url(url: &str) -> Option<(Endpoint, Option<ureq::http::Uri>)> {
 }
 
 /// Built at the first request, so that a run which makes none pays nothing.
+#[derive(Clone)]
 pub(super) struct Network {
     lookup: Lookup,
     client: Client,

@@ -9,6 +9,7 @@ use synsema_bytecode::capability::is_localhost;
 use url::Host;
 
 use super::Failure;
+use crate::gate::fiber::{Interest, Wait};
 
 /// Asks for the addresses of a name. It may block for any length of time.
 pub(super) type Lookup = Arc<dyn Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync>;
@@ -63,15 +64,22 @@ fn look_up(name: &str, lookup: &Lookup, timeout: Duration) -> Result<Vec<IpAddr>
 
     // The system's look-up cannot be given a deadline, so a thread waits for it.
     let (sender, receiver) = mpsc::sync_channel(1);
+    // A fiber can wait for a pipe to close, but not for a channel.
+    let (finished, unfinished) = io::pipe().map_err(unresolved)?;
     let lookup = Arc::clone(lookup);
     let owned_name = name.to_owned();
     let ask = move || {
         // After a timeout nobody is listening, and the answer is dropped.
         _ = sender.send(lookup(&owned_name));
+        drop(unfinished);
     };
     thread::Builder::new().spawn(ask).map_err(unresolved)?;
 
-    let answer = receiver.recv_timeout(timeout).map_err(|_| Failure::TimedOut)?;
+    match Wait::new([Interest::read(&finished)], timeout).until_ready() {
+        Err(fault) if fault.kind() == io::ErrorKind::TimedOut => return Err(Failure::TimedOut),
+        waited => waited.map_err(unresolved)?,
+    }
+    let answer = receiver.try_recv().map_err(|fault| unresolved(io::Error::other(fault)))?;
     let addresses = answer.map_err(unresolved)?;
     if addresses.is_empty() {
         return Err(unresolved(io::ErrorKind::NotFound.into()));

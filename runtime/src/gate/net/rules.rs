@@ -31,6 +31,11 @@ impl Gate {
         fail!("Capability not granted: {denied} — {REASON}")
     }
 
+    /// Whether sending a request is an irreversible step.
+    pub(crate) fn is_step(&self, request: &Request) -> bool {
+        !self.host.request_rules.is_read(&request.line())
+    }
+
     /// Asks the supervisor's leave for a request, as an irreversible step unless it changes nothing.
     pub(super) fn ask_to_send(&self, request: &Request) -> Result<()> {
         let rules = &self.host.request_rules;

@@ -21,7 +21,8 @@ const NO_CONTENT: &str = "HTTP/1.1 204 No Content\r\n\r\n";
 fn a_denied_name_is_never_looked_up() {
     let (gate, lookups) = counting_gate(&["net=shop.test"], |_| vec![HOME]);
     let port = answering(NO_CONTENT);
-    let denial = gate.send("http_get", &request("shop.test.other.test", port)).unwrap_err();
+    let denial =
+        gate.send("http_get", &request("shop.test.other.test", port)).map(drop).unwrap_err();
     assert!(denial.to_string().contains("Capability not granted"));
     assert_eq!(lookups.load(Ordering::SeqCst), 0);
 
@@ -181,13 +182,20 @@ fn request(host: &str, port: u16) -> Request {
 }
 
 fn get(gate: &Gate, host: &str, port: u16) -> Result<Response, Failure> {
-    gate.send("http_get", &request(host, port)).unwrap()
+    send(gate, &request(host, port))
 }
 
 fn get_briefly(gate: &Gate, port: u16) -> Result<Response, Failure> {
     let mut request = request("shop.test", port);
     request.set_timeout(Duration::from_millis(200));
-    gate.send("http_get", &request).unwrap()
+    send(gate, &request)
+}
+
+fn send(gate: &Gate, request: &Request) -> Result<Response, Failure> {
+    match gate.send("http_get", request).unwrap() {
+        Sending::Answered(outcome) => outcome,
+        Sending::Pending(delivery) => delivery.wait(),
+    }
 }
 
 fn answer_to(reply: impl Into<String>) -> Result<Response, Failure> {

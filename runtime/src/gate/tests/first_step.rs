@@ -203,7 +203,7 @@ fn a_command_is_described_with_all_that_the_program_gives_it() {
         inherits_variables: false,
         max_output: 0,
     };
-    assert!(log.gate().run_command(&invocation).is_err());
+    assert!(log.gate().start_command(&invocation).is_err());
     let expected = StepDetail::Command {
         arguments,
         folder: "orders".to_owned(),

@@ -59,7 +59,7 @@ fn a_private_address_must_be_named_in_each_layer() {
         let mut gate = limited(&format!("net=*,net={host}"), &["net=*", &format!("net={program}")]);
         gate.enter_tool(&[line(&format!("net={tool}"))]).unwrap();
         gate.enter_sandbox_under(&under("net", block)).unwrap();
-        gate.names_private(&Endpoint::new("db.example", None), [10, 0, 0, 1].into())
+        gate.net_grants().name_private(&Endpoint::new("db.example", None), [10, 0, 0, 1].into())
     };
     assert!(is_named(["db.example"; 4]));
     for layer in 0..4 {
