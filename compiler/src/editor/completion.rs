@@ -65,7 +65,8 @@ pub fn completions(project: &Project, offset: u32) -> Option<(Span, Vec<Completi
 fn capabilities() -> Vec<Completion> {
     let effects = || Builtin::all().flat_map(|builtin| builtin.entry().effects);
     let mut all = Capability::ALL.to_vec();
-    all.sort_by_cached_key(|it| !effects().any(|used| it.includes(used.capability)));
+    let overlap = |one: Capability, other: Capability| one.includes(other) || other.includes(one);
+    all.sort_by_cached_key(|&it| !effects().any(|used| overlap(it, used.capability)));
     all.iter().map(|it| Completion::new(it.name(), NameKind::Capability)).collect()
 }
 

@@ -108,6 +108,14 @@ struct LibpqVerifier {
     algorithms: WebPkiSupportedAlgorithms,
 }
 
+impl LibpqVerifier {
+    /// A signature by such a certificate proves nothing. Checking it would only refuse those of X.509
+    /// version 1, which libpq takes and webpki cannot read.
+    fn accepts_any_certificate(&self) -> bool {
+        self.roots.is_none()
+    }
+}
+
 impl ServerCertVerifier for LibpqVerifier {
     fn verify_server_cert(
         &self,
@@ -145,6 +153,9 @@ impl ServerCertVerifier for LibpqVerifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
+        if self.accepts_any_certificate() {
+            return Ok(HandshakeSignatureValid::assertion());
+        }
         crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
     }
 
@@ -154,6 +165,9 @@ impl ServerCertVerifier for LibpqVerifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
+        if self.accepts_any_certificate() {
+            return Ok(HandshakeSignatureValid::assertion());
+        }
         crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
     }
 
