@@ -31,6 +31,7 @@ mod saved_files;
 mod schemas;
 mod secrets;
 mod shop;
+mod shop_example;
 mod signed_calls;
 mod sqlite;
 mod sqlite_sharing;
