@@ -16,6 +16,8 @@ mod ops;
 mod time;
 mod value;
 mod vm;
+#[cfg(target_os = "linux")]
+mod warm;
 mod watch;
 
 pub use error::{Cause, Error, Limit, Location};
@@ -35,6 +37,11 @@ pub mod internal {
         AnnouncedRequest, FirstStep, Judge, SPEND_CEILING_VARIABLE, Seed, SqlParameter,
         SqlStatement, StepDescription, StepDetail, Verdict, is_inherited_by_commands,
     };
+
+    pub use crate::gate::SystemCallFilter;
+    pub use crate::keys::{Algorithm, KeyError, KeySet, Token};
+    #[cfg(target_os = "linux")]
+    pub use crate::warm::{fork_workers, request_worker};
 
     /// A connection's URL.
     pub mod postgres {

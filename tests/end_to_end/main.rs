@@ -16,6 +16,7 @@ mod lampson_wrapper;
 mod lint_bans;
 mod masks;
 mod mcp;
+mod mcp_http;
 mod no_false_errors;
 mod owners;
 mod parallel;
@@ -25,6 +26,7 @@ mod postgres;
 mod promises;
 #[path = "../command_line/pseudo_terminal.rs"]
 mod pseudo_terminal;
+mod rates;
 mod reference;
 mod rule_examples;
 mod saved_files;
@@ -37,3 +39,5 @@ mod sqlite;
 mod sqlite_sharing;
 mod stored_store;
 mod tutorial;
+#[cfg(target_os = "linux")]
+mod warm_workers;

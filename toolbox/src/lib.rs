@@ -45,7 +45,11 @@ mod plan;
 mod toolbox;
 
 #[cfg(feature = "serve")]
-#[expect(clippy::disallowed_methods, reason = "it talks to clients")]
+#[expect(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "it talks to clients and issuers"
+)]
 mod serve;
 
 mod shortcuts;
@@ -70,7 +74,9 @@ pub use model::{
 pub use plan::{PlannedFile, Preview, Purpose};
 pub use policy::{Caller, CallerGrant, Gain, Mode, PolicyError, PolicyWidening};
 #[cfg(feature = "serve")]
-pub use serve::{HttpError, SignedServer, StdioServer};
+pub use serve::{
+    Authentication, HttpError, McpHttpServer, SignedServer, StdioServer, TokenSettings,
+};
 pub use shortcuts::Call;
 #[cfg(feature = "serve")]
 pub use shortcuts::{HttpSettings, McpServer};

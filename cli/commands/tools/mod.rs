@@ -148,8 +148,13 @@ impl ToolsFlags {
 
     /// As [`Self::toolbox`], for a command that runs tools.
     fn toolbox_for_calls(&self, wall: &WallFlag) -> Result<Toolbox, Failure> {
-        let mut settings = Settings::from_process();
-        settings.no_kernel_wall = wall.no_kernel_wall;
+        self.open(settings_for_calls(wall))
+    }
+
+    /// As [`Self::toolbox_for_calls`], for a command that makes many.
+    fn toolbox_for_server(&self, wall: &WallFlag) -> Result<Toolbox, Failure> {
+        let mut settings = settings_for_calls(wall);
+        settings.warm_workers = true;
         self.open(settings)
     }
 
@@ -183,4 +188,10 @@ impl ToolsFlags {
         Toolbox::open_with(&folder, settings)
             .map_err(|error| Failure::Usage(cannot_read(&folder, error)))
     }
+}
+
+fn settings_for_calls(wall: &WallFlag) -> Settings {
+    let mut settings = Settings::from_process();
+    settings.no_kernel_wall = wall.no_kernel_wall;
+    settings
 }

@@ -54,11 +54,15 @@ use synsema_bytecode::capability::Anchors;
 
 pub use audit::{Audit, AuditEntry};
 pub use commands::is_inherited_by_commands;
-pub use confinement::Confinement;
+#[cfg(target_os = "linux")]
+pub(crate) use confinement::prepare_wall;
+pub use confinement::{Confinement, SystemCallFilter};
 #[cfg(feature = "fuzzing")]
 pub use env_file::read_env_file;
 pub use host::{EnvFile, Host, Output, Profile, Variables};
 pub use judge::Judge;
+#[cfg(target_os = "linux")]
+pub(crate) use net::roots::preload_root_certificates;
 pub use spending::{SPEND_CEILING_VARIABLE, Spend, SpendDenial};
 pub use step::Step;
 pub use step_description::{

@@ -8,7 +8,8 @@ use super::{KeyError, PublicKey, Token};
 /// The first byte of a point that SEC 1 writes with both of its coordinates.
 const UNCOMPRESSED_POINT: u8 = 4;
 
-pub(crate) struct KeySet(Vec<Member>);
+/// Public keys, each of which verifies by one algorithm.
+pub struct KeySet(Vec<Member>);
 
 struct Member {
     id: Option<String>,
@@ -21,7 +22,7 @@ impl KeySet {
     }
 
     /// Skips each key that it cannot use, as the RFC asks: issuers list keys for other jobs too.
-    pub(crate) fn from_jwks(json: &[u8]) -> Result<Self, KeyError> {
+    pub fn from_jwks(json: &[u8]) -> Result<Self, KeyError> {
         let document: serde_json::Value =
             serde_json::from_slice(json).map_err(|_| KeyError::NotKeySet)?;
         let Some(serde_json::Value::Array(keys)) = document.get("keys") else {
@@ -35,8 +36,14 @@ impl KeySet {
         Ok(Self(members))
     }
 
+    /// Whether the token names one of the keys. If it does not, a newer set may have its key.
+    pub fn has_key_named_by(&self, token: &Token) -> bool {
+        token.key_id().is_some()
+            && self.0.iter().any(|member| member.id.as_deref() == token.key_id())
+    }
+
     /// The payload of a token that one of the keys signed. Its claims are the caller's to check.
-    pub(crate) fn verify(&self, token: &Token) -> Option<Vec<u8>> {
+    pub fn verify(&self, token: &Token) -> Option<Vec<u8>> {
         let mut candidates = self.0.iter().filter(|member| member.may_have_signed(token));
         candidates.find_map(|Member { key, .. }| {
             token.payload_if(key.algorithm().name(), |signed, signature| {

@@ -13,14 +13,14 @@ mod public_key;
 mod token;
 
 pub(crate) use claims::ExpectedClaims;
-pub(crate) use key_set::KeySet;
+pub use key_set::KeySet;
 pub(crate) use private_key::PrivateKey;
 pub(crate) use public_key::PublicKey;
-pub(crate) use token::Token;
+pub use token::Token;
 
 /// What a key signs with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Algorithm {
+pub enum Algorithm {
     /// RSA with PKCS #1 v1.5 padding and SHA-256.
     Rs256,
     /// ECDSA on P-256 with SHA-256. A signature is `r` and then `s`, in 64 bytes.
@@ -62,7 +62,8 @@ impl Algorithm {
 
 /// Why a key cannot be used. Each message continues a sentence that starts with the key's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum KeyError {
+#[expect(missing_docs, reason = "each has its message")]
+pub enum KeyError {
     #[error("must be a key in PEM, from its `-----BEGIN` line to its `-----END` line")]
     NotPem,
     #[error("is protected by a passphrase; `openssl pkey` writes a copy that is not")]

@@ -5,7 +5,8 @@
 use data_encoding::BASE64URL_NOPAD;
 use serde_json::{Map, Value};
 
-pub(crate) struct Token<'a> {
+/// A token whose signature has not been checked.
+pub struct Token<'a> {
     header: Map<String, Value>,
     /// The header and the payload, as they were written.
     signed: &'a str,
@@ -15,7 +16,7 @@ pub(crate) struct Token<'a> {
 
 impl<'a> Token<'a> {
     /// `None` if the text is not a token that could be verified.
-    pub(crate) fn parse(text: &'a str) -> Option<Self> {
+    pub fn parse(text: &'a str) -> Option<Self> {
         let (signed, signature) = text.rsplit_once('.')?;
         let (header, payload) = signed.split_once('.')?;
         let header: Map<String, Value> = serde_json::from_slice(&decode(header)?).ok()?;

@@ -11,7 +11,7 @@ mod parallel;
 mod repeats;
 mod requests;
 mod served;
-mod service;
+pub(crate) mod service;
 mod sql;
 mod turns;
 mod undoing;

@@ -12,17 +12,17 @@ use std::time::Duration;
 const PATIENCE: Duration = Duration::from_secs(90);
 
 #[derive(Clone, Debug)]
-pub(super) struct Request {
+pub(crate) struct Request {
     /// The method and the target, such as `POST /pay/a`.
-    pub(super) line: String,
+    pub(crate) line: String,
     /// Each is `name: value`, with the name in lower case.
-    pub(super) headers: Vec<String>,
-    pub(super) body: String,
+    pub(crate) headers: Vec<String>,
+    pub(crate) body: String,
 }
 
 /// A GET of a path gives the reply that was set for it, or else a list of what was posted there.
-pub(super) struct Service {
-    pub(super) url: String,
+pub(crate) struct Service {
+    pub(crate) url: String,
     shared: Arc<Shared>,
 }
 
@@ -42,7 +42,7 @@ struct State {
 }
 
 impl Service {
-    pub(super) fn start() -> Self {
+    pub(crate) fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let shared = Arc::new(Shared::default());
@@ -57,7 +57,7 @@ impl Service {
         service
     }
 
-    pub(super) fn set_reply(&self, path: &str, body: &str) {
+    pub(crate) fn set_reply(&self, path: &str, body: &str) {
         self.state().replies.insert(path.to_owned(), body.to_owned());
     }
 
@@ -67,26 +67,26 @@ impl Service {
     }
 
     /// Requests whose line starts with this are noted, and get no answer until [`Self::release`].
-    pub(super) fn hold(&self, prefix: &str) {
+    pub(crate) fn hold(&self, prefix: &str) {
         self.state().held_prefix = Some(prefix.to_owned());
     }
 
-    pub(super) fn release(&self) {
+    pub(crate) fn release(&self) {
         self.state().held_prefix = None;
         self.shared.changed.notify_all();
     }
 
     /// The requests whose line starts with this, oldest first.
-    pub(super) fn received(&self, prefix: &str) -> Vec<Request> {
+    pub(crate) fn received(&self, prefix: &str) -> Vec<Request> {
         self.state().matching(prefix).cloned().collect()
     }
 
-    pub(super) fn count(&self, prefix: &str) -> usize {
+    pub(crate) fn count(&self, prefix: &str) -> usize {
         self.state().matching(prefix).count()
     }
 
     #[track_caller]
-    pub(super) fn wait_for(&self, prefix: &str, count: usize) {
+    pub(crate) fn wait_for(&self, prefix: &str, count: usize) {
         let is_short = |state: &mut State| state.matching(prefix).count() < count;
         let waited = self.shared.changed.wait_timeout_while(self.state(), PATIENCE, is_short);
         let arrived = waited.unwrap().0.matching(prefix).count();

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, ChildStderr, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 use std::time::{Duration, SystemTime};
 
 use data_encoding::BASE64;
@@ -30,12 +30,21 @@ impl Server {
         let serve = ["tools", "serve", "--http", "127.0.0.1:0", "--url", URL];
         let mut command = shop.0.command(&serve).unwrap();
         command.args(["--secret-env", "SHOP_SIGNING"]).args(flags).env("SHOP_SIGNING", SECRET);
+        Self::of(command)
+    }
+
+    /// Starts either HTTP server, and waits until it listens.
+    pub(crate) fn of(mut command: Command) -> Self {
         let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
         let messages = BufReader::new(process.stderr.take().unwrap());
         let mut server = Self { process, messages, address: String::new() };
         let line = server.next_message();
         server.address = line.strip_prefix("listening on ").expect(&line).trim().to_owned();
         server
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.process.id()
     }
 
     pub(crate) fn next_message(&mut self) -> String {

@@ -3,6 +3,7 @@
 //! Invariant: whatever is missing from a baseline makes the review longer, never shorter.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Refusal;
 use super::comparison::approval_of;
@@ -82,7 +83,7 @@ impl Baseline {
 
         let mut sources = store.approved_sources()?;
         sources.retain(|path, bytes| !is_apple_double(path, bytes));
-        Ok(Self::of_sources(snapshot, approval, sources, None))
+        Ok(Self::of_sources(snapshot, Arc::unwrap_or_clone(approval), sources, None))
     }
 
     fn of_statement(

@@ -176,7 +176,7 @@ impl Candidate {
         }
 
         let standing =
-            Standing { approval: Some(approval), is_unchanged: true, ..Standing::default() };
+            Standing { approval: Some(approval.into()), is_unchanged: true, ..Standing::default() };
         Ok(Status::of(snapshot, tools, &standing, false))
     }
 }

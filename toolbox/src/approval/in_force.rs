@@ -4,6 +4,7 @@
 //! sources in folders whose names start with `..`.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::signed::{Trust, Verified};
 use crate::folder::{Snapshot, is_apple_double, may_be_apple_double, tool_name};
@@ -25,7 +26,7 @@ pub(crate) struct Approvals<'a> {
 #[derive(Default)]
 pub(crate) struct Standing {
     /// What was last approved, to compare the folder with.
-    pub(super) approval: Option<Approval>,
+    pub(super) approval: Option<Arc<Approval>>,
     /// Who signed that.
     pub(super) signed: Option<SignedApproval>,
     /// Why nothing is approved, whatever the files are.
@@ -41,7 +42,7 @@ pub(super) struct Objection {
 
 impl Standing {
     /// The approval, if the folder's tools may run under it.
-    pub(crate) fn in_force(&self) -> Option<&Approval> {
+    pub(crate) fn in_force(&self) -> Option<&Arc<Approval>> {
         if self.is_unchanged && self.objection.is_none() { self.approval.as_ref() } else { None }
     }
 
@@ -50,7 +51,7 @@ impl Standing {
         if self.objection.is_some() {
             return None;
         }
-        Some((self.approval?, self.signed))
+        Some((Arc::unwrap_or_clone(self.approval?), self.signed))
     }
 
     fn object(&mut self, reason: String) {
@@ -74,6 +75,7 @@ impl Approvals<'_> {
         standing.is_unchanged = snapshot.obstacles().is_empty()
             && approval.digest == HexDigest::from(snapshot.digest());
         if standing.is_unchanged {
+            let approval = Arc::make_mut(approval);
             for name in snapshot.tool_names() {
                 let unlisted = || ApprovedTool { hash: None, ceiling: Vec::new(), broken: false };
                 approval.tools.entry(name.to_owned()).or_insert_with(unlisted);
@@ -117,7 +119,7 @@ impl Approvals<'_> {
                 signed.serial
             ));
         }
-        standing.approval = Some(statement.approval());
+        standing.approval = Some(Arc::new(statement.approval()));
         standing.signed = Some(signed);
         Ok(standing)
     }
@@ -136,10 +138,11 @@ impl Approvals<'_> {
 }
 
 /// A `._` file never ran, so it may change or go.
-pub(super) fn approval_without_apple_doubles(store: &dyn Store) -> Result<Option<Approval>> {
+pub(super) fn approval_without_apple_doubles(store: &dyn Store) -> Result<Option<Arc<Approval>>> {
     let Some(mut approval) = store.approval()? else { return Ok(None) };
     // Only then are the sources worth reading.
     if approval.files.keys().any(|path| may_be_apple_double(path)) {
+        let approval = Arc::make_mut(&mut approval);
         for (path, bytes) in store.approved_sources()? {
             if is_apple_double(&path, &bytes) {
                 approval.files.remove(&path);

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 use synsema_bytecode::escape::visible;
@@ -21,7 +22,7 @@ impl Approvals<'_> {
         &self,
         snapshot: &mut Snapshot,
         user: &Actor,
-    ) -> Result<Approval, CallError> {
+    ) -> Result<Arc<Approval>, CallError> {
         let standing = self.standing(snapshot).map_err(CallError::refused)?;
         let Some(approval) = standing.in_force() else {
             return Err(CallError::refused(Notice::explain(
@@ -35,7 +36,7 @@ impl Approvals<'_> {
                 .note_statement(&approval.digest, signed, user)
                 .map_err(CallError::before_start)?;
         }
-        Ok(approval.clone())
+        Ok(Arc::clone(approval))
     }
 }
 

@@ -93,7 +93,7 @@ fn compare(
         return vec![file.slip(0..0, message)];
     };
     let bytes = snapshot.file(POLICY_FILE).unwrap_or_default();
-    let (of_callers, of_tools) = policy::compare(snapshot, earlier.as_ref(), policy);
+    let (of_callers, of_rules) = policy::compare(snapshot, earlier.as_ref(), policy);
 
     let mut findings = Vec::new();
     for widening in &of_callers {
@@ -103,10 +103,9 @@ fn compare(
         };
         findings.push(file.widened(span, &describe_widenings(slice::from_ref(widening)).concat()));
     }
-    for widening in &of_tools {
-        let (tool, key) = widening.place();
+    for widening in &of_rules {
         findings.push(
-            file.widened(locate(bytes, &["tools", tool, key]), &describe_rule_widening(widening)),
+            file.widened(locate(bytes, &widening.place()), &describe_rule_widening(widening)),
         );
     }
     findings

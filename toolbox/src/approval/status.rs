@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::mem;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -79,7 +80,7 @@ impl Status {
             && standing.signed.is_some()
             && let Some(approval) = &mut standing.approval
         {
-            take_ceilings_from_the_bytes(approval, &tools);
+            take_ceilings_from_the_bytes(Arc::make_mut(approval), &tools);
         }
 
         let mut status = Self::of(&as_approved, &tools, &standing, approvals.trust.is_some());

@@ -3,23 +3,20 @@
 //! Invariant: an [`Admitted`] tool was compiled from bytes whose digest is the approved one.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde_json::Value;
-use synsema_bytecode::Program;
-use synsema_bytecode::capability::Grant;
-use synsema_compiler::compile_portable;
 use synsema_compiler::internal::Type;
 use synsema_compiler::manifest::Manifest;
 
 use super::arguments::Arguments;
 use super::log::CallLog;
+use super::prepared::{Code, Prepared, PreparedTool};
 use super::variables::Declared;
-use super::{Commit, Context, arguments, claims, offer};
-use crate::approval::Trust;
+use super::{Access, Commit, Context, arguments, claims, offer, rates};
 use crate::files::{Claim, Ticket};
-use crate::folder::{Snapshot, Tool};
 use crate::model::{Approval, ApprovedTool, CallError, HexDigest, Request, Slot, user_id};
-use crate::policy::{self, Caller, Mode, Policy, ToolRules};
+use crate::policy::{self, Caller, Mode, ToolRules};
 use crate::redact::Mask;
 use crate::worker::Protected;
 
@@ -29,8 +26,8 @@ pub(super) struct Admitted<'a> {
     pub(super) digest: HexDigest,
     /// What a plan of this call rests on: see [`policy::terms`].
     pub(super) terms: HexDigest,
-    pub(super) program: Program,
-    pub(super) manifest: Manifest,
+    pub(super) code: Arc<Code>,
+    pub(super) manifest: Arc<Manifest>,
     pub(super) rules: ToolRules,
     pub(super) arguments: Value,
     /// The same, as the task is given them.
@@ -63,21 +60,20 @@ pub(super) fn admit<'a>(
     commit: Option<&Commit>,
     log: &mut CallLog,
 ) -> Result<Admitted<'a>, CallError> {
-    let mut snapshot = context.snapshot();
-    let approval = context.require_approval(&mut snapshot)?;
-    let policy = policy::read(&snapshot).map_err(CallError::refused)?;
     // This is read before the mask can change it.
     let user = user_id(log.subject.from.as_ref());
-    let caller = identify(context, &snapshot, policy.as_ref(), request, log)?;
-    let (approved, tool) = find_tool(&snapshot, &approval, &caller, &request.tool)?;
-    log.subject.tool_hash = tool.hash().map(HexDigest::from_hex);
+    let Access { mut snapshot, approval, prepared, caller } =
+        Access::read(context, &request.caller, log.subject.from.as_ref())?;
+    let policy = prepared.policy()?;
+    note_caller(&caller, request, log)?;
+    let (approved, tool) = find_tool(&prepared, &approval, &caller, &request.tool)?;
+    log.subject.tool_hash.clone_from(&tool.hash);
 
-    let tool_grants = grants_of(&tool, &snapshot);
     let caller_grants = caller.limits();
     let declared = Declared {
         host: context.variables,
         request,
-        tool_grants: &tool_grants,
+        tool_grants: &tool.grants,
         caller_grants: caller_grants.as_deref(),
     };
     log.redactor.set_secrets(&declared.secrets()).map_err(CallError::failed)?;
@@ -85,21 +81,25 @@ pub(super) fn admit<'a>(
 
     let broken =
         || CallError::Refused(format!("`{}` is broken, so it is not offered", request.tool));
-    if approved.broken || tool.is_broken() {
+    if approved.broken {
         return Err(broken());
     }
-    let manifest = tool.manifest.ok_or_else(broken)?;
+    let manifest = tool.manifest.clone().ok_or_else(broken)?;
     let interface = tool.project.interface().ok_or_else(broken)?;
     let Arguments { json: arguments_json, value: arguments } =
         arguments::read(&request.arguments, interface)?;
     // A masked value may have another spelling now.
     log.redactor.mask.learn(&arguments_json).map_err(CallError::failed)?;
-    let program = compile_portable(&tool.project).map_err(|_| broken())?;
+    let code = tool.code().ok_or_else(broken)?;
 
-    let rules = policy::rules_for(policy.as_ref(), &request.tool);
-    let mut claims = claims::on_files(&tool_grants, &manifest);
+    let rules = policy::rules_for(policy, &request.tool);
+    // A commit is a person's act, and its call was counted when the plan was made.
+    if commit.is_none() {
+        rates::count(context, user.as_deref(), &caller, &request.tool, rules.rate)?;
+    }
+    let mut claims = claims::on_files(&tool.grants, &manifest);
     let has_claims_on_files = !claims.is_empty();
-    claims.extend(claims::turn(&rules, &tool_grants, &manifest, user.as_deref(), &arguments));
+    claims.extend(claims::turn(&rules, &tool.grants, &manifest, user.as_deref(), &arguments));
     claims.extend(commit.map(|commit| Claim::of_plan(commit.plan)));
     let turn = wait_for_turn(context, &claims).map_err(CallError::before_start)?;
 
@@ -113,8 +113,8 @@ pub(super) fn admit<'a>(
     let planned_caps = commit.and_then(|commit| commit.proposal.spending_caps.as_deref());
     Ok(Admitted {
         digest: approval.digest.clone(),
-        terms: policy::terms(policy.as_ref(), &request.tool, &manifest.hash, &caller.name),
-        program,
+        terms: policy::terms(policy, &request.tool, &manifest.hash, &caller.name),
+        code,
         promised_result: offer::promised_result(interface, &manifest, &caller, &rules)
             .map(|it| it.ty),
         manifest,
@@ -124,9 +124,8 @@ pub(super) fn admit<'a>(
         variables: declared.for_worker(planned_caps),
         mode: if commit.is_some() { Mode::Unattended } else { mode_of(request, &caller) },
         caller,
-        protected: Protected::new(&snapshot, context.state_folder.clone()).with_trusted_files(
-            context.trust.iter().filter_map(Trust::real_signers_path).collect(),
-        ),
+        protected: Protected::new(&snapshot, context.state_folder.clone())
+            .with_trusted_files(context.trusted_files()),
         has_claims_on_files,
         turn,
     })
@@ -135,9 +134,13 @@ pub(super) fn admit<'a>(
 /// The slot is taken last, so that calls which are only waiting keep no other from running.
 fn wait_for_turn<'a>(context: &Context<'a>, claims: &[Claim]) -> crate::model::Result<Turn<'a>> {
     let ticket = if claims.is_empty() { None } else { Some(context.take_turn(claims)?) };
-    let Some(slots) = context.slots else {
+    let Some(slots) = context.server.map(|server| &server.slots) else {
         return Ok(Turn { has_waited: ticket.is_some(), ticket, _slot: None });
     };
+    context.patience.check_not_cancelled()?;
+    if let Some(slot) = slots.take_if_free() {
+        return Ok(Turn { has_waited: ticket.is_some(), ticket, _slot: Some(slot) });
+    }
     let slot = context.patience.wait_for("its turn", || {
         context.patience.check_not_cancelled()?;
         Ok(slots.try_take())
@@ -145,16 +148,8 @@ fn wait_for_turn<'a>(context: &Context<'a>, claims: &[Claim]) -> crate::model::R
     Ok(Turn { ticket, _slot: Some(slot), has_waited: true })
 }
 
-/// Finds the caller, and puts its mask on the log.
-fn identify(
-    context: &Context,
-    snapshot: &Snapshot,
-    policy: Option<&Policy>,
-    request: &Request,
-    log: &mut CallLog,
-) -> Result<Caller, CallError> {
-    let from = log.subject.from.as_ref();
-    let caller = policy::find_caller(snapshot, policy, &request.caller, from, &context.user)?;
+/// Puts the caller and its mask on the log.
+fn note_caller(caller: &Caller, request: &Request, log: &mut CallLog) -> Result<(), CallError> {
     log.subject.caller.clone_from(&caller.name);
 
     // A masked field of the arguments or the ctx is known from the start.
@@ -163,28 +158,23 @@ fn identify(
     mask.learn(&request.ctx).map_err(CallError::failed)?;
     log.redactor.mask = mask;
     log.redact_subject();
-    Ok(caller)
+    Ok(())
 }
 
 fn find_tool<'a>(
-    snapshot: &Snapshot,
+    prepared: &'a Prepared,
     approval: &'a Approval,
     caller: &Caller,
     name: &str,
-) -> Result<(&'a ApprovedTool, Tool), CallError> {
+) -> Result<(&'a ApprovedTool, &'a PreparedTool), CallError> {
     let unknown = || CallError::Refused(format!("there is no tool named `{name}`"));
     // Another caller's tool is not even loaded, so that nothing tells it from a missing one.
     if !caller.tools.contains(name) {
         return Err(unknown());
     }
     let approved = approval.tools.get(name).ok_or_else(unknown)?;
-    let tool = snapshot.tool(name).ok_or_else(unknown)?;
+    let tool = prepared.tool(name).ok_or_else(unknown)?;
     Ok((approved, tool))
-}
-
-fn grants_of(tool: &Tool, snapshot: &Snapshot) -> Vec<Grant> {
-    let anchors = snapshot.anchors();
-    tool.ceiling().iter().filter_map(|line| line.grant(&anchors)).collect()
 }
 
 /// A preview asks a person even where the caller's mode would not. It never loosens `strict`.

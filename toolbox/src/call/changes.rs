@@ -49,7 +49,7 @@ impl<'a> Changes<'a> {
             context,
             tool,
             commit,
-            judge: Judge::new(&tool.program, host).map_err(CallError::failed)?,
+            judge: Judge::new(&tool.code.program, host).map_err(CallError::failed)?,
             requests: RequestJudge::new(&tool.rules.requests),
             planner: Planner::new(context, request, tool, commit.map(|commit| commit.plan.clone())),
             announced_spend: None,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::PreparedCache;
 use crate::approval::{Approvals, Trust};
 use crate::files::{Claim, Journal, Queue, Ticket};
 use crate::folder::{Folder, Snapshot};
@@ -20,18 +21,35 @@ pub(crate) struct Context<'a> {
     pub(crate) queue: Queue,
     /// The store, the journal and the queue all wait within this.
     pub(crate) patience: Patience,
-    /// In a server, the places for calls that are running.
-    pub(crate) slots: Option<&'a Slots>,
+    pub(crate) server: Option<&'a ServerTerms>,
+    pub(crate) prepared: &'a PreparedCache,
     /// The real path of the folder that holds the store, which no tool may touch.
     pub(crate) state_folder: PathBuf,
     pub(crate) variables: &'a Environment,
     /// The user that this process runs as.
     pub(crate) user: Actor,
-    pub(crate) launcher: Box<dyn Launcher>,
+    pub(crate) launcher: Box<dyn Launcher + 'a>,
     pub(crate) no_kernel_wall: bool,
 }
 
+/// What a server adds to the terms of its calls.
+pub(crate) struct ServerTerms {
+    /// The places for calls that are running.
+    pub(crate) slots: Slots,
+    /// Whether a toolbox with no policy has no callers, instead of one who may do anything.
+    pub(crate) requires_policy: bool,
+    /// The real paths of further files that say whom the host trusts. No tool may write them.
+    pub(crate) trusted_files: Vec<PathBuf>,
+}
+
 impl Context<'_> {
+    /// The files that say whom the host trusts.
+    pub(super) fn trusted_files(&self) -> Vec<PathBuf> {
+        let mut files = self.server.map(|server| server.trusted_files.clone()).unwrap_or_default();
+        files.extend(self.trust.as_ref().and_then(Trust::real_signers_path));
+        files
+    }
+
     pub(crate) fn snapshot(&self) -> Snapshot {
         self.folder.snapshot(self.variables)
     }
@@ -41,7 +59,10 @@ impl Context<'_> {
     }
 
     /// The approval in force, if it is of exactly these files.
-    pub(crate) fn require_approval(&self, snapshot: &mut Snapshot) -> Result<Approval, CallError> {
+    pub(crate) fn require_approval(
+        &self,
+        snapshot: &mut Snapshot,
+    ) -> Result<Arc<Approval>, CallError> {
         self.approvals().require(snapshot, &self.user)
     }
 

@@ -4,6 +4,7 @@
 //! them, its arguments are checked, it waits for its turn and is logged. Only then does a
 //! worker start, and it is gone before the call returns.
 
+mod access;
 mod admission;
 mod arguments;
 mod changes;
@@ -13,6 +14,8 @@ mod context;
 mod log;
 mod offer;
 mod planner;
+mod prepared;
+mod rates;
 mod reading;
 mod reply;
 mod requests;
@@ -23,11 +26,13 @@ mod tests;
 mod twin;
 mod variables;
 
+pub(crate) use access::{Access, Barred};
 pub(crate) use commit::Commit;
-pub(crate) use context::Context;
+pub(crate) use context::{Context, ServerTerms};
 use log::CallLog;
 pub(crate) use offer::offer;
 pub use offer::{Offer, OfferedTool};
+pub(crate) use prepared::PreparedCache;
 pub use supervision::{MEMORY_BUDGET_BYTES, TIME_BUDGET};
 
 use crate::model::{Answer, CallError, Event, Request, Subject};

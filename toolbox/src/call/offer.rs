@@ -8,9 +8,10 @@ use synsema_bytecode::capability::{Anchors, Capability};
 use synsema_compiler::internal::{Interface, ResultType, Type};
 use synsema_compiler::manifest::{Effect, Manifest, Permission};
 
-use super::Context;
-use crate::folder::{README_FILE, Tool};
-use crate::model::{CallError, Identity};
+use super::prepared::PreparedTool;
+use super::{Access, Barred, Context};
+use crate::folder::README_FILE;
+use crate::model::Identity;
 use crate::policy::{self, Caller, ToolRules, spell_patterns};
 
 /// A caller's tools at one moment. It serializes as `tools permissions --json` prints it.
@@ -69,18 +70,20 @@ pub struct OfferedTool {
 }
 
 /// The tools that a caller has now, or the refusal that each of its calls would get.
-pub(crate) fn offer(context: &Context, identity: &Identity) -> Result<Offer, CallError> {
-    let mut snapshot = context.snapshot();
-    let approval = context.require_approval(&mut snapshot)?;
-    let policy = policy::read(&snapshot).map_err(CallError::refused)?;
-    let caller = policy::find_caller(&snapshot, policy.as_ref(), identity, None, &context.user)?;
+pub(crate) fn offer(
+    context: &Context,
+    identity: &Identity,
+    from: Option<&Value>,
+) -> Result<Offer, Barred> {
+    let Access { snapshot, approval, prepared, caller } = Access::read(context, identity, from)?;
+    let policy = prepared.policy().map_err(Barred::Stopped)?;
     let anchors = snapshot.anchors();
 
     let mut tools = Vec::new();
     for name in &caller.tools {
         let was_sound = approval.tools.get(name).is_some_and(|approved| !approved.broken);
-        if was_sound && let Some(tool) = snapshot.tool(name) {
-            let rules = policy::rules_for(policy.as_ref(), name);
+        if was_sound && let Some(tool) = prepared.tool(name) {
+            let rules = policy::rules_for(policy, name);
             tools.extend(offered_tool(tool, &rules, &caller, &anchors));
         }
     }
@@ -90,15 +93,12 @@ pub(crate) fn offer(context: &Context, identity: &Identity) -> Result<Offer, Cal
 }
 
 fn offered_tool(
-    tool: Tool,
+    tool: &PreparedTool,
     rules: &ToolRules,
     caller: &Caller,
     anchors: &Anchors,
 ) -> Option<OfferedTool> {
-    if tool.is_broken() {
-        return None;
-    }
-    let manifest = tool.manifest?;
+    let manifest = tool.manifest.as_deref()?.clone();
     let is_held = |line: &Permission| line.grant(anchors).is_some_and(|grant| caller.holds(&grant));
     let (mut granted, missing): (Vec<_>, Vec<_>) =
         manifest.ceiling.iter().flat_map(halves).partition(is_held);

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::de::IgnoredAny;
 use synsema_bytecode::capability::Capability;
-use synsema_runtime::internal::{FirstStep, Seed, StepDescription, Verdict};
+use synsema_runtime::internal::{FirstStep, Seed, StepDescription, SystemCallFilter, Verdict};
 use synsema_runtime::{FileChange, Read, Step};
 
 use super::admission::Admitted;
@@ -84,7 +84,7 @@ fn job(
         None => FirstStep::Undescribed,
     };
     Ok(Job {
-        bytecode: tool.program.to_bytes().map_err(CallError::failed)?,
+        bytecode: tool.code.bytes.clone(),
         task: request.tool.clone(),
         arguments: request.arguments.clone(),
         variables: tool.variables.clone(),
@@ -94,6 +94,7 @@ fn job(
         reads,
         first_step,
         no_kernel_wall: context.no_kernel_wall,
+        filter: if context.no_kernel_wall { SystemCallFilter::Absent } else { tool.code.filter },
         timeout: TIME_BUDGET,
         max_memory_bytes: MEMORY_BUDGET_BYTES,
     })

@@ -70,6 +70,11 @@ impl Snapshot {
         self.obstacles.is_empty() && hashes.eq(approved)
     }
 
+    /// Whether all that is compiled from one holds for the other.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self.root == other.root && self.home == other.home && self.hashes().eq(other.hashes())
+    }
+
     /// Also covers those of these paths that lie in a `..` folder, and can be read.
     pub(crate) fn cover_hidden_sources<'a>(&mut self, paths: impl Iterator<Item = &'a String>) {
         for path in paths.filter(|path| Path::new(path).iter().any(is_entered_only_through_links)) {

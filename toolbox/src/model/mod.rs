@@ -14,6 +14,7 @@ mod ids;
 pub(crate) mod json;
 mod patience;
 mod plan;
+mod rate;
 mod request;
 mod revision;
 mod step;
@@ -35,6 +36,7 @@ pub use plan::{
     Plan, PlanError, PlanFilter, PlanProgress, PlanResult, PlanState, PlannedCall, PlannedStep,
 };
 pub(crate) use plan::{PlanHeading, Proposal, ReadSet, StoredPlan, Twin, shown_path};
+pub(crate) use rate::{Counter, Rate, RateExceeded};
 pub use request::Request;
 pub(crate) use request::{CTX_VARIABLE, user_id};
 pub(crate) use revision::{Bytes, Content, Difference, Revision};

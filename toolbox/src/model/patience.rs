@@ -83,8 +83,15 @@ impl Slots {
 
     /// A place, if one is free within a [`WAIT_SLICE`].
     pub(crate) fn try_take(&self) -> Option<Slot<'_>> {
-        let waited =
-            self.released.wait_timeout_while(lock(&self.free), WAIT_SLICE, |free| *free == 0);
+        self.take_within(WAIT_SLICE)
+    }
+
+    pub(crate) fn take_if_free(&self) -> Option<Slot<'_>> {
+        self.take_within(Duration::ZERO)
+    }
+
+    fn take_within(&self, time: Duration) -> Option<Slot<'_>> {
+        let waited = self.released.wait_timeout_while(lock(&self.free), time, |free| *free == 0);
         let (mut free, _) = waited.unwrap_or_else(PoisonError::into_inner);
         *free = free.checked_sub(1)?;
         Some(Slot(self))

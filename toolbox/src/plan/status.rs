@@ -4,9 +4,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::standing::find_as_it_stands;
-use crate::call::Context;
+use crate::call::{Access, Context};
 use crate::model::{CallError, Identity, Plan, PlanError, PlanId, PlanResult, PlanState, user_id};
-use crate::policy;
 
 /// It has no diff and no step, and does not say why a plan is stale, since that quotes them.
 #[derive(Serialize)]
@@ -28,13 +27,8 @@ pub(crate) fn status_for_caller(
     ctx: &str,
     id: &PlanId,
 ) -> Result<PlanStatus, CallError> {
-    let mut snapshot = context.snapshot();
-    context.require_approval(&mut snapshot)?;
     let ctx: Value = serde_json::from_str(ctx).map_err(CallError::refused)?;
-    let policy = policy::read(&snapshot).map_err(CallError::refused)?;
-    let caller =
-        policy::find_caller(&snapshot, policy.as_ref(), identity, ctx.get("from"), &context.user)?;
-
+    let caller = Access::read(context, identity, ctx.get("from"))?.caller;
     let unknown = || CallError::Refused(format!("you have no plan `{id}`"));
     let plan = match find_as_it_stands(context, id) {
         Ok(plan) => Plan::from(plan),

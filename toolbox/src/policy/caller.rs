@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use synsema_bytecode::capability::{Capability, Grant};
+use synsema_bytecode::capability::{Capability, Grant, glob_matches};
 
 use super::Mode;
-use crate::model::Actor;
+use crate::model::{Actor, Rate};
 
 /// One `[callers.NAME]` table, or the system user of a toolbox with no policy.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Caller {
     pub name: String,
     /// Globs for the values of `ctx.from.id` that are this caller.
     pub users: BTreeSet<String>,
+    /// The values in `ctx.from.groups` whose users are this caller too.
+    pub groups: BTreeSet<String>,
     /// The only tools that exist for it.
     pub tools: BTreeSet<String>,
     /// What must also cover each use. `None` leaves each tool its own ceiling.
@@ -26,6 +28,8 @@ pub struct Caller {
     pub mode: Mode,
     /// Those of its tools whose changes need no person.
     pub unattended: BTreeSet<String>,
+    /// How often each of its users may call, all tools together.
+    pub(crate) rate: Option<Rate>,
 }
 
 /// One item of a caller's `grants`.
@@ -52,18 +56,29 @@ impl Caller {
         Self {
             name,
             users: BTreeSet::new(),
+            groups: BTreeSet::new(),
             tools: BTreeSet::new(),
             grants: Some(Vec::new()),
             mask: BTreeSet::new(),
             mode: Mode::Strict,
             unattended: BTreeSet::new(),
+            rate: None,
         }
     }
 
     /// All of its rights. Plans keep a hash of this, so a new key must be left out while it has its default.
     pub(super) fn to_json(&self) -> Value {
-        let Self { name, users, tools, grants: _, mask, mode, unattended } = self;
-        json!([name, users, tools, self.written_grants(), mask, *mode as u8, unattended])
+        // A rate has no bearing on a commit.
+        let Self { name, users, groups, tools, grants: _, mask, mode, unattended, rate: _ } = self;
+        let rights =
+            json!([name, users, tools, self.written_grants(), mask, *mode as u8, unattended]);
+        if groups.is_empty() { rights } else { json!([rights, groups]) }
+    }
+
+    /// Whether a user with this id and these groups is this caller.
+    pub(super) fn includes(&self, id: &str, groups: &[&str]) -> bool {
+        self.users.iter().any(|users| glob_matches(users, id))
+            || groups.iter().any(|group| self.groups.contains(*group))
     }
 
     pub(crate) fn mode_for(&self, tool: &str) -> Mode {

@@ -14,7 +14,7 @@ use toml::de::DeTable;
 
 use super::{Caller, CallerGrant, CommitRule, Mode, Policy, ToolRules, Turns};
 use crate::folder::POLICY_FILE;
-use crate::model::Actor;
+use crate::model::{Actor, Rate};
 
 /// Why a policy is not valid.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,11 +39,13 @@ struct Document {
 #[serde(default, deny_unknown_fields, expecting = "a table such as `[callers.support]`")]
 struct CallerTable {
     users: BTreeSet<String>,
+    groups: BTreeSet<String>,
     tools: Vec<Spanned<String>>,
     grants: Option<Vec<Spanned<String>>>,
     mask: BTreeSet<String>,
     mode: Mode,
     unattended: Vec<Spanned<String>>,
+    rate: Option<Rate>,
 }
 
 #[derive(Default, Deserialize)]
@@ -53,6 +55,7 @@ struct ToolTable {
     commit: CommitRule,
     requests: Option<Vec<Spanned<String>>>,
     reads: Vec<Spanned<String>>,
+    rate: Option<Rate>,
 }
 
 /// What it takes to check a policy's values, and to say on which line one is wrong.
@@ -99,6 +102,7 @@ impl<'a> Reader<'a> {
             turns: table.turns.map(Spanned::into_inner),
             commit: table.commit,
             requests,
+            rate: table.rate,
         })
     }
 
@@ -137,11 +141,13 @@ impl<'a> Reader<'a> {
         Ok(Caller {
             name: name.into_inner(),
             users: table.users,
+            groups: table.groups,
             tools,
             grants,
             mask: table.mask,
             mode: table.mode,
             unattended,
+            rate: table.rate,
         })
     }
 

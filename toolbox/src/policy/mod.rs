@@ -22,9 +22,9 @@ use rules::rule_widenings;
 pub(crate) use rules::{CommitRule, RuleWidening, RulesByTool, ToolRules, Turns, spell_patterns};
 use serde_json::{Value, json};
 pub(crate) use slips::{Slip, slips};
-use synsema_bytecode::capability::{Anchors, glob_matches};
-use widening::widenings;
+use synsema_bytecode::capability::Anchors;
 pub use widening::{Gain, PolicyWidening};
+use widening::{caller_rule_widenings, widenings};
 
 use crate::folder::{POLICY_FILE, Snapshot, Tool, tool_name};
 use crate::model::{Actor, CallError, HexDigest, Identity, user_id};
@@ -89,15 +89,21 @@ pub(crate) fn compare(
     new: Option<&Policy>,
 ) -> (Vec<PolicyWidening>, Vec<RuleWidening>) {
     let no_rules = RulesByTool::new();
-    let mut of_tools = rule_widenings(
+    let mut of_rules = rule_widenings(
         old.map_or(&no_rules, |old| &old.tools),
         new.map_or(&no_rules, |new| &new.tools),
     );
     // A tool that was removed takes its rules with it, and can do nothing.
-    of_tools.retain(|widening| snapshot.tool_names().any(|name| name == widening.place().0));
+    of_rules.retain(|widening| {
+        let [_, tool, _] = widening.place();
+        snapshot.tool_names().any(|name| name == tool)
+    });
     // With no policy every call had every right, so a first one can only narrow its callers.
-    let Some(old) = old else { return (Vec::new(), of_tools) };
-    (widenings(&old.callers, new.map(|new| new.callers.as_slice())), of_tools)
+    let Some(old) = old else { return (Vec::new(), of_rules) };
+    if let Some(new) = new {
+        of_rules.extend(caller_rule_widenings(&old.callers, &new.callers));
+    }
+    (widenings(&old.callers, new.map(|new| new.callers.as_slice())), of_rules)
 }
 
 /// A hash of a tool, and of all that the policy says of it and of a caller. A plan stands while this does.
@@ -152,7 +158,9 @@ fn caller_named(callers: &[Caller], name: &str) -> Result<Caller, String> {
 
 fn caller_of_user(callers: &[Caller], from: Option<&Value>) -> Result<Caller, String> {
     let id = user_id(from).ok_or("the call has no `ctx.from.id` to find its caller by")?;
-    let is_user = |caller: &&Caller| caller.users.iter().any(|users| glob_matches(users, &id));
+    let groups = from.and_then(|from| from.get("groups")?.as_array());
+    let groups: Vec<_> = groups.into_iter().flatten().filter_map(Value::as_str).collect();
+    let is_user = |caller: &&Caller| caller.includes(&id, &groups);
     match callers.iter().filter(is_user).collect::<Vec<_>>().as_slice() {
         [caller] => Ok((*caller).clone()),
         [] => Err(format!("no caller matches the user `{id}`")),

@@ -34,13 +34,16 @@ impl Policy {
 }
 
 fn caller_record(caller: &Caller) -> Value {
+    let groups = if caller.groups.is_empty() { None } else { Some(json!(caller.groups)) };
     table([
         ("users", Some(json!(caller.users))),
+        ("groups", groups),
         ("tools", Some(json!(caller.tools))),
         ("grants", caller.written_grants().map(Value::from)),
         ("mask", Some(json!(caller.mask))),
         ("mode", Some(json!(caller.mode))),
         ("unattended", Some(json!(caller.unattended))),
+        ("rate", caller.rate.map(|rate| rate.to_string().into())),
     ])
 }
 
@@ -55,6 +58,7 @@ fn rules_record(rules: &ToolRules) -> Value {
         ("commit", Some(commit.into())),
         ("requests", allowed.as_ref().map(|allowed| json!(allowed))),
         ("reads", if reads.is_empty() { None } else { Some(json!(reads)) }),
+        ("rate", rules.rate.map(|rate| rate.to_string().into())),
     ])
 }
 

@@ -7,6 +7,8 @@ use serde::Deserialize;
 use synsema_bytecode::capability::{Capability, RequestPattern, RequestRules};
 use synsema_compiler::manifest::Effect;
 
+use crate::model::Rate;
+
 /// The rules that are written, by the tool's name.
 pub(crate) type RulesByTool = BTreeMap<String, ToolRules>;
 
@@ -15,6 +17,8 @@ pub(crate) struct ToolRules {
     /// If it is not written, a tool that can send a changing request takes turns by user.
     pub(crate) turns: Option<Turns>,
     pub(crate) commit: CommitRule,
+    /// How often each user may call it, as whichever caller.
+    pub(crate) rate: Option<Rate>,
     /// The keys `requests` and `reads`.
     pub(crate) requests: RequestRules,
 }
@@ -81,7 +85,7 @@ pub(crate) enum CommitRule {
     Afresh,
 }
 
-/// One way in which a tool's rules allow more.
+/// One way in which a policy allows more, besides those that the public [`Gain`](super::Gain) lists.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum RuleWidening {
     CommitsAfresh {
@@ -105,16 +109,36 @@ pub(crate) enum RuleWidening {
         tool: String,
         patterns: Vec<RequestPattern>,
     },
+    /// With no new rate, it is removed.
+    RaisesToolRate {
+        tool: String,
+        old: Rate,
+        new: Option<Rate>,
+    },
+    RaisesCallerRate {
+        caller: String,
+        old: Rate,
+        new: Option<Rate>,
+    },
+    GainsGroups {
+        caller: String,
+        groups: Vec<String>,
+    },
 }
 
 impl RuleWidening {
-    /// The tool, and the key of its table that allows more.
-    pub(crate) fn place(&self) -> (&str, &'static str) {
+    /// The keys that lead to what allows more.
+    pub(crate) fn place(&self) -> [&str; 3] {
         match self {
-            Self::CommitsAfresh { tool } => (tool, "commit"),
-            Self::TakesOtherTurns { tool, .. } => (tool, "turns"),
-            Self::SendsAnyRequest { tool } | Self::GainsRequests { tool, .. } => (tool, "requests"),
-            Self::GainsReads { tool, .. } => (tool, "reads"),
+            Self::CommitsAfresh { tool } => ["tools", tool, "commit"],
+            Self::TakesOtherTurns { tool, .. } => ["tools", tool, "turns"],
+            Self::RaisesToolRate { tool, .. } => ["tools", tool, "rate"],
+            Self::RaisesCallerRate { caller, .. } => ["callers", caller, "rate"],
+            Self::GainsGroups { caller, .. } => ["callers", caller, "groups"],
+            Self::SendsAnyRequest { tool } | Self::GainsRequests { tool, .. } => {
+                ["tools", tool, "requests"]
+            }
+            Self::GainsReads { tool, .. } => ["tools", tool, "reads"],
         }
     }
 }
@@ -126,6 +150,11 @@ pub(super) fn rule_widenings(old: &RulesByTool, new: &RulesByTool) -> Vec<RuleWi
         let new = new.get(tool).cloned().unwrap_or_default();
         if old.commit == CommitRule::Exact && new.commit == CommitRule::Afresh {
             widenings.push(RuleWidening::CommitsAfresh { tool: tool.clone() });
+        }
+        if let Some(old) = old.rate
+            && old.is_raised_by(new.rate)
+        {
+            widenings.push(RuleWidening::RaisesToolRate { tool: tool.clone(), old, new: new.rate });
         }
         // No way of taking turns includes another: even `all` drops the turns with other tools.
         let old_turns = old.turns.unwrap_or(Turns::User);

@@ -2,7 +2,7 @@
 //!
 //! Invariant: when in doubt, a change is a widening.
 
-use super::{Caller, Mode};
+use super::{Caller, Mode, RuleWidening};
 
 /// One way in which a policy allows more.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,14 +51,37 @@ pub(crate) fn widenings(approved: &[Caller], callers: Option<&[Caller]>) -> Vec<
     let Some(callers) = callers else { return vec![PolicyWidening::Removed] };
     let mut widenings = Vec::new();
     for new in callers {
-        let nobody = Caller::without_rights(new.name.clone());
-        let position = approved.binary_search_by(|old| old.name.cmp(&new.name)).ok();
-        let old = position.and_then(|position| approved.get(position)).unwrap_or(&nobody);
-        for gain in gains(old, new) {
+        for gain in gains(&as_approved(approved, new), new) {
             widenings.push(PolicyWidening::Caller(new.name.clone(), gain));
         }
     }
     widenings
+}
+
+/// The same for the groups and the rates of callers.
+pub(super) fn caller_rule_widenings(approved: &[Caller], callers: &[Caller]) -> Vec<RuleWidening> {
+    let mut widenings = Vec::new();
+    for new in callers {
+        let old = as_approved(approved, new);
+        let groups: Vec<_> = new.groups.difference(&old.groups).cloned().collect();
+        if !groups.is_empty() {
+            widenings.push(RuleWidening::GainsGroups { caller: new.name.clone(), groups });
+        }
+        if let Some(old) = old.rate
+            && old.is_raised_by(new.rate)
+        {
+            let caller = new.name.clone();
+            widenings.push(RuleWidening::RaisesCallerRate { caller, old, new: new.rate });
+        }
+    }
+    widenings
+}
+
+/// A caller that is new had no rights.
+fn as_approved(approved: &[Caller], new: &Caller) -> Caller {
+    let position = approved.binary_search_by(|old| old.name.cmp(&new.name)).ok();
+    let old = position.and_then(|position| approved.get(position));
+    old.cloned().unwrap_or_else(|| Caller::without_rights(new.name.clone()))
 }
 
 fn gains(old: &Caller, new: &Caller) -> Vec<Gain> {

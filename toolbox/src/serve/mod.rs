@@ -3,11 +3,15 @@
 //! Invariant: a server is handed [`Calls`](crate::toolbox::Calls) and nothing else of a toolbox, so
 //! no request can approve a tool or commit a plan.
 
+mod http;
+mod identity;
 mod json;
 mod limits;
 mod mcp;
 mod operator;
 mod signed;
 
-pub use mcp::StdioServer;
-pub use signed::{HttpError, SignedServer};
+pub use http::HttpError;
+pub use identity::TokenSettings;
+pub use mcp::{Authentication, McpHttpServer, StdioServer};
+pub use signed::SignedServer;

@@ -10,7 +10,7 @@ use synsema_runtime::{FileAction, FileChange, Read};
 
 use super::{AuditLog, DAY, Revocation, Store, TestStore};
 use crate::model::{
-    Actor, Approval, AuditFilter, Bytes, ChangeAction, Content, Difference, Error, Event,
+    Actor, Approval, AuditFilter, Bytes, ChangeAction, Content, Counter, Difference, Error, Event,
     HexDigest, Identity, PlanHeading, PlanId, PlanProgress, PlanResult, PlanState, PlannedCall,
     PlannedStep, Proposal, Replay, Revision, SignedApproval, StepPart, StepPartKind, Subject, Twin,
     Verdict,
@@ -150,7 +150,7 @@ fn an_approval_lasts_until_it_is_revoked() {
     for place in each_kind() {
         fill(&*place.open());
         let store = place.open();
-        assert_eq!(store.approval().unwrap(), Some(sample_approval()));
+        assert_eq!(store.approval().unwrap(), Some(sample_approval().into()));
         assert_eq!(store.approved_sources().unwrap()["stock.syn"], b"give 1");
         assert!(place.open().revoke(Revocation::All, &USER).unwrap());
         assert!(!store.revoke(Revocation::All, &USER).unwrap());
@@ -193,6 +193,51 @@ fn writers_that_start_together_make_one_store_and_one_chain() {
             }
         });
         assert!(matches!(place.log().verify(None).unwrap(), Verdict::Intact { entries: 160, .. }));
+    }
+}
+
+#[test]
+fn threads_of_one_process_each_learn_the_number_of_their_own_entry() {
+    for place in each_kind() {
+        let store = place.open();
+        let append_fifty = |thread: usize| {
+            let subject = Subject { tool: Some(thread.to_string()), ..Subject::default() };
+            let event = Event::Use { capability: "time".into() };
+            let given: Vec<_> = (0..50).map(|_| store.record(&subject, &event).unwrap()).collect();
+            let own = AuditFilter { tool: subject.tool, ..AuditFilter::default() };
+            assert_eq!(numbers(&place.log(), &own), given);
+        };
+        thread::scope(|scope| {
+            for thread in 0..16 {
+                scope.spawn(move || append_fifty(thread));
+            }
+        });
+        assert!(matches!(place.log().verify(None).unwrap(), Verdict::Intact { entries: 800, .. }));
+    }
+}
+
+#[test]
+fn a_call_is_counted_under_all_of_its_rates_or_under_none() {
+    for place in each_kind() {
+        let counter = |name: &str, rate: &str| Counter {
+            id: HexDigest::of(name),
+            rate: rate.to_owned().try_into().unwrap(),
+        };
+        let wait = |counters: &[Counter]| {
+            place.open().count_call(counters).unwrap().map(|exceeded| exceeded.wait.as_secs())
+        };
+        let both = [counter("caller", "3/hour"), counter("tool", "2/min")];
+        assert_eq!(wait(&both), None);
+        place.advance_clock(SECOND * 20);
+        assert_eq!(wait(&both), None);
+        assert_eq!(wait(&both), Some(40));
+        assert_eq!(wait(&[counter("another user", "1/min")]), None);
+
+        // The window slides, and the refused call has used up nothing.
+        place.advance_clock(SECOND * 40);
+        assert_eq!(wait(&both), None);
+        assert_eq!(wait(&[counter("tool", "2/min")]), Some(20));
+        assert_eq!(wait(&both), Some(3540));
     }
 }
 

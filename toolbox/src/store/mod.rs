@@ -13,6 +13,7 @@ mod sqlite;
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use chain::StoredEntry;
@@ -22,8 +23,9 @@ pub(crate) use sqlite::TestStore;
 pub(crate) use sqlite::{OpenStore, StoreFile};
 
 use crate::model::{
-    Actor, Approval, AuditFilter, EntryNumber, Event, HexDigest, PlanHeading, PlanId, PlanResult,
-    Proposal, Result, Revision, SignedApproval, Sources, StoredPlan, Subject, Twin,
+    Actor, Approval, AuditFilter, Counter, EntryNumber, Event, HexDigest, PlanHeading, PlanId,
+    PlanResult, Proposal, RateExceeded, Result, Revision, SignedApproval, Sources, StoredPlan,
+    Subject, Twin,
 };
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -51,7 +53,7 @@ pub(crate) trait Store: Send + Sync {
     /// Where the store is, for messages.
     fn location(&self) -> &Path;
 
-    fn approval(&self) -> Result<Option<Approval>>;
+    fn approval(&self) -> Result<Option<Arc<Approval>>>;
 
     /// The bytes that were approved, to compare a change with. Empty if nothing is approved.
     fn approved_sources(&self) -> Result<Sources>;
@@ -101,6 +103,10 @@ pub(crate) trait Store: Send + Sync {
 
     /// Forgets the id of a call that did nothing, so that it can be sent again.
     fn release_call_id(&self, id: &str) -> Result<()>;
+
+    /// Counts one call under all of these counters. If any is full, it counts none, and gives the one with
+    /// the longest wait.
+    fn count_call(&self, counters: &[Counter]) -> Result<Option<RateExceeded>>;
 
     /// Keeps a plan for writes that need no person. It is hidden until its first writes are made. This and
     /// [`Self::propose`] also forget the plans that are too old.

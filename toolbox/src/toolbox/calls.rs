@@ -18,7 +18,7 @@ impl Calls {
     /// logs nothing. A listing has no ctx, so [`Identity::FromCtx`] matches no caller.
     pub fn offer(&self, identity: &Identity) -> Result<Offer, CallError> {
         let context = self.0.context().map_err(CallError::refused)?;
-        call::offer(&context, identity)
+        Ok(call::offer(&context, identity, None)?)
     }
 
     /// Runs an approved tool in a new worker.
@@ -36,17 +36,51 @@ mod for_servers {
     use std::sync::Arc;
     use std::time::Duration;
 
+    use serde_json::Value;
+
     use super::Calls;
+    use crate::call::{self, Access, Barred, Offer, ServerTerms};
     use crate::model::{
-        CallError, Clock, Environment, HexDigest, Identity, Patience, PlanId, Result, Slots,
+        CallError, Clock, Environment, Error, HexDigest, Identity, Patience, PlanId, Result,
     };
     use crate::plan::{self, PlanStatus};
 
+    fn stopped(fault: Error) -> Barred {
+        Barred::Stopped(CallError::refused(fault))
+    }
+
+    fn from_of(ctx: &str) -> Option<Value> {
+        serde_json::from_str::<Value>(ctx).ok()?.get("from").cloned()
+    }
+
     impl Calls {
-        /// The same, with at most so many calls running at once among it and its clones.
-        pub(crate) fn with_max_running(mut self, calls: usize) -> Self {
-            self.0.running = Some(Arc::new(Slots::new(calls)));
+        /// The same, under terms that it shares with its clones.
+        pub(crate) fn for_server(mut self, terms: ServerTerms) -> Self {
+            self.0.server = Some(Arc::new(terms));
             self
+        }
+
+        /// As [`Self::offer`], for the user of this ctx.
+        pub(crate) fn offer_to(&self, identity: &Identity, ctx: &str) -> Result<Offer, Barred> {
+            let context = self.0.context().map_err(stopped)?;
+            call::offer(&context, identity, from_of(ctx).as_ref())
+        }
+
+        /// Why the user of this ctx has no tools at all, if that is so.
+        pub(crate) fn why_barred(&self, identity: &Identity, ctx: &str) -> Option<Barred> {
+            match self.0.context() {
+                Ok(context) => Access::read(&context, identity, from_of(ctx).as_ref()).err(),
+                Err(fault) => Some(stopped(fault)),
+            }
+        }
+
+        /// What every call would be told now. Where each call's ctx chooses the caller, that is not known.
+        pub(crate) fn first_refusal(&self, identity: &Identity) -> Option<CallError> {
+            if *identity == Identity::FromCtx { None } else { self.offer(identity).err() }
+        }
+
+        pub(crate) fn has_policy(&self) -> bool {
+            self.0.folder.has_policy()
         }
 
         /// The same, for one request, all of whose waiting is within this limit.

@@ -13,7 +13,7 @@ use std::{fmt, io};
 pub use admin::Admin;
 pub use calls::Calls;
 pub use settings::Settings;
-use shared::{Shared, StoreSlot};
+use shared::{Kept, Shared};
 use synsema_compiler::{Diagnostic, Digest};
 
 use crate::approval::PolicyCheck;
@@ -26,7 +26,7 @@ pub struct Toolbox {
     folder: Folder,
     /// With none, they are read from the process at each use.
     settings: Option<Arc<Settings>>,
-    slot: StoreSlot,
+    kept: Arc<Kept>,
 }
 
 impl Toolbox {
@@ -49,7 +49,7 @@ impl Toolbox {
     }
 
     fn of_folder(folder: Folder, settings: Option<Arc<Settings>>) -> Self {
-        Self { folder, settings, slot: StoreSlot::default() }
+        Self { folder, settings, kept: Arc::default() }
     }
 
     /// The nearest [`Self::FOLDER`] at or above the absolute path `start`.
@@ -120,6 +120,8 @@ impl Toolbox {
     pub(crate) fn with_worker(&self, worker: &Path) -> Self {
         let mut settings = Arc::unwrap_or_clone(self.settings());
         settings.worker = worker.to_owned();
+        // The warm processes that it shares run the other program.
+        settings.warm_workers = false;
         Self { settings: Some(Arc::new(settings)), ..self.clone() }
     }
 
@@ -127,8 +129,8 @@ impl Toolbox {
         Shared {
             folder: self.folder.clone(),
             settings: self.settings(),
-            slot: self.slot.clone(),
-            running: None,
+            kept: Arc::clone(&self.kept),
+            server: None,
             patience: Patience::default(),
         }
     }

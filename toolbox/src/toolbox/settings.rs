@@ -30,6 +30,9 @@ pub struct Settings {
     pub clock: Clock,
     /// A program that answers [`WORKER_COMMAND`](crate::worker::WORKER_COMMAND), such as `synsema`.
     pub worker: PathBuf,
+    /// Whether, on Linux, workers are forked from a warm process. That pays from the second call on. The
+    /// worker's program must then call [`serve_call`](crate::worker::serve_call) before it starts a thread.
+    pub warm_workers: bool,
     /// Whether workers run without the kernel's wall. The audit log then says so of each call.
     pub no_kernel_wall: bool,
     /// An OpenSSH `allowed_signers` file. With one, only a signature approves.
@@ -61,6 +64,7 @@ impl Settings {
             user: Actor::SystemUser(rustix::process::getuid().as_raw()),
             clock: Clock::new(SystemTime::now),
             worker: this_executable(),
+            warm_workers: false,
             no_kernel_wall: false,
         }
     }

@@ -6,24 +6,28 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Settings;
 use crate::approval::Approvals;
-use crate::call::Context;
+use crate::call::{Context, PreparedCache, ServerTerms};
 use crate::files::{Journal, Queue};
 use crate::folder::{Folder, Snapshot};
-use crate::model::{Approval, Patience, Result, SignedApproval, Slots};
+use crate::model::{Approval, Patience, Result, SignedApproval};
 use crate::store::{OpenStore, Store, StoreFile};
-use crate::worker::ProcessLauncher;
+use crate::worker::{ProcessLauncher, WarmProcesses};
 
-/// Where a toolbox keeps its store once that is open. Clones share it.
-#[derive(Clone, Default)]
-pub(super) struct StoreSlot(Arc<Mutex<Option<OpenStore>>>);
+/// What a toolbox and its clones keep from one use to the next. None of it stands for an approval.
+#[derive(Default)]
+pub(super) struct Kept {
+    store: Mutex<Option<OpenStore>>,
+    prepared: PreparedCache,
+    warm: WarmProcesses,
+}
 
 #[derive(Clone)]
 pub(super) struct Shared {
     pub(super) folder: Folder,
     pub(super) settings: Arc<Settings>,
-    pub(super) slot: StoreSlot,
-    /// In a server, the places for running calls, and the limit on one call's waiting.
-    pub(super) running: Option<Arc<Slots>>,
+    pub(super) kept: Arc<Kept>,
+    pub(super) server: Option<Arc<ServerTerms>>,
+    /// In a server, the limit on one call's waiting.
     pub(super) patience: Patience,
 }
 
@@ -61,7 +65,8 @@ impl Shared {
         let store = open.store(&self.patience);
         let journal =
             Journal::new(Arc::clone(&store), open.path(), &self.folder, self.patience.clone());
-        let Settings { variables, user, worker, .. } = &*self.settings;
+        let Settings { variables, user, worker, warm_workers, .. } = &*self.settings;
+        let warm = if *warm_workers { Some(&self.kept.warm) } else { None };
         Ok(Context {
             folder: &self.folder,
             store,
@@ -69,11 +74,12 @@ impl Shared {
             journal,
             queue: Queue::new(open.path(), self.patience.clone()),
             patience: self.patience.clone(),
-            slots: self.running.as_deref(),
+            server: self.server.as_deref(),
+            prepared: &self.kept.prepared,
             state_folder: open.path().with_file_name(""),
             variables,
             user: user.clone(),
-            launcher: Box::new(ProcessLauncher::new(worker, variables)),
+            launcher: Box::new(ProcessLauncher { program: worker, variables, warm }),
             no_kernel_wall: self.settings.no_kernel_wall,
         })
     }
@@ -110,7 +116,7 @@ impl Shared {
 
     fn open_store(&self) -> Result<OpenStore> {
         let place = self.store_file()?;
-        let mut slot = self.slot.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.kept.store.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(open) = &*slot
             && open.is_still_at(&place)
         {
@@ -138,8 +144,8 @@ mod tests {
         Shared {
             folder: Folder::open(tools.path()).unwrap(),
             settings: Arc::new(settings),
-            slot: StoreSlot::default(),
-            running: None,
+            kept: Arc::default(),
+            server: None,
             patience: Patience::default(),
         }
     }

@@ -26,10 +26,11 @@ use super::protocol::{self, Hello, Job, Leave, Message, Reads};
 pub fn serve_call() -> io::Result<()> {
     #[cfg(target_os = "linux")]
     {
-        // A tool that is only computing would otherwise outlive a killed parent, up to its timeout.
-        rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
         // It was started as `/proc/self/exe`, and `ps` would list it as `exe`.
         rustix::thread::set_name(c"synsema")?;
+        super::warm::fork_if_warm()?;
+        // A tool that is only computing would otherwise outlive a killed parent, up to its timeout.
+        rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
     }
     let mut input = BufReader::new(io::stdin());
     let mut output = BufWriter::new(unbuffered(io::stdout())?);
@@ -38,6 +39,8 @@ pub fn serve_call() -> io::Result<()> {
     Hello::receive(&mut input)?;
     let job: Job = protocol::receive(&mut input)?;
 
+    // A forked worker is still in the folder of its warm process.
+    std::env::set_current_dir(&job.protected.toolbox)?;
     let parent = Parent(Rc::new(Connection {
         input: RefCell::new(input),
         output: RefCell::new(output),

@@ -6,23 +6,34 @@
 mod child;
 mod pipe;
 mod process;
+mod program;
 mod protected;
 mod protocol;
 mod rehearsal;
+#[cfg(target_os = "linux")]
+mod warm;
 
 use std::panic::RefUnwindSafe;
 use std::time::Duration;
 
 pub use child::serve_call;
-pub(crate) use process::{ProcessLauncher, this_executable};
+pub(crate) use process::ProcessLauncher;
+pub(crate) use program::this_executable;
 pub(crate) use protected::Protected;
 pub(crate) use protocol::{Job, Message, Reads};
 pub(crate) use rehearsal::rehearsal_host;
+#[cfg(target_os = "linux")]
+pub(crate) use warm::WarmProcesses;
 
 use crate::model::CallError;
 
 /// The hidden subcommand with which the binary becomes a worker: `synsema worker`.
 pub const WORKER_COMMAND: &str = "worker";
+
+/// Only Linux has warm processes. Elsewhere the program is started again for each call.
+#[cfg(not(target_os = "linux"))]
+#[derive(Default)]
+pub(crate) struct WarmProcesses;
 
 /// What starts workers.
 pub(crate) trait Launcher: Send + Sync + RefUnwindSafe {

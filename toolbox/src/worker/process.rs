@@ -2,103 +2,75 @@
 //!
 //! Invariant: however a call ends, its worker has been killed and waited for once it is dropped.
 
-use std::env;
-use std::ffi::{OsStr, OsString};
-use std::io::{self, BufReader, BufWriter, ErrorKind, Read};
-use std::os::unix::process::CommandExt;
-use std::path::{self, Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::io::{self, BufReader, BufWriter, ErrorKind, PipeReader, PipeWriter, Read};
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use synsema_runtime::Limit;
 
 use super::pipe::TimedPipe;
+use super::program::worker_command;
 use super::protocol::{self, Hello, Job, Leave, Message};
-use super::{Launcher, WORKER_COMMAND, Worker};
+use super::{Launcher, WarmProcesses, Worker};
 use crate::model::{CallError, Environment};
-
-/// What the libraries under the runtime read for themselves: the certificates, the time zone and the
-/// resolver's settings. The worker's process has these, and a tool cannot read them.
-const SYSTEM_VARIABLES: [&str; 6] =
-    ["SSL_CERT_FILE", "SSL_CERT_DIR", "TZ", "TZDIR", "LOCALDOMAIN", "RES_OPTIONS"];
 
 /// A worker keeps its own time. One that overstays by this much has stopped doing so.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// Linux's name for the very file that this process runs, even if an upgrade has replaced it.
-const RUNNING_EXECUTABLE: &str = "/proc/self/exe";
-
-/// The program that this process runs, to be started again as a worker. Outside Linux that is a
-/// path, where an upgrade may put another release; the protocol's version then tells.
-pub(crate) fn this_executable() -> PathBuf {
-    if cfg!(target_os = "linux") {
-        return RUNNING_EXECUTABLE.into();
-    }
-    // Without a path, each call fails and says that no worker can be started.
-    env::current_exe().unwrap_or_default()
+/// Gives each job a new process.
+pub(crate) struct ProcessLauncher<'a> {
+    pub(crate) program: &'a Path,
+    pub(crate) variables: &'a Environment,
+    /// With these a worker is forked. Without, the program is started again.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux forks"))]
+    pub(crate) warm: Option<&'a WarmProcesses>,
 }
 
-/// Starts a new process for each job.
-pub(crate) struct ProcessLauncher {
-    program: PathBuf,
-    system_variables: Vec<(&'static str, OsString)>,
+/// A worker's ends of its pipes.
+pub(super) struct Streams {
+    pub(super) stdin: PipeReader,
+    pub(super) stdout: PipeWriter,
+    pub(super) stderr: PipeWriter,
 }
 
-impl ProcessLauncher {
-    pub(crate) fn new(program: &Path, variables: &Environment) -> Self {
-        let value_of = |name| Some((name, variables.get(name)?.to_owned()));
-        Self {
-            program: program.to_owned(),
-            system_variables: SYSTEM_VARIABLES.into_iter().filter_map(value_of).collect(),
-        }
-    }
-
+impl ProcessLauncher<'_> {
     fn start(&self, job: &Job) -> io::Result<WorkerProcess> {
-        let mut command = Command::new(&self.program);
-        if self.program == Path::new(RUNNING_EXECUTABLE) {
-            command.arg0("synsema");
-        }
-        command.env_clear();
-        for (name, value) in &self.system_variables {
-            let value = with_absolute_paths(name, value)
-                .map_err(|fault| io::Error::other(format!("{name}: {fault}")))?;
-            command.env(name, value);
-        }
-        let child = command
-            .arg(WORKER_COMMAND)
-            .current_dir(&job.protected.toolbox)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()?;
+        let (stdin, input) = io::pipe()?;
+        let (output, stdout) = io::pipe()?;
+        let (errors, stderr) = io::pipe()?;
+        let process = KillOnDrop::new(self.spawn(job, Streams { stdin, stdout, stderr })?)?;
 
-        let mut process = KillOnDrop(child);
         let deadline = Instant::now() + job.timeout + GRACE;
-        let input = process.0.stdin.take().ok_or(ErrorKind::BrokenPipe)?;
-        let output = process.0.stdout.take().ok_or(ErrorKind::BrokenPipe)?;
         Ok(WorkerProcess {
             process,
             input: BufWriter::new(TimedPipe::new(input, deadline)?),
             output: BufReader::new(TimedPipe::new(output, deadline)?),
+            errors,
             timeout: job.timeout,
         })
     }
-}
 
-/// A relative path starts from the host's working directory, and the worker's is the toolbox.
-fn with_absolute_paths(name: &str, value: &OsStr) -> io::Result<OsString> {
-    match name {
-        "SSL_CERT_FILE" | "TZDIR" if !value.is_empty() => Ok(path::absolute(value)?.into()),
-        "SSL_CERT_DIR" => {
-            let folders = env::split_paths(value).filter(|folder| !folder.as_os_str().is_empty());
-            let folders: Vec<_> = folders.map(path::absolute).collect::<io::Result<_>>()?;
-            env::join_paths(folders).map_err(io::Error::other)
+    /// Gives the id of a new child. The streams are closed here, so that they end when it does.
+    fn spawn(&self, job: &Job, streams: Streams) -> io::Result<u32> {
+        let command = || worker_command(self.program, self.variables);
+        #[cfg(target_os = "linux")]
+        if let Some(warm) = self.warm {
+            return warm.fork(job.filter, &streams, &command);
         }
-        _ => Ok(value.to_owned()),
+        let child = command()?
+            .current_dir(&job.protected.toolbox)
+            .stdin(streams.stdin)
+            .stdout(streams.stdout)
+            .stderr(streams.stderr)
+            .spawn()?;
+        Ok(child.id())
     }
 }
 
-impl Launcher for ProcessLauncher {
+impl Launcher for ProcessLauncher<'_> {
     fn launch(&self, job: &Job) -> Result<Box<dyn Worker>, CallError> {
         let mut worker = self
             .start(job)
@@ -113,6 +85,7 @@ struct WorkerProcess {
     process: KillOnDrop,
     input: BufWriter<TimedPipe>,
     output: BufReader<TimedPipe>,
+    errors: PipeReader,
     timeout: Duration,
 }
 
@@ -143,10 +116,8 @@ impl WorkerProcess {
     /// What a dead worker wrote to standard error, which is no more than a pipe holds.
     fn read_stderr(&mut self) -> String {
         let mut bytes = Vec::new();
-        if let Some(stderr) = &mut self.process.0.stderr {
-            // The exit status is reported with whatever could be read.
-            _ = stderr.read_to_end(&mut bytes);
-        }
+        // The exit status is reported with whatever could be read.
+        _ = self.errors.read_to_end(&mut bytes);
         String::from_utf8_lossy(&bytes).trim().to_owned()
     }
 }
@@ -165,13 +136,27 @@ impl Worker for WorkerProcess {
     }
 }
 
-struct KillOnDrop(Child);
+/// A child of this process. Its id stays its own until it has been waited for.
+struct KillOnDrop {
+    id: Pid,
+    status: Option<ExitStatus>,
+}
 
 impl KillOnDrop {
+    fn new(id: u32) -> io::Result<Self> {
+        let id = Pid::from_raw(id.cast_signed()).ok_or(ErrorKind::InvalidData)?;
+        Ok(Self { id, status: None })
+    }
+
     /// A process that has already ended keeps the status that it ended with.
     fn kill(&mut self) -> io::Result<ExitStatus> {
-        self.0.kill()?;
-        self.0.wait()
+        if let Some(status) = self.status {
+            return Ok(status);
+        }
+        kill_process(self.id, Signal::KILL)?;
+        let ended = rustix::io::retry_on_intr(|| waitpid(Some(self.id), WaitOptions::empty()))?;
+        let (_, status) = ended.ok_or(ErrorKind::NotFound)?;
+        Ok(*self.status.insert(ExitStatus::from_raw(status.as_raw())))
     }
 }
 
@@ -186,10 +171,11 @@ impl Drop for KillOnDrop {
 mod tests {
     use std::fs;
 
+    use synsema_runtime::internal::SystemCallFilter;
     use tempfile::TempDir;
 
     use super::*;
-    use crate::worker::{Protected, Reads};
+    use crate::worker::{Protected, Reads, WORKER_COMMAND};
 
     /// The first message of a worker that is this shell script. `hello` is a file that it can send.
     fn first_message(script: &str) -> Result<Message, CallError> {
@@ -210,10 +196,14 @@ mod tests {
             reads: Reads::Unreported,
             first_step: Default::default(),
             no_kernel_wall: false,
+            filter: SystemCallFilter::Offline,
             timeout: Duration::from_secs(1),
             max_memory_bytes: 0,
         };
-        ProcessLauncher::new(Path::new("/bin/sh"), &Environment::default()).launch(&job)?.receive()
+        let variables = &Environment::default();
+        ProcessLauncher { program: Path::new("/bin/sh"), variables, warm: None }
+            .launch(&job)?
+            .receive()
     }
 
     #[test]

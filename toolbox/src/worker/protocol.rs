@@ -15,7 +15,9 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use synsema_bytecode::capability::RequestRules;
-use synsema_runtime::internal::{AnnouncedRequest, FirstStep, StepDescription, Verdict};
+use synsema_runtime::internal::{
+    AnnouncedRequest, FirstStep, StepDescription, SystemCallFilter, Verdict,
+};
 use synsema_runtime::{FileChange, Reveal, Spend, Step};
 
 use super::Protected;
@@ -71,6 +73,8 @@ pub(crate) struct Job {
     pub(crate) first_step: FirstStep,
     /// Whether the host has waived the kernel's wall.
     pub(crate) no_kernel_wall: bool,
+    /// Which warm process suits it. The worker still works out its own wall, and adds what is missing.
+    pub(crate) filter: SystemCallFilter,
     pub(crate) timeout: Duration,
     pub(crate) max_memory_bytes: usize,
 }

@@ -2,12 +2,27 @@
 
 use synsema_bytecode::capability::{Capability, Grant};
 
-use super::{Gate, Wall, files, system_calls};
+use super::{Gate, SystemCallFilter, Wall, files, system_calls};
+
+/// Does the slow part of raising a wall, in a process that will fork those which run programs.
+pub(crate) fn prepare_wall(filter: SystemCallFilter) {
+    find_end_of_stack();
+    // If this fails, each worker tries again, and records how much of its wall stands.
+    match filter {
+        SystemCallFilter::Offline => _ = system_calls::restrict(false),
+        SystemCallFilter::Online => _ = system_calls::restrict(true),
+        SystemCallFilter::Absent => {}
+    }
+}
+
+/// The C library finds the end of the main thread's stack in `/proc`, and is asked only once.
+fn find_end_of_stack() {
+    stacker::remaining_stack();
+}
 
 impl Gate {
     pub(super) fn raise_wall(&self, deletes_folders: bool) -> Wall {
-        // The C library finds the end of the main thread's stack in `/proc`, and is asked only once.
-        stacker::remaining_stack();
+        find_end_of_stack();
         let files = files::restrict(self.file_rules(deletes_folders));
         let calls = system_calls::restrict(self.has_network());
         // The wall is whole, or absent, only if both of its halves are.

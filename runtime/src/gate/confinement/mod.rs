@@ -15,6 +15,8 @@ mod system_files;
 #[cfg(target_os = "linux")]
 mod tests;
 
+#[cfg(target_os = "linux")]
+pub(crate) use linux::prepare_wall;
 use synsema_bytecode::capability::Capability;
 
 use super::audit::Origin;
@@ -37,6 +39,18 @@ pub enum Confinement {
     CeilingWithoutWrites,
     /// Nothing, as with `--no-kernel-wall`. Unlike [`Off`](Self::Off), the audit stream records it.
     Waived,
+}
+
+/// The part of the wall that depends on so little of a ceiling that a warm process can install it
+/// ahead, for all the workers that it forks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum SystemCallFilter {
+    /// No other program, and no socket.
+    Offline,
+    /// No other program.
+    Online,
+    /// For a program that is not confined.
+    Absent,
 }
 
 /// How much of the wall stands.

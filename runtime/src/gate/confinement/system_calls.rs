@@ -4,6 +4,7 @@
 //! The kernel compiles the filter at every start, so it is written as one jump for each call.
 //! seccompiler's own builder makes it five times as long.
 
+use std::cell::Cell;
 use std::env::consts::ARCH;
 use std::mem::offset_of;
 
@@ -31,8 +32,16 @@ const FIRST_X32_CALL: u32 = 0x4000_0000;
 const ARCHITECTURES: [(&str, u32); 3] =
     [("x86_64", 0xc000_003e), ("aarch64", 0xc000_00b7), ("riscv64", 0xc000_00f3)];
 
+thread_local! {
+    /// Whether the last filter of this thread lets it reach the network. A fork inherits both.
+    static INSTALLED: Cell<Option<bool>> = const { Cell::new(None) };
+}
+
 /// Makes these calls fail in this thread and those that it starts.
 pub(super) fn restrict(has_network: bool) -> Wall {
+    if INSTALLED.get() == Some(has_network) {
+        return Wall::Full;
+    }
     let Some(&(_, architecture)) = ARCHITECTURES.iter().find(|(name, _)| *name == ARCH) else {
         return Wall::Absent;
     };
@@ -41,7 +50,10 @@ pub(super) fn restrict(has_network: bool) -> Wall {
         refused.extend(NETWORK);
     }
     match seccompiler::apply_filter(&filter(architecture, &refused)) {
-        Ok(()) => Wall::Full,
+        Ok(()) => {
+            INSTALLED.set(Some(has_network));
+            Wall::Full
+        }
         Err(_) => Wall::Absent,
     }
 }

@@ -11,11 +11,12 @@ use std::time::Duration;
 use ureq::Agent;
 use ureq::config::Config;
 use ureq::http::Uri;
-use ureq::tls::{RootCerts, TlsConfig};
+use ureq::tls::TlsConfig;
 use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{ChainedConnector, Connector, NextTimeout, RustlsConnector};
 
 use super::head::{HeadRecorder, MAX_HEAD_BYTES};
+use super::roots::root_certificates;
 use super::socket::SocketConnector;
 use super::{Failure, Request, Response};
 
@@ -92,7 +93,7 @@ fn config(timeout: Duration) -> Config {
         .max_response_header_size(MAX_HEAD_BYTES)
         // A head must fit the buffer whole, and one that is too large must be seen to be.
         .input_buffer_size(MAX_HEAD_BYTES + 1)
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+        .tls_config(TlsConfig::builder().root_certs(root_certificates()).build())
         .build()
 }
 

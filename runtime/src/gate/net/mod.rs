@@ -10,6 +10,7 @@ mod head;
 mod mock;
 mod request;
 mod resolve;
+pub(super) mod roots;
 mod rules;
 mod secrets;
 mod socket;

@@ -1,6 +1,7 @@
 //! A policy in a reviewer's words.
 
 use crate::approval::{Section, Tone};
+use crate::model::Rate;
 use crate::policy::{
     Caller, CommitRule, Gain, Mode, PolicyWidening, RuleWidening, ToolRules, Turns, spell_patterns,
 };
@@ -24,14 +25,22 @@ fn caller_section(caller: &Caller) -> Section {
     };
     let unattended = caller.unattended.iter().map(|tool| format!("{tool}  <- no person is asked"));
 
+    let users = if caller.groups.is_empty() {
+        list_or(&caller.users, "none; only `--as` names it")
+    } else {
+        Vec::from_iter(caller.users.iter().cloned())
+    };
+    let rate = caller.rate.map(|rate| format!("{rate}  <- for each user, all tools together"));
     let mut section = Section::new(Tone::Name, &format!("caller {}", caller.name));
     for (label, values) in [
-        ("users", list_or(&caller.users, "none; only `--as` names it")),
+        ("users", users),
+        ("groups", Vec::from_iter(caller.groups.iter().cloned())),
         ("tools", list_or(&caller.tools, "none")),
         ("grants", grants),
         ("masked", list_or(&caller.mask, "no field")),
         ("mode", vec![explain_mode(caller.mode).to_owned()]),
         ("unattended", unattended.collect()),
+        ("rate", Vec::from_iter(rate)),
     ] {
         section.add_grants(Tone::Plain, label, &values);
     }
@@ -120,6 +129,9 @@ pub(super) fn rules_section(tool: &str, rules: &ToolRules) -> Section {
     }
     let reads = rules.requests.reads.iter().map(|read| format!("{read}  <- {READ_MEANING}"));
     section.add_field(Tone::Plain, "reads", &Vec::from_iter(reads));
+    if let Some(rate) = rules.rate {
+        section.add_field(Tone::Plain, "rate", &[format!("{rate}  <- for each user")]);
+    }
     section
 }
 
@@ -140,6 +152,22 @@ pub(in crate::approval) fn describe_rule_widening(widening: &RuleWidening) -> St
         RuleWidening::GainsReads { tool, patterns } => {
             format!("{tool} reads with {}  <- {READ_MEANING}", spell_patterns(patterns).join(", "))
         }
+        RuleWidening::RaisesToolRate { tool, old, new } => {
+            format!("{tool} may be called {}", explain_raised_rate(*old, *new))
+        }
+        RuleWidening::RaisesCallerRate { caller, old, new } => {
+            format!("caller {caller} may call {}", explain_raised_rate(*old, *new))
+        }
+        RuleWidening::GainsGroups { caller, groups } => {
+            format!("caller {caller} gains every user in {}", groups.join(", "))
+        }
+    }
+}
+
+fn explain_raised_rate(old: Rate, new: Option<Rate>) -> String {
+    match new {
+        Some(new) => format!("more often: {new}, and it was {old}"),
+        None => format!("without limit, and it was {old}"),
     }
 }
 

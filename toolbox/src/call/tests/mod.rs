@@ -16,7 +16,7 @@ use synsema_runtime::internal::{StepDescription, StepDetail};
 use synsema_runtime::{FileAction, FileChange, Step};
 use tempfile::TempDir;
 
-use super::Context;
+use super::{Context, PreparedCache};
 use crate::approval::{ApprovalOptions, Approver, Candidate, Contents, Lampson};
 use crate::files::{Journal, Queue};
 use crate::folder::Folder;
@@ -132,7 +132,8 @@ impl Shop {
             ),
             queue: Queue::new(&self.store.path(), self.patience.clone()),
             patience: self.patience.clone(),
-            slots: None,
+            server: None,
+            prepared: &PreparedCache::default(),
             trust: None,
             store,
             state_folder: self.store.path().parent().unwrap().canonicalize().unwrap(),

@@ -1,86 +1,43 @@
-//! Serving one caller's tools by the Model Context Protocol, on standard input and output.
+//! Serving tools by the Model Context Protocol.
 
-mod handler;
+mod dispatch;
+mod http;
 mod listing;
 mod reply;
 mod stdio;
 mod structured;
-mod watch;
 
-use std::io::{self, Write};
+use std::borrow::Cow;
 
-use rmcp::service::ServerInitializeError;
-use rmcp::{Peer, RoleServer, ServiceExt};
-use synsema_bytecode::escape::visible;
-use tokio::signal::unix::{SignalKind, signal};
+pub use http::{Authentication, McpHttpServer};
+use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+use serde_json::Value;
+pub use stdio::StdioServer;
 
-use crate::model::Identity;
-use crate::serve::operator::OperatorLog;
-use crate::toolbox::Calls;
-use handler::Handler;
-use stdio::Stdio;
-use watch::Watch;
+use super::json::member;
+use crate::model::json::MAX_VALUES;
 
-/// An MCP server for one client. What it is started with, no request can change.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct StdioServer {
-    /// The tools to serve.
-    pub calls: Calls,
-    /// Whose rights the client has.
-    pub caller: Identity,
-    /// The ctx of every call, as a JSON object.
-    pub ctx: String,
+/// A message has room around its arguments, so that the call itself refuses those that are just too many.
+const MAX_MESSAGE_VALUES: usize = MAX_VALUES + 1_000;
+
+fn server_info(capabilities: ServerCapabilities) -> ServerConfig {
+    ServerConfig::new(capabilities)
+        .with_server_info(Implementation::new("synsema", env!("CARGO_PKG_VERSION")))
 }
 
-impl StdioServer {
-    /// A server with an empty ctx and no caller.
-    pub fn new(calls: Calls) -> Self {
-        Self { calls, caller: Identity::Unnamed, ctx: "{}".into() }
-    }
-
-    /// Serves until the input has ended or SIGTERM has come, and every open call is answered. What tools print goes to
-    /// standard error.
-    pub fn serve(self) -> io::Result<()> {
-        let (_writer, log) = OperatorLog::start(write_to_stderr)?;
-        let (stdio, input, input_end) = Stdio::open()?;
-        let watch = Watch::start(self.calls.clone(), input_end)?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        runtime.block_on(async {
-            let mut terminate = signal(SignalKind::terminate())?;
-            tokio::spawn(async move {
-                terminate.recv().await;
-                input.close();
-            });
-            self.serve_session(stdio, watch, log).await
-        })
-    }
-
-    async fn serve_session(self, stdio: Stdio, watch: Watch, log: OperatorLog) -> io::Result<()> {
-        let session = match Handler::new(self, watch.clone(), log).serve(stdio).await {
-            Ok(session) => session,
-            Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
-            Err(fault) => return Err(io::Error::other(fault)),
-        };
-        // A client that began with `initialize` is told of changes unasked. Later ones subscribe.
-        let client = session.peer().clone();
-        if client.peer_info().is_some() {
-            tokio::spawn(announce_changes(client, watch));
-        }
-        session.waiting().await.map_err(io::Error::other)?;
-        Ok(())
-    }
+/// A call's arguments as its message has them. rmcp's own copy has its large numbers rounded.
+fn written_arguments(message: &str) -> &str {
+    member(message, "params").and_then(|params| member(params, "arguments")).unwrap_or("{}")
 }
 
-fn write_to_stderr(line: &str) {
-    // The answers matter more than a log that cannot be written.
-    _ = writeln!(io::stderr(), "{}", visible(line));
-}
-
-async fn announce_changes(client: Peer<RoleServer>, mut watch: Watch) {
-    while watch.changed().await {
-        if client.notify_tool_list_changed().await.is_err() {
-            return;
-        }
+/// Some clients send `null` for no arguments, which rmcp refuses.
+fn without_null_arguments(message: &str) -> Cow<'_, str> {
+    if written_arguments(message) == "null"
+        && let Ok(mut parsed) = serde_json::from_str::<Value>(message)
+        && let Some(params) = parsed.get_mut("params").and_then(Value::as_object_mut)
+    {
+        params.shift_remove("arguments");
+        return parsed.to_string().into();
     }
+    message.into()
 }

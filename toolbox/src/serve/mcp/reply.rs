@@ -71,11 +71,8 @@ pub(super) fn of_call(answer: Answer, wrapper: &UntrustedDataWrapper) -> CallToo
     }))
 }
 
-pub(super) fn permissions(offer: Result<Offer, CallError>) -> CallToolResult {
-    match offer {
-        Ok(offer) => CallToolResult::success(vec![ContentBlock::text(json!(offer).to_string())]),
-        Err(refusal) => error(&refusal.to_string()),
-    }
+pub(super) fn permissions(offer: &Offer) -> CallToolResult {
+    CallToolResult::success(vec![ContentBlock::text(json!(offer).to_string())])
 }
 
 /// The result is wrapped as the call's own would have been.

@@ -83,11 +83,8 @@ pub(super) fn answer(answer: Answer) -> String {
         Ok(output) => Body { output: Some(output), error: None, plan },
         Err(cause) => Body { output: None, error: Some(cause.to_string()), plan },
     };
-    serde_json::to_string(&body).unwrap_or_else(|cause| error(&cause))
-}
-
-pub(super) fn error(cause: &impl ToString) -> String {
-    json!({"error": cause.to_string()}).to_string()
+    serde_json::to_string(&body)
+        .unwrap_or_else(|cause| json!({"error": cause.to_string()}).to_string())
 }
 
 #[cfg(test)]

@@ -7,37 +7,31 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
-use hyper::body::{Body, Bytes, Incoming};
-use hyper::header::{CONTENT_TYPE, HeaderValue};
-use hyper::{Request, Response, StatusCode};
+use hyper::body::Incoming;
+use hyper::{Request, StatusCode};
 use tokio::task;
-use tokio::time::timeout;
 
 use super::SignedServer;
 use super::message::{self, Malformed, Message};
 use super::signature::{Created, MAX_SKEW_SECONDS, Unsigned, Verifier};
 use crate::model::{self, CallError, Error, Patience};
-use crate::serve::limits::{MAX_RUNNING_CALLS, OpenCalls};
+use crate::serve::http::body::{self, BodyError};
+use crate::serve::http::{Endpoint, Response, error_response, json_response};
+use crate::serve::limits::{OpenCalls, server_terms};
 use crate::serve::operator::OperatorLog;
 use crate::toolbox::Calls;
 
 const MAX_WAIT_TO_RELEASE: Duration = Duration::from_secs(1);
-const MAX_BODY_BYTES: usize = 1 << 20;
-const MAX_BODY_TIME: Duration = Duration::from_secs(10);
-
+/// With the files of the running calls, these stay under the usual limit of 1,024 open files.
+const MAX_CONNECTIONS: usize = 256;
 /// A signature that is dated ahead holds for this long.
 const CALL_ID_LIFETIME: Duration = Duration::from_secs(2 * MAX_SKEW_SECONDS.unsigned_abs());
 
 /// Why a request did not become a call. The text may reach a model.
 #[derive(Debug, thiserror::Error)]
 enum Rejection {
-    #[error("the body is larger than {MAX_BODY_BYTES} bytes")]
-    TooLarge,
-    #[error("the body took more than {MAX_BODY_TIME:?} to arrive")]
-    TooSlow,
-    #[error("the body was cut short, or badly framed")]
-    Broken,
+    #[error(transparent)]
+    Body(#[from] BodyError),
     #[error(transparent)]
     Unsigned(#[from] Unsigned),
     #[error(transparent)]
@@ -55,10 +49,9 @@ enum Rejection {
 impl Rejection {
     fn status(&self) -> StatusCode {
         match self {
-            Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Self::TooSlow => StatusCode::REQUEST_TIMEOUT,
+            Self::Body(fault) => fault.status(),
             Self::Unsigned(_) => StatusCode::UNAUTHORIZED,
-            Self::Broken | Self::Malformed(_) => StatusCode::BAD_REQUEST,
+            Self::Malformed(_) => StatusCode::BAD_REQUEST,
             Self::NoTurn | Self::NoStore => StatusCode::SERVICE_UNAVAILABLE,
             Self::Replayed => StatusCode::CONFLICT,
             Self::Lost => StatusCode::INTERNAL_SERVER_ERROR,
@@ -74,31 +67,33 @@ pub(super) struct Receiver {
     log: OperatorLog,
 }
 
-impl Receiver {
-    pub(super) fn new(mut server: SignedServer, verifier: Verifier, log: OperatorLog) -> Self {
-        server.calls = server.calls.with_max_running(MAX_RUNNING_CALLS);
-        Self { server, verifier, open_calls: OpenCalls::new(), log }
+impl Endpoint for Receiver {
+    const CANCELS_ON_HANG_UP: bool = false;
+
+    fn max_connections(&self) -> usize {
+        MAX_CONNECTIONS
     }
 
-    /// Sets `has_signed` as soon as the signature holds.
-    pub(super) async fn respond(
+    fn open_calls(&self) -> &OpenCalls {
+        &self.open_calls
+    }
+
+    async fn respond(
         self: Arc<Self>,
         request: Request<Incoming>,
         has_signed: &AtomicBool,
-    ) -> Response<Full<Bytes>> {
-        let (status, json) = match self.receive(request, has_signed).await {
-            Ok(answer) => (StatusCode::OK, answer),
-            Err(rejection) => (rejection.status(), message::error(&rejection)),
-        };
-        let mut response = Response::new(Full::from(json));
-        *response.status_mut() = status;
-        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        response
+    ) -> Response {
+        match self.receive(request, has_signed).await {
+            Ok(answer) => json_response(StatusCode::OK, answer),
+            Err(rejection) => error_response(rejection.status(), &rejection),
+        }
     }
+}
 
-    /// Waits for the calls that are running or waiting, and refuses all later ones.
-    pub(super) async fn close(&self) {
-        self.open_calls.close().await;
+impl Receiver {
+    pub(super) fn new(mut server: SignedServer, verifier: Verifier, log: OperatorLog) -> Self {
+        server.calls = server.calls.for_server(server_terms());
+        Self { server, verifier, open_calls: OpenCalls::new(), log }
     }
 
     async fn receive(
@@ -107,7 +102,7 @@ impl Receiver {
         has_signed: &AtomicBool,
     ) -> Result<String, Rejection> {
         let (head, body) = request.into_parts();
-        let body = read(body).await?;
+        let body = body::read(body).await?;
         let created = self.verifier.verify(&head.method, &head.headers, &body, self.now())?;
         has_signed.store(true, Ordering::Relaxed);
         let message = Message::parse(&body)?;
@@ -159,24 +154,4 @@ impl Receiver {
     fn now(&self) -> i64 {
         self.server.calls.clock().unix_seconds()
     }
-}
-
-async fn read(body: Incoming) -> Result<Vec<u8>, Rejection> {
-    if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
-        return Err(Rejection::TooLarge);
-    }
-    let mut body = Limited::new(body, MAX_BODY_BYTES);
-    // Each piece is copied, since keeping it would keep the whole buffer that it arrived in.
-    let mut bytes = Vec::new();
-    let reading = async {
-        while let Some(frame) = body.frame().await {
-            match frame {
-                Ok(frame) => bytes.extend(frame.data_ref().into_iter().flatten()),
-                Err(cause) if cause.is::<LengthLimitError>() => return Err(Rejection::TooLarge),
-                Err(_) => return Err(Rejection::Broken),
-            }
-        }
-        Ok(bytes)
-    };
-    timeout(MAX_BODY_TIME, reading).await.or(Err(Rejection::TooSlow))?
 }

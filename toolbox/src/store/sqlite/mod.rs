@@ -7,8 +7,10 @@ mod audit;
 mod call_ids;
 mod chunks;
 mod connections;
+mod counted_calls;
 mod fault;
 mod file;
+mod grouping;
 mod journal;
 mod plan_states;
 mod plans;
@@ -35,9 +37,9 @@ pub(crate) use tests::TestStore;
 use super::records::{self, PartKind};
 use super::{Revocation, Store, StoredEntry};
 use crate::model::{
-    Actor, Approval, AuditFilter, ChangeAction, Clock, EntryNumber, Event, EventKind, HexDigest,
-    Patience, PlanHeading, PlanId, PlanResult, Proposal, Result, Revision, SignedApproval, Sources,
-    StoredPlan, Subject, Twin,
+    Actor, Approval, AuditFilter, ChangeAction, Clock, Counter, EntryNumber, Event, EventKind,
+    HexDigest, Patience, PlanHeading, PlanId, PlanResult, Proposal, RateExceeded, Result, Revision,
+    SignedApproval, Sources, StoredPlan, Subject, Twin,
 };
 
 /// One call's use of an open store.
@@ -122,8 +124,8 @@ impl Store for SqliteStore {
         &self.connections.path
     }
 
-    fn approval(&self) -> Result<Option<Approval>> {
-        self.read(approval::select)
+    fn approval(&self) -> Result<Option<Arc<Approval>>> {
+        self.read(|connection| approval::select(connection, &self.connections.last_approval))
     }
 
     fn approved_sources(&self) -> Result<Sources> {
@@ -189,6 +191,17 @@ impl Store for SqliteStore {
     }
 
     fn record(&self, subject: &Subject, event: &Event) -> Result<EntryNumber> {
+        use EventKind::{Arguments, Call, Denial, Outcome, Refusal, Use};
+        // These are most of a busy server's entries, and they move no plan on.
+        if matches!(event.kind(), Call | Arguments | Use | Denial | Outcome | Refusal) {
+            return grouping::append(
+                &self.connections,
+                &self.patience,
+                &self.clock,
+                subject,
+                event,
+            );
+        }
         self.write_events(subject.plan.as_ref(), slice::from_ref(event), |transaction| {
             self.append(transaction, subject, event)
         })
@@ -210,6 +223,10 @@ impl Store for SqliteStore {
 
     fn release_call_id(&self, id: &str) -> Result<()> {
         self.write(|transaction| call_ids::release(transaction, id))
+    }
+
+    fn count_call(&self, counters: &[Counter]) -> Result<Option<RateExceeded>> {
+        self.write(|transaction| counted_calls::count(transaction, counters, self.clock.now()))
     }
 
     fn add_draft(&self, id: &PlanId, heading: &PlanHeading) -> Result<()> {

@@ -41,6 +41,14 @@ const VERSION_2: &str = "
     CREATE INDEX plans_by_request ON plans (request);
     CREATE TABLE statements (id TEXT PRIMARY KEY, serial INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE revoked_serials (serial INTEGER PRIMARY KEY);
+    CREATE TABLE counted_calls (
+        counter TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        time INTEGER NOT NULL,
+        expires INTEGER NOT NULL,
+        PRIMARY KEY (counter, number)
+    ) WITHOUT ROWID;
+    CREATE INDEX counted_calls_by_age ON counted_calls (expires);
 ";
 
 const VERSION: u32 = MIGRATIONS.len() as u32;
@@ -62,7 +70,7 @@ pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
 }
 
 /// What a commit must survive.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Durability {
     /// With a write-ahead log, this needs no wait for the disk.
     Kill,
@@ -134,5 +142,5 @@ fn migrate(connection: &mut Connection) -> Result<(), Fault> {
 }
 
 fn version(connection: &Connection) -> rusqlite::Result<u32> {
-    connection.pragma_query_value(None, "user_version", |row| row.get(0))
+    connection.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))
 }

@@ -150,7 +150,7 @@ fn an_open_store_knows_when_its_file_is_replaced() {
     // Closing the old one must not take the new one's write-ahead log with it.
     drop(old);
     assert!(place.path().with_extension("sqlite-wal").exists());
-    assert_eq!(place.open().approval().unwrap(), Some(sample_approval()));
+    assert_eq!(place.open().approval().unwrap(), Some(sample_approval().into()));
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn the_stored_sample_of_version_1_opens() {
     let place = used();
     fs::write(place.path(), include_bytes!("version_1.sqlite")).unwrap();
     let store = place.open();
-    assert_eq!(store.approval().unwrap(), Some(sample_approval()));
+    assert_eq!(store.approval().unwrap(), Some(sample_approval().into()));
     assert_eq!(store.approved_sources().unwrap()["stock.syn"], b"give 1");
     assert!(!store.claim_call_id("c-0001", Duration::from_secs(600)).unwrap());
     assert_eq!(store.plans().unwrap()[0].heading.paths, ["data/a"]);

@@ -1,6 +1,6 @@
 //! The life of connections.
 //!
-//! Invariant: their number is bounded, and one that has shown no signature never keeps another out.
+//! Invariant: their number is bounded, and one that has shown no credential never keeps another out.
 
 use std::convert::Infallible;
 use std::io;
@@ -18,10 +18,8 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
-use super::receiver::Receiver;
+use super::Endpoint;
 
-/// With the files of the running calls, these stay under the usual limit of 1,024 open files.
-const MAX_CONNECTIONS: usize = 256;
 const MAX_HEADER_BYTES: usize = 64 << 10;
 /// This also bounds how long a connection may be idle.
 const MAX_HEADER_TIME: Duration = Duration::from_secs(10);
@@ -32,28 +30,28 @@ const RETRY: Duration = Duration::from_millis(50);
 
 struct Connection {
     task: JoinHandle<()>,
-    has_signed: Arc<AtomicBool>,
+    is_authenticated: Arc<AtomicBool>,
 }
 
-pub(super) fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+pub(super) fn listen(address: SocketAddr, max_connections: usize) -> io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
     // With the default backlog, the end of a burst of connections would wait for a second try.
-    socket.listen(4 * MAX_CONNECTIONS as u32)
+    socket.listen(4 * max_connections as u32)
 }
 
 /// Accepts connections until `stop`, then waits until the calls in flight are answered.
-pub(super) async fn serve(listener: TcpListener, receiver: Arc<Receiver>, stop: impl Future) {
+pub(super) async fn serve(listener: TcpListener, endpoint: Arc<impl Endpoint>, stop: impl Future) {
     let stopping = watch::Sender::new(());
     tokio::select! {
-        _ = accept(listener, &receiver, &stopping) => {}
+        _ = accept(listener, &endpoint, &stopping) => {}
         _ = stop => {}
     }
     stopping.send_replace(());
     let last_answers = async {
         sleep(GRACE).await;
-        receiver.close().await;
+        endpoint.open_calls().close().await;
         sleep(GRACE).await;
     };
     // Every connection ends, or else only clients that are slow to send or to read are left.
@@ -63,31 +61,42 @@ pub(super) async fn serve(listener: TcpListener, receiver: Arc<Receiver>, stop: 
     }
 }
 
-async fn accept(listener: TcpListener, receiver: &Arc<Receiver>, stopping: &watch::Sender<()>) {
+async fn accept(
+    listener: TcpListener,
+    endpoint: &Arc<impl Endpoint>,
+    stopping: &watch::Sender<()>,
+) {
     let mut open = Vec::new();
     loop {
         let Ok((stream, _)) = listener.accept().await else {
             sleep(RETRY).await;
             continue;
         };
-        if make_room(&mut open).await {
-            let has_signed = Arc::default();
-            let receiver = Arc::clone(receiver);
-            let serving =
-                serve_connection(stream, receiver, Arc::clone(&has_signed), stopping.subscribe());
-            open.push(Connection { task: tokio::spawn(serving), has_signed });
+        if make_room(&mut open, endpoint.max_connections()).await {
+            let is_authenticated = Arc::default();
+            let endpoint = Arc::clone(endpoint);
+            let serving = serve_connection(
+                stream,
+                endpoint,
+                Arc::clone(&is_authenticated),
+                stopping.subscribe(),
+            );
+            open.push(Connection { task: tokio::spawn(serving), is_authenticated });
         }
     }
 }
 
-/// Tells whether one more fits, if need be in the place of the oldest that has shown no signature.
-async fn make_room(open: &mut Vec<Connection>) -> bool {
-    open.retain(|connection| !connection.task.is_finished());
-    if open.len() < MAX_CONNECTIONS {
+/// Tells whether one more fits, if need be in the place of the oldest that has shown no credential.
+async fn make_room(open: &mut Vec<Connection>, max_connections: usize) -> bool {
+    if open.len() >= max_connections {
+        open.retain(|connection| !connection.task.is_finished());
+    }
+    if open.len() < max_connections {
         return true;
     }
-    let is_unsigned = |connection: &Connection| !connection.has_signed.load(Ordering::Relaxed);
-    let Some(oldest) = open.iter().position(is_unsigned) else { return false };
+    let is_anonymous =
+        |connection: &Connection| !connection.is_authenticated.load(Ordering::Relaxed);
+    let Some(oldest) = open.iter().position(is_anonymous) else { return false };
     let Connection { task, .. } = open.remove(oldest);
     task.abort();
     // Its socket is closed only once it has ended.
@@ -95,22 +104,23 @@ async fn make_room(open: &mut Vec<Connection>) -> bool {
     true
 }
 
-async fn serve_connection(
+async fn serve_connection<E: Endpoint>(
     mut stream: TcpStream,
-    receiver: Arc<Receiver>,
-    has_signed: Arc<AtomicBool>,
+    endpoint: Arc<E>,
+    is_authenticated: Arc<AtomicBool>,
     mut stopping: watch::Receiver<()>,
 ) {
     let service = service_fn(|request| async {
-        Ok::<_, Infallible>(Arc::clone(&receiver).respond(request, &has_signed).await)
+        Ok::<_, Infallible>(Arc::clone(&endpoint).respond(request, &is_authenticated).await)
     });
     {
         let mut connection = pin!(
             http1::Builder::new()
                 .timer(TokioTimer::new())
                 .header_read_timeout(MAX_HEADER_TIME)
+                .max_header_size(MAX_HEADER_BYTES)
                 .max_buf_size(MAX_HEADER_BYTES)
-                .half_close(true)
+                .half_close(!E::CANCELS_ON_HANG_UP)
                 .serve_connection(TokioIo::new(&mut stream), service)
         );
         // A fault of the connection is its client's to see, and ends only that connection.

@@ -9,7 +9,7 @@ use std::{io, thread};
 
 use tokio::sync::watch;
 
-use super::stdio::InputEnd;
+use super::transport::InputEnd;
 use crate::model::HexDigest;
 use crate::toolbox::Calls;
 

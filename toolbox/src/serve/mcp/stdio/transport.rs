@@ -16,16 +16,13 @@ use rmcp::model::{
 };
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
-use serde_json::Value;
 use tokio::sync::mpsc;
 
-use crate::model::json::{MAX_VALUES, count_values};
+use crate::model::json::count_values;
 use crate::serve::json::member;
+use crate::serve::mcp::{MAX_MESSAGE_VALUES, without_null_arguments, written_arguments};
 
 const MAX_MESSAGE_BYTES: u64 = 16 << 20;
-
-/// A message has room around its arguments, so that the call itself refuses those that are just too many.
-const MAX_MESSAGE_VALUES: usize = MAX_VALUES + 1_000;
 
 /// The transport.
 pub(super) struct Stdio(mpsc::Receiver<ClientJsonRpcMessage>);
@@ -135,12 +132,7 @@ fn parse(
         let limit = format!("a message may hold at most {MAX_MESSAGE_VALUES} values");
         return Err(ErrorData::invalid_request(limit, None));
     }
-    let written = member(line, "params").and_then(|params| member(params, "arguments"));
-    let parsed = match written {
-        Some("null") => without_arguments(line),
-        _ => serde_json::from_str(line),
-    };
-    let mut message = parsed.map_err(|fault| {
+    let mut message = serde_json::from_str(&without_null_arguments(line)).map_err(|fault| {
         if fault.is_data() {
             ErrorData::invalid_request("this is not a JSON-RPC 2.0 message", None)
         } else {
@@ -151,22 +143,13 @@ fn parse(
         JsonRpcMessage::Request(call)
             if matches!(call.request, ClientRequest::CallToolRequest(_)) =>
         {
-            let arguments = written.unwrap_or("{}").to_owned();
+            let arguments = written_arguments(line).to_owned();
             call.request.extensions_mut().insert(OpenCall { arguments, _session: session.clone() });
         }
         JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => return Ok(None),
         _ => {}
     }
     Ok(Some(message))
-}
-
-/// Some clients send `null` for no arguments, which rmcp refuses.
-fn without_arguments(line: &str) -> serde_json::Result<ClientJsonRpcMessage> {
-    let mut message: Value = serde_json::from_str(line)?;
-    if let Some(params) = message.get_mut("params").and_then(Value::as_object_mut) {
-        params.shift_remove("arguments");
-    }
-    serde_json::from_value(message)
 }
 
 /// The request's id is given if it comes before the fault, so that the client stops waiting.

@@ -1,0 +1,119 @@
+//! What the two HTTP servers share: the listener, its limits and its shutdown.
+
+pub(super) mod body;
+mod connections;
+
+use std::convert::Infallible;
+use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use http_body_util::combinators::BoxBody;
+use http_body_util::{BodyExt, Full};
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CONTENT_TYPE, HeaderValue};
+use hyper::{Request, StatusCode};
+use serde_json::json;
+use tokio::runtime;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::limits::OpenCalls;
+use super::operator::OperatorLog;
+use crate::model::Error;
+
+pub(super) type Response = hyper::Response<BoxBody<Bytes, Infallible>>;
+
+/// Why a server did not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum HttpError {
+    /// The variable is missing, empty or not UTF-8.
+    #[error("the variable `{0}` holds no signing secret")]
+    NoSecret(String),
+    /// No client would use this URL.
+    #[error("`{0}` is not a whole URL, such as `https://shop.example/lampson/tools`")]
+    BadUrl(String),
+    /// The system refused the address, a thread or a signal handler.
+    #[error("cannot serve at {0}: {1}")]
+    System(SocketAddr, io::Error),
+    /// The call ids and the audit log have nowhere to be kept.
+    #[error(transparent)]
+    Store(#[from] Error),
+    /// No browser would send this as its `Origin`.
+    #[error("`{0}` is not an origin, such as `https://chat.shop.example`")]
+    BadOrigin(String),
+    /// Whoever could change the issuer's keys on their way could pass for any user.
+    #[error("the issuer `{0}` must be an `https` URL, or an `http` one on loopback")]
+    UnsafeIssuer(String),
+    /// The file of keys cannot be used.
+    #[error("the file of keys {} {cause}", file.display())]
+    BadKeys {
+        /// As it was named.
+        file: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A server that asks for no token must not be reachable from other machines.
+    #[error("a server with no authentication listens only on loopback, and not at {0}")]
+    NotLoopback(SocketAddr),
+    /// Every user would have every tool, unattended.
+    #[error("the toolbox has no `policy.toml`, which a server for many users needs")]
+    NoPolicy,
+}
+
+/// What answers a listener's requests.
+pub(super) trait Endpoint: Send + Sync + 'static {
+    /// Whether a client that closes its side of the connection has abandoned its request.
+    const CANCELS_ON_HANG_UP: bool;
+
+    fn max_connections(&self) -> usize;
+
+    fn open_calls(&self) -> &OpenCalls;
+
+    /// Sets `is_authenticated` as soon as the request has shown a signature or a token that holds.
+    fn respond(
+        self: Arc<Self>,
+        request: Request<Incoming>,
+        is_authenticated: &AtomicBool,
+    ) -> impl Future<Output = Response> + Send;
+}
+
+/// Serves until SIGTERM or SIGINT, then finishes the calls in flight. `greet` is given the address that
+/// was bound.
+pub(super) fn serve(
+    address: SocketAddr,
+    endpoint: impl Endpoint,
+    greet: impl FnOnce(SocketAddr),
+    log: OperatorLog,
+) -> io::Result<()> {
+    // Dropping the runtime waits for its threads, and so for calls whose clients have gone.
+    let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(async {
+        let listener = connections::listen(address, endpoint.max_connections())?;
+        let mut terminate = signal(SignalKind::terminate())?;
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        greet(listener.local_addr()?);
+        let stop = async {
+            tokio::select! {
+                _ = terminate.recv() => {}
+                _ = interrupt.recv() => {}
+            }
+            log.tell("finishing the calls in flight".to_owned());
+        };
+        connections::serve(listener, Arc::new(endpoint), stop).await;
+        Ok(())
+    })
+}
+
+pub(super) fn json_response(status: StatusCode, json: String) -> Response {
+    let mut response = Response::new(Full::from(json).boxed());
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
+}
+
+pub(super) fn error_response(status: StatusCode, cause: &impl ToString) -> Response {
+    json_response(status, json!({"error": cause.to_string()}).to_string())
+}
