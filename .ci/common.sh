@@ -20,3 +20,13 @@ use_synsema() {
     cargo build --quiet --locked
     PATH="$PWD/target/debug:$PATH"
 }
+
+# Puts Node.js 22 on the PATH, for the packages that refuse an older one.
+use_node_22() {
+    local version=22.22.3
+    local node="$tools/node-$version"
+    if [[ ! -x $node/bin/node ]]; then
+        micromamba create --yes --quiet --prefix "$node" --override-channels --channel conda-forge "nodejs=$version"
+    fi
+    PATH="$node/bin:$PATH"
+}
