@@ -49,7 +49,11 @@ impl From<io::Error> for Failure {
 
 impl From<synsema_toolbox::Error> for Failure {
     fn from(error: synsema_toolbox::Error) -> Self {
-        Self::Refused(error.to_string())
+        use synsema_toolbox::Error::{BadStore, UnnamedToolbox};
+        match error {
+            BadStore(_) | UnnamedToolbox => Self::Usage(error.to_string()),
+            _ => Self::Refused(error.to_string()),
+        }
     }
 }
 

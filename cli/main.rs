@@ -63,7 +63,7 @@ enum Command {
     /// List a program's instructions, with the capability that each effect needs
     Disasm(disasm::Disasm),
     /// Approve a folder of tools, call them, and read what they did
-    Tools(tools::Tools),
+    Tools(Box<tools::Tools>),
     /// Describe source files for scripts, without running them
     #[command(subcommand, after_help = "Example:\n  synsema code outline stock.syn --json")]
     Code(Code),

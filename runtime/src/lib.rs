@@ -43,9 +43,11 @@ pub mod internal {
     #[cfg(target_os = "linux")]
     pub use crate::warm::{fork_workers, request_worker};
 
-    /// A connection's URL.
+    /// The host's own connections to PostgreSQL.
     pub mod postgres {
-        pub use crate::gate::postgres::{Config, ConfigError};
+        pub use crate::gate::postgres::{
+            Cell, ClientError, Config, ConfigError, HostConnection, Parameter, SqlState,
+        };
     }
 
     /// File operations that start from a folder's handle and follow no link. They check no grant.

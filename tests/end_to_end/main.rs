@@ -18,6 +18,7 @@ mod masks;
 mod mcp;
 mod mcp_http;
 mod no_false_errors;
+mod operating;
 mod owners;
 mod parallel;
 mod payments;

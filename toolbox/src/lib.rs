@@ -71,15 +71,16 @@ pub use model::{
     PlanResult, PlanState, PlannedCall, PlannedStep, Request, SignedApproval, State, StepPart,
     StepPartKind, Verdict,
 };
-pub use plan::{PlannedFile, Preview, Purpose};
+pub use plan::{PlannedFile, Preview, Pruned, Purpose};
 pub use policy::{Caller, CallerGrant, Gain, Mode, PolicyError, PolicyWidening};
 #[cfg(feature = "serve")]
 pub use serve::{
-    Authentication, HttpError, McpHttpServer, SignedServer, StdioServer, TokenSettings,
+    Authentication, HttpError, LogFormat, McpHttpServer, NoticeSettings, Operations, SignedServer,
+    StdioServer, TokenSettings,
 };
 pub use shortcuts::Call;
 #[cfg(feature = "serve")]
 pub use shortcuts::{HttpSettings, McpServer};
-pub use store::AuditLog;
+pub use store::{AuditLog, LogPosition, StoreAddress};
 pub use toolbox::{Admin, Calls, Settings, Toolbox};
 pub use worker::{WORKER_COMMAND, serve_call};

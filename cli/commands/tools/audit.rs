@@ -2,7 +2,8 @@
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
-use std::time::SystemTime;
+use std::thread;
+use std::time::{Duration, SystemTime};
 
 use clap::Args;
 use serde_json::{Value, json};
@@ -13,6 +14,8 @@ use super::ToolsFlags;
 use crate::failure::Failure;
 use crate::render;
 
+const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
+
 #[derive(Args)]
 #[command(after_help = "Examples:
   synsema tools audit --tool refund --since 2h
@@ -20,6 +23,9 @@ use crate::render;
 pub(super) struct Audit {
     #[command(flatten)]
     filters: Filters,
+    /// Keep running, and print new entries as they come
+    #[arg(long, conflicts_with = "verify")]
+    follow: bool,
     /// Check that no entry was edited or removed, and print the last hash
     #[arg(long, conflicts_with = "Filters")]
     verify: bool,
@@ -54,19 +60,24 @@ impl Audit {
     pub(super) fn execute(self, flags: &ToolsFlags) -> Result<ExitCode, Failure> {
         let log = flags.toolbox()?.admin().audit_log()?;
         let mut out = BufWriter::new(io::stdout().lock());
-        let mut status = ExitCode::SUCCESS;
         if self.verify {
-            let verdict = log.verify(self.expect.as_deref())?;
-            if !matches!(verdict, Verdict::Intact { .. }) {
-                status = ExitCode::FAILURE;
-            }
-            write_verdict(&mut out, &verdict, flags.json)?;
-        } else {
-            let write = if flags.json { render::json_line } else { write_entry };
-            log.list(&self.filters.into(), |entry| write(&mut out, &entry).map_err(Failure::from))?;
+            return verify(&mut out, &log, self.expect.as_deref(), flags.json);
         }
-        out.flush()?;
-        Ok(status)
+
+        let filter = self.filters.into();
+        let write = if flags.json { render::json_line } else { write_entry };
+        let mut position = None;
+        loop {
+            let listed = log.list_after(position, &filter, |entry| {
+                write(&mut out, &entry).map_err(Failure::from)
+            });
+            out.flush()?;
+            position = Some(listed?);
+            if !self.follow {
+                return Ok(ExitCode::SUCCESS);
+            }
+            thread::sleep(FOLLOW_INTERVAL);
+        }
     }
 }
 
@@ -90,7 +101,7 @@ fn hash(text: &str) -> Result<String, &'static str> {
     if is_hash { Ok(text.to_owned()) } else { Err("a hash is 64 hex digits") }
 }
 
-fn moment(text: &str) -> Result<SystemTime, &'static str> {
+pub(super) fn moment(text: &str) -> Result<SystemTime, &'static str> {
     if let Ok(age) = humantime::parse_duration(text) {
         let epoch = SystemTime::UNIX_EPOCH;
         return Ok(SystemTime::now().checked_sub(age).map_or(epoch, |time| time.max(epoch)));
@@ -126,14 +137,49 @@ fn shown(value: &Value) -> String {
     }
 }
 
-fn write_verdict(out: &mut impl Write, verdict: &Verdict, as_json: bool) -> io::Result<()> {
+/// Follows a log's chain, and says how it stands.
+pub(super) fn verify(
+    out: &mut impl Write,
+    log: &AuditLog,
+    expected: Option<&str>,
+    as_json: bool,
+) -> Result<ExitCode, Failure> {
+    let verdict = log.verify(expected)?;
+    write_verdict(out, &verdict, log.first_number()?, as_json)?;
+    out.flush()?;
+    Ok(if matches!(verdict, Verdict::Intact { .. }) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
+/// `first` is the number at which the log starts, and is told only if it has been pruned.
+fn write_verdict(
+    out: &mut impl Write,
+    verdict: &Verdict,
+    first: i64,
+    as_json: bool,
+) -> io::Result<()> {
     let problem = match verdict {
+        Verdict::Intact { entries, hash } if as_json && first > 1 => {
+            return render::json_line(
+                out,
+                &json!({"ok": true, "entries": entries, "hash": hash, "first": first}),
+            );
+        }
         Verdict::Intact { entries, hash } if as_json => {
             return render::json_line(out, &json!({"ok": true, "entries": entries, "hash": hash}));
         }
         Verdict::Intact { entries, hash } => {
+            if first > 1 {
+                writeln!(out, "The log was pruned, and now starts at entry {first}.")?;
+            }
             let noun = if *entries == 1 { "entry" } else { "entries" };
             return writeln!(out, "The log is intact: {entries} {noun}, last hash {hash}");
+        }
+        Verdict::CutOrRewritten if first > 1 => {
+            "no entry has the expected hash: it was pruned, cut or rewritten".into()
         }
         Verdict::Edited(seq) => format!("entry {seq} was edited"),
         Verdict::Missing(seq) => format!("entry {seq} is missing"),

@@ -8,24 +8,28 @@ mod call;
 mod decisions;
 mod lampson_link;
 mod new;
+mod operating;
 mod permissions;
 mod plans;
+mod prune;
 mod question;
 mod review;
 mod revoke;
 mod serve;
 mod status;
+mod store;
 mod test;
 mod verify;
 
 use std::env;
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Subcommand};
-use synsema_toolbox::{Settings, Toolbox};
+use synsema_toolbox::{Settings, StoreAddress, Toolbox};
 
 use super::wall_flag::WallFlag;
 use crate::failure::{Failure, cannot_read};
@@ -74,7 +78,15 @@ enum Command {
     /// List what was approved, called, denied and changed, or verify that log
     Audit(audit::Audit),
     /// Offer the approved tools to an agent: by MCP on standard input and output, or over HTTP
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
+    /// Remove old audit entries, and old plans that have ended
+    Prune(prune::Prune),
+    /// Move the store to another file or to PostgreSQL
+    #[command(
+        subcommand,
+        after_help = "Example:\n  synsema tools store copy --to /var/lib/synsema/shop.sqlite"
+    )]
+    Store(store::Store),
 }
 
 impl Tools {
@@ -99,6 +111,8 @@ impl Tools {
             Command::Reject(command) => command.execute(&self.flags),
             Command::Undo(command) => command.execute(&self.flags),
             Command::Audit(command) => command.execute(&self.flags),
+            Command::Prune(command) => command.execute(&self.flags),
+            Command::Store(command) => command.execute(&self.flags),
             Command::Serve(command) => command.execute(&self.flags),
         }
     }
@@ -118,13 +132,19 @@ struct ToolsFlags {
     #[arg(long, global = true, value_name = "FILE")]
     signers: Option<PathBuf>,
 
-    /// The name that the toolbox is signed under [env: SYNSEMA_TOOLBOX]
+    /// The name that the toolbox is signed under, and kept under on PostgreSQL [env: SYNSEMA_TOOLBOX]
     #[arg(long, global = true, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     toolbox: Option<String>,
 
     /// How many different people must have signed [env: SYNSEMA_QUORUM] [default: 1]
     #[arg(long, global = true, value_name = "N")]
     quorum: Option<NonZeroUsize>,
+    /// The store: an SQLite file, or a `postgres://` URL [env: SYNSEMA_STORE]
+    #[arg(long, global = true, value_name = "URL|FILE")]
+    store: Option<OsString>,
+    /// A folder whose files are variables and secrets, read for each call [env: SYNSEMA_SECRETS_DIR]
+    #[arg(long, global = true, value_name = "DIR")]
+    secrets_dir: Option<PathBuf>,
 }
 
 impl ToolsFlags {
@@ -162,6 +182,8 @@ impl ToolsFlags {
     fn apply_to(&self, settings: &mut Settings) -> Result<(), Failure> {
         settings.signers = self.signers.clone().or(settings.signers.take());
         settings.toolbox_name = self.toolbox.clone().or(settings.toolbox_name.take());
+        settings.store = self.store.clone().map(StoreAddress::from).or(settings.store.take());
+        settings.secrets_folder = self.secrets_dir.clone().or(settings.secrets_folder.take());
         settings.quorum = self.quorum.map_or(settings.quorum, NonZeroUsize::get);
 
         let fault = match (&settings.signers, &settings.toolbox_name) {

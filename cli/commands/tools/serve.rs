@@ -13,6 +13,7 @@ use synsema_toolbox::{
 };
 
 use super::ToolsFlags;
+use super::operating::OperatingFlags;
 use crate::commands::wall_flag::WallFlag;
 use crate::failure::Failure;
 
@@ -42,6 +43,8 @@ pub(super) struct Serve {
     wall: WallFlag,
     #[command(flatten)]
     users: UserFlags,
+    #[command(flatten)]
+    operating: OperatingFlags,
 }
 
 #[derive(Args)]
@@ -79,24 +82,29 @@ impl Serve {
             None => Identity::FromCtx,
         };
 
+        let operations = self.operating.into_operations();
+
         // Each listener requires the flags that it uses.
         let url = self.url.unwrap_or_default();
         if let Some(address) = self.http {
             let secret_variable = self.secret_env.unwrap_or_default();
             let mut server = SignedServer::new(calls, address, url, secret_variable);
             server.caller = caller;
+            server.operations = operations;
             server.serve(tell).map_err(failure)?;
         } else if let Some(address) = self.mcp_http {
             let authentication = self.users.authentication(self.ctx);
             let mut server = McpHttpServer::new(calls, address, url, authentication);
             server.caller = caller;
+            server.operations = operations;
             server.allowed_origins = self.users.allow_origin;
             server.serve(tell).map_err(failure)?;
         } else {
             let mut server = StdioServer::new(calls);
             server.caller = caller;
             server.ctx = self.ctx;
-            serve_stdio(server)?;
+            server.operations = operations;
+            server.serve().map_err(|fault| Failure::Refused(format!("cannot serve: {fault}")))?;
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -115,17 +123,11 @@ impl UserFlags {
 
 fn failure(error: HttpError) -> Failure {
     match error {
-        HttpError::System(..) | HttpError::Store(_) => Failure::Refused(error.to_string()),
+        HttpError::System(..) | HttpError::Store(_) | HttpError::Thread(_) => {
+            Failure::Refused(error.to_string())
+        }
         _ => Failure::Usage(error.to_string()),
     }
-}
-
-fn serve_stdio(server: StdioServer) -> Result<(), Failure> {
-    // The server starts all the same, since an approval can put this right while it runs.
-    if let Err(refusal) = server.calls.offer(&server.caller) {
-        tell(&format!("warning: no tool is offered: {refusal}"));
-    }
-    server.serve().map_err(|fault| Failure::Refused(format!("cannot serve: {fault}")))
 }
 
 fn tell(line: &str) {

@@ -28,6 +28,9 @@ pub struct Host {
     /// Which requests to granted hosts may be sent, and which of them change nothing.
     #[doc(hidden)]
     pub request_rules: RequestRules,
+    /// Whether a PostgreSQL database that holds a toolbox's store is out of reach, whatever is granted.
+    #[doc(hidden)]
+    pub protects_stores: bool,
     /// Whether the program has a file system at all.
     pub profile: Profile,
     /// What the kernel holds the whole process to, from the start of the run.
@@ -68,6 +71,7 @@ impl Host {
             ceiling: None,
             caller_grants: None,
             request_rules: RequestRules::default(),
+            protects_stores: false,
             profile: Profile::Native,
             confinement: Confinement::Off,
             args: Vec::new(),

@@ -39,6 +39,8 @@ struct State {
     /// By the request's line.
     post_replies: BTreeMap<String, String>,
     held_prefix: Option<String>,
+    /// How many of the next requests get status 500.
+    failures_left: usize,
 }
 
 impl Service {
@@ -69,6 +71,10 @@ impl Service {
     /// Requests whose line starts with this are noted, and get no answer until [`Self::release`].
     pub(crate) fn hold(&self, prefix: &str) {
         self.state().held_prefix = Some(prefix.to_owned());
+    }
+
+    pub(crate) fn fail_next(&self, count: usize) {
+        self.state().failures_left = count;
     }
 
     pub(crate) fn release(&self) {
@@ -105,12 +111,14 @@ impl Shared {
         let mut state = self.state.lock().unwrap();
         // The reply is as of the request's arrival, so a call that is held acts on old news.
         let body = state.reply_to(&line);
+        let status = if state.failures_left > 0 { "500 Failed" } else { "200 OK" };
+        state.failures_left = state.failures_left.saturating_sub(1);
         state.requests.push(request);
         self.changed.notify_all();
         drop(self.changed.wait_while(state, |state| state.holds(&line)).unwrap());
         write!(
             stream,
-            "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\
+            "HTTP/1.1 {status}\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\
              Connection: close\r\n\r\n{body}",
             body.len()
         )

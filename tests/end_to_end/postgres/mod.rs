@@ -7,6 +7,7 @@ mod limits;
 mod mocks;
 mod plans;
 mod read_only;
+mod replicas;
 mod statements;
 mod values;
 

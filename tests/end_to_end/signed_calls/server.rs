@@ -38,9 +38,14 @@ impl Server {
         let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
         let messages = BufReader::new(process.stderr.take().unwrap());
         let mut server = Self { process, messages, address: String::new() };
-        let line = server.next_message();
-        server.address = line.strip_prefix("listening on ").expect(&line).trim().to_owned();
+        server.address = server.next_address("listening on ");
         server
+    }
+
+    /// The address in the next message, which may be text or JSON.
+    pub(crate) fn next_address(&mut self, after: &str) -> String {
+        let line = self.next_message();
+        line.split_once(after).expect(&line).1.trim_end_matches(['"', '}', '\n']).to_owned()
     }
 
     pub(crate) fn id(&self) -> u32 {

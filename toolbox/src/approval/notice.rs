@@ -13,7 +13,7 @@ use super::ceiling::{describe_ceiling, describe_grant};
 use super::in_force::{Approvals, Standing};
 use super::line_ends;
 use crate::folder::{Snapshot, Tool, tool_name};
-use crate::model::{Actor, Approval, CallError};
+use crate::model::{Actor, Approval, Bar, Barred, CallError};
 use crate::policy;
 
 impl Approvals<'_> {
@@ -22,21 +22,34 @@ impl Approvals<'_> {
         &self,
         snapshot: &mut Snapshot,
         user: &Actor,
-    ) -> Result<Arc<Approval>, CallError> {
-        let standing = self.standing(snapshot).map_err(CallError::refused)?;
+    ) -> Result<Arc<Approval>, Barred> {
+        let standing = self.standing(snapshot)?;
         let Some(approval) = standing.in_force() else {
-            return Err(CallError::refused(Notice::explain(
-                snapshot,
-                &standing,
-                self.trust.is_some(),
-            )));
+            let notice = Notice::explain(snapshot, &standing, self.trust.is_some());
+            return Err(Bar::Stopped.because(CallError::refused(notice)));
         };
         if let (Some(signed), Some(store)) = (&standing.signed, self.store) {
-            store
-                .note_statement(&approval.digest, signed, user)
-                .map_err(CallError::before_start)?;
+            store.note_statement(&approval.digest, signed, user)?;
         }
         Ok(Arc::clone(approval))
+    }
+
+    /// Whether these files may run, for the application and the operator.
+    #[cfg(feature = "serve")]
+    pub(crate) fn readiness(
+        &self,
+        snapshot: &mut Snapshot,
+    ) -> crate::model::Result<crate::model::Readiness> {
+        use crate::model::Readiness;
+
+        let standing = self.standing(snapshot)?;
+        if let Some(approval) = standing.in_force() {
+            return Ok(Readiness::Ready { digest: approval.digest.clone() });
+        }
+        let Notice { reasons, .. } = Notice::explain(snapshot, &standing, self.trust.is_some());
+        let changed_to =
+            if standing.objection.is_none() { Some(snapshot.digest().into()) } else { None };
+        Ok(Readiness::Stopped { changed_to, reasons })
     }
 }
 

@@ -61,6 +61,9 @@ pub struct ToolStatus {
     pub description: Option<String>,
     /// The JSON Schema of its arguments.
     pub input_schema: Option<Value>,
+    /// Why this host does not run it, even when it is approved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refused: Option<String>,
     /// The JSON Schema of its result, if it says what it gives.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output_schema: Option<Value>,
@@ -88,6 +91,18 @@ impl Status {
         status.digest = snapshot.digest().to_string();
         status.warnings.extend(unset_variables(&tools, variables));
         Ok(status)
+    }
+
+    /// Notes the tools that cannot run because other machines share the store.
+    pub(crate) fn note_shared_store(&mut self, snapshot: &Snapshot) {
+        let anchors = snapshot.anchors();
+        for status in &mut self.tools {
+            if snapshot.tool(&status.name).is_some_and(|tool| tool.writes_to_disk(&anchors)) {
+                let refusal = Tool::refusal_on_shared_store(&status.name);
+                self.warnings.push(refusal.clone());
+                status.refused = Some(refusal);
+            }
+        }
     }
 
     /// `tools` are those of the snapshot, checked.
@@ -188,6 +203,7 @@ impl ToolStatus {
         Self {
             name: name.to_owned(),
             state,
+            refused: None,
             hash: hash.map(str::to_owned),
             ceiling: ceiling.to_vec(),
             widened: change.widened.into_iter().cloned().collect(),

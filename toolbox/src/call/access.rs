@@ -7,23 +7,8 @@ use serde_json::Value;
 use super::Context;
 use super::prepared::Prepared;
 use crate::folder::{POLICY_FILE, Snapshot};
-use crate::model::{Approval, CallError, Identity};
+use crate::model::{Approval, Bar, Barred, CallError, Identity};
 use crate::policy::{self, Caller};
-
-/// Why an agent has no tools at all.
-pub(crate) enum Barred {
-    /// Nobody has any.
-    Stopped(CallError),
-    /// The policy has no one caller for it.
-    NoCaller(CallError),
-}
-
-impl From<Barred> for CallError {
-    fn from(barred: Barred) -> Self {
-        let (Barred::Stopped(refusal) | Barred::NoCaller(refusal)) = barred;
-        refusal
-    }
-}
 
 /// The files as they are now, which may run, and the rights of one caller among them.
 pub(crate) struct Access {
@@ -41,15 +26,15 @@ impl Access {
         from: Option<&Value>,
     ) -> Result<Self, Barred> {
         let mut snapshot = context.snapshot();
-        let approval = context.require_approval(&mut snapshot).map_err(Barred::Stopped)?;
+        let approval = context.require_approval(&mut snapshot)?;
         let prepared = context.prepared.get(&snapshot);
-        let policy = prepared.policy().map_err(Barred::Stopped)?;
+        let policy = prepared.policy()?;
         if policy.is_none() && context.server.is_some_and(|server| server.requires_policy) {
             let reason = format!("the toolbox has no `{POLICY_FILE}`, so no user has a caller");
-            return Err(Barred::NoCaller(CallError::Refused(reason)));
+            return Err(Bar::NoCaller.because(CallError::Refused(reason)));
         }
         let caller = policy::find_caller(&snapshot, policy, identity, from, &context.user)
-            .map_err(Barred::NoCaller)?;
+            .map_err(|refusal| Bar::NoCaller.because(refusal))?;
         Ok(Self { snapshot, approval, prepared, caller })
     }
 }

@@ -1,9 +1,11 @@
 //! All that must hold before a call starts.
 //!
 //! Invariant: an [`Admitted`] tool was compiled from bytes whose digest is the approved one.
+#![expect(clippy::disallowed_methods, reason = "it measures how long a call waited")]
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use serde_json::Value;
 use synsema_compiler::internal::Type;
@@ -12,9 +14,10 @@ use synsema_compiler::manifest::Manifest;
 use super::arguments::Arguments;
 use super::log::CallLog;
 use super::prepared::{Code, Prepared, PreparedTool};
-use super::variables::Declared;
+use super::variables::{Declared, withheld_variables};
 use super::{Access, Commit, Context, arguments, claims, offer, rates};
 use crate::files::{Claim, Ticket};
+use crate::folder::Tool;
 use crate::model::{Approval, ApprovedTool, CallError, HexDigest, Request, Slot, user_id};
 use crate::policy::{self, Caller, Mode, ToolRules};
 use crate::redact::Mask;
@@ -35,6 +38,7 @@ pub(super) struct Admitted<'a> {
     /// The type of result that this caller was promised, if any.
     pub(super) promised_result: Option<Type>,
     pub(super) variables: HashMap<String, String>,
+    pub(super) withheld_variables: Vec<String>,
     pub(super) caller: Caller,
     pub(super) mode: Mode,
     pub(super) protected: Protected,
@@ -63,15 +67,19 @@ pub(super) fn admit<'a>(
     // This is read before the mask can change it.
     let user = user_id(log.subject.from.as_ref());
     let Access { mut snapshot, approval, prepared, caller } =
-        Access::read(context, &request.caller, log.subject.from.as_ref())?;
+        Access::read(context, &request.caller, log.subject.from.as_ref())
+            .map_err(|barred| log.note_bar(barred))?;
     let policy = prepared.policy()?;
     note_caller(&caller, request, log)?;
     let (approved, tool) = find_tool(&prepared, &approval, &caller, &request.tool)?;
     log.subject.tool_hash.clone_from(&tool.hash);
+    log.trace.tool = Some(request.tool.clone());
 
     let caller_grants = caller.limits();
+    let withheld = withheld_variables(context, request, commit);
     let declared = Declared {
-        host: context.variables,
+        host: &context.variables,
+        withheld: &withheld,
         request,
         tool_grants: &tool.grants,
         caller_grants: caller_grants.as_deref(),
@@ -83,6 +91,9 @@ pub(super) fn admit<'a>(
         || CallError::Refused(format!("`{}` is broken, so it is not offered", request.tool));
     if approved.broken {
         return Err(broken());
+    }
+    if tool.writes_to_disk && context.has_shared_store {
+        return Err(CallError::Refused(Tool::refusal_on_shared_store(&request.tool)));
     }
     let manifest = tool.manifest.clone().ok_or_else(broken)?;
     let interface = tool.project.interface().ok_or_else(broken)?;
@@ -101,11 +112,14 @@ pub(super) fn admit<'a>(
     let has_claims_on_files = !claims.is_empty();
     claims.extend(claims::turn(&rules, &tool.grants, &manifest, user.as_deref(), &arguments));
     claims.extend(commit.map(|commit| Claim::of_plan(commit.plan)));
-    let turn = wait_for_turn(context, &claims).map_err(CallError::before_start)?;
+    let queued = Instant::now();
+    let turn = wait_for_turn(context, &claims);
+    log.trace.waited = queued.elapsed();
+    let turn = turn.map_err(CallError::before_start)?;
 
     if turn.has_waited {
         // A revocation must stop the calls that are queued.
-        context.require_approval(&mut snapshot)?;
+        context.require_approval(&mut snapshot).map_err(|barred| log.note_bar(barred))?;
     }
     if let Some(commit) = commit {
         (commit.recheck)(&mut snapshot).map_err(CallError::refused)?;
@@ -122,9 +136,10 @@ pub(super) fn admit<'a>(
         arguments,
         arguments_json,
         variables: declared.for_worker(planned_caps),
+        withheld_variables: withheld,
         mode: if commit.is_some() { Mode::Unattended } else { mode_of(request, &caller) },
         caller,
-        protected: Protected::new(&snapshot, context.state_folder.clone())
+        protected: Protected::new(&snapshot, context.private_paths.clone())
             .with_trusted_files(context.trusted_files()),
         has_claims_on_files,
         turn,
@@ -151,6 +166,7 @@ fn wait_for_turn<'a>(context: &Context<'a>, claims: &[Claim]) -> crate::model::R
 /// Puts the caller and its mask on the log.
 fn note_caller(caller: &Caller, request: &Request, log: &mut CallLog) -> Result<(), CallError> {
     log.subject.caller.clone_from(&caller.name);
+    log.trace.caller = Some(caller.name.clone());
 
     // A masked field of the arguments or the ctx is known from the start.
     let mut mask = Mask::new(caller.mask.clone());

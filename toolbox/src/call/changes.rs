@@ -102,6 +102,9 @@ impl<'a> Changes<'a> {
         self.judge_step(step, log)?;
         self.judge_writes(&staged, log)?;
         self.context.patience.check_not_cancelled()?;
+        if let Some(ticket) = &self.tool.turn.ticket {
+            ticket.confirm()?;
+        }
         if let Step::SqlWrite { database } = step
             && !is_postgres_url(database)
         {

@@ -1,5 +1,6 @@
 //! All that a call, a commit or an undo works with.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use super::PreparedCache;
 use crate::approval::{Approvals, Trust};
 use crate::files::{Claim, Journal, Queue, Ticket};
 use crate::folder::{Folder, Snapshot};
-use crate::model::{Actor, Approval, CallError, Environment, Patience, Result, Slots};
+use crate::model::{Actor, Approval, Barred, Environment, Patience, Result, Slots};
 use crate::store::Store;
 use crate::worker::Launcher;
 
@@ -23,9 +24,12 @@ pub(crate) struct Context<'a> {
     pub(crate) patience: Patience,
     pub(crate) server: Option<&'a ServerTerms>,
     pub(crate) prepared: &'a PreparedCache,
-    /// The real path of the folder that holds the store, which no tool may touch.
-    pub(crate) state_folder: PathBuf,
-    pub(crate) variables: &'a Environment,
+    /// Whether other machines use the store too.
+    pub(crate) has_shared_store: bool,
+    /// The real paths of the store and of the host's secrets, which no tool may touch.
+    pub(crate) private_paths: Vec<PathBuf>,
+    /// As they are for this operation.
+    pub(crate) variables: Cow<'a, Environment>,
     /// The user that this process runs as.
     pub(crate) user: Actor,
     pub(crate) launcher: Box<dyn Launcher + 'a>,
@@ -40,6 +44,8 @@ pub(crate) struct ServerTerms {
     pub(crate) requires_policy: bool,
     /// The real paths of further files that say whom the host trusts. No tool may write them.
     pub(crate) trusted_files: Vec<PathBuf>,
+    /// The variables that hold the server's own secrets.
+    pub(crate) withheld_variables: Vec<String>,
 }
 
 impl Context<'_> {
@@ -51,7 +57,7 @@ impl Context<'_> {
     }
 
     pub(crate) fn snapshot(&self) -> Snapshot {
-        self.folder.snapshot(self.variables)
+        self.folder.snapshot(&self.variables)
     }
 
     pub(crate) fn approvals(&self) -> Approvals<'_> {
@@ -62,7 +68,7 @@ impl Context<'_> {
     pub(crate) fn require_approval(
         &self,
         snapshot: &mut Snapshot,
-    ) -> Result<Arc<Approval>, CallError> {
+    ) -> Result<Arc<Approval>, Barred> {
         self.approvals().require(snapshot, &self.user)
     }
 

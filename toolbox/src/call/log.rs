@@ -11,7 +11,10 @@ use std::time::Instant;
 use serde_json::Value;
 use synsema_runtime::internal::Verdict;
 
-use crate::model::{Actor, Answer, CallError, Event, PlanId, PlanResult, Request, Result, Subject};
+use crate::model::{
+    Actor, Answer, Barred, CallError, EntryNumber, Event, PlanId, PlanResult, Request, Result,
+    Subject, Trace,
+};
 use crate::redact::Redactor;
 use crate::store::Store;
 
@@ -20,6 +23,7 @@ pub(super) struct CallLog<'a> {
     /// Admission fills it in as it learns who is calling what.
     pub(super) subject: Subject,
     pub(super) redactor: Redactor,
+    pub(super) trace: Trace,
     /// The uses and denials that wait for the end of the call.
     deferred: Vec<Event>,
     /// A call that is run again reports its uses again.
@@ -37,6 +41,7 @@ impl<'a> CallLog<'a> {
             store,
             subject,
             redactor: Redactor::default(),
+            trace: Trace::default(),
             deferred: Vec::new(),
             verdicts: HashSet::new(),
             has_committed: false,
@@ -62,12 +67,30 @@ impl<'a> CallLog<'a> {
         no_kernel_wall: bool,
     ) -> Result<(), CallError> {
         let arguments = if self.redactor.mask.is_active() { &Value::Null } else { arguments };
-        let event =
-            self.redactor.event(Event::Call { arguments: arguments.clone(), no_kernel_wall });
-        let number = self.store.record(&self.subject, &event).map_err(CallError::before_start)?;
+        let number =
+            self.record_first(Event::Call { arguments: arguments.clone(), no_kernel_wall })?;
         self.subject.call = Some(number);
         self.started = Instant::now();
         Ok(())
+    }
+
+    pub(super) fn record_refusal(&mut self, refusal: &CallError) -> Result<(), CallError> {
+        self.record_first(Event::Refusal { reason: refusal.to_string() })?;
+        Ok(())
+    }
+
+    /// Logs the entry by whose number the call is known.
+    fn record_first(&mut self, event: Event) -> Result<EntryNumber, CallError> {
+        let logged = self.store.record(&self.subject, &self.redactor.event(event));
+        let number = logged.map_err(|fault| self.note_bar(fault.into()))?;
+        self.trace.entry = Some(number);
+        Ok(number)
+    }
+
+    /// Gives the refusal back.
+    pub(super) fn note_bar(&mut self, Barred { bar, refusal }: Barred) -> CallError {
+        self.trace.bar = Some(bar);
+        refusal
     }
 
     /// Uses up the call's plan, so that not even a kill lets it run twice.
@@ -89,6 +112,7 @@ impl<'a> CallLog<'a> {
         let event = if verdict.is_granted {
             Event::Use { capability: verdict.text }
         } else {
+            self.trace.denials += 1;
             Event::Denial { capability: verdict.text }
         };
         if self.redactor.mask.is_active() {

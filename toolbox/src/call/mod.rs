@@ -26,7 +26,7 @@ mod tests;
 mod twin;
 mod variables;
 
-pub(crate) use access::{Access, Barred};
+pub(crate) use access::Access;
 pub(crate) use commit::Commit;
 pub(crate) use context::{Context, ServerTerms};
 use log::CallLog;
@@ -35,15 +35,23 @@ pub use offer::{Offer, OfferedTool};
 pub(crate) use prepared::PreparedCache;
 pub use supervision::{MEMORY_BUDGET_BYTES, TIME_BUDGET};
 
-use crate::model::{Answer, CallError, Event, Request, Subject};
+use crate::model::{Answer, CallError, Request, Subject};
 
 /// Runs an approved tool in a new worker. With `commit`, the call is a pending plan's.
 pub(crate) fn call(context: &Context, request: &Request, commit: Option<&Commit>) -> Answer {
-    attempt(context, request, commit).unwrap_or_else(|refusal| {
+    let subject = Subject {
+        tool: Some(request.tool.clone()),
+        plan: commit.map(|commit| commit.plan.clone()),
+        ..Subject::of_actor(&context.user)
+    };
+    let mut log = CallLog::new(&*context.store, subject);
+    let mut answer = attempt(context, request, commit, &mut log).unwrap_or_else(|refusal| {
         let mut answer = Answer::not_started(refusal);
         reply::cut(&mut answer);
         answer
-    })
+    });
+    answer.trace = log.trace;
+    answer
 }
 
 /// Fails if the tool does not start.
@@ -51,17 +59,11 @@ fn attempt(
     context: &Context,
     request: &Request,
     commit: Option<&Commit>,
+    log: &mut CallLog,
 ) -> Result<Answer, CallError> {
-    let ctx = arguments::parse_object("ctx", &request.ctx)?;
-    let subject = Subject {
-        from: ctx.get("from").cloned(),
-        tool: Some(request.tool.clone()),
-        plan: commit.map(|commit| commit.plan.clone()),
-        ..Subject::of_actor(&context.user)
-    };
-    let mut log = CallLog::new(&*context.store, subject);
+    log.subject.from = arguments::parse_object("ctx", &request.ctx)?.get("from").cloned();
 
-    let tool = match admission::admit(context, request, commit, &mut log) {
+    let tool = match admission::admit(context, request, commit, log) {
         Ok(tool) => tool,
         // It was cancelled while it waited, which is an outcome and no refusal of ours.
         Err(cause) if context.patience.check_not_cancelled().is_err() => {
@@ -70,10 +72,10 @@ fn attempt(
             return Ok(answer);
         }
         Err(refusal) => {
-            let logged = log.record(Event::Refusal { reason: refusal.to_string() });
+            let logged = log.record_refusal(&refusal);
             // A call that has waited too long says so, even if that was for the log itself.
             if !matches!(refusal, CallError::Busy(_)) {
-                logged.map_err(CallError::before_start)?;
+                logged?;
             }
             return Err(refusal);
         }
@@ -82,7 +84,7 @@ fn attempt(
     let request = &Request { arguments: tool.arguments_json.clone(), ..request.clone() };
     log.record_start(&tool.arguments, context.no_kernel_wall)?;
 
-    let mut answer = supervision::run(context, request, &tool, commit, &mut log);
+    let mut answer = supervision::run(context, request, &tool, commit, log);
     let is_safe_to_log = reply::mask(&mut answer, &mut log.redactor.mask);
     reply::cut(&mut answer);
     if let Err(fault) = log.record_end(request, &answer, is_safe_to_log) {

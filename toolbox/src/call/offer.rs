@@ -9,9 +9,9 @@ use synsema_compiler::internal::{Interface, ResultType, Type};
 use synsema_compiler::manifest::{Effect, Manifest, Permission};
 
 use super::prepared::PreparedTool;
-use super::{Access, Barred, Context};
+use super::{Access, Context};
 use crate::folder::README_FILE;
-use crate::model::Identity;
+use crate::model::{Barred, Identity};
 use crate::policy::{self, Caller, ToolRules, spell_patterns};
 
 /// A caller's tools at one moment. It serializes as `tools permissions --json` prints it.
@@ -76,13 +76,16 @@ pub(crate) fn offer(
     from: Option<&Value>,
 ) -> Result<Offer, Barred> {
     let Access { snapshot, approval, prepared, caller } = Access::read(context, identity, from)?;
-    let policy = prepared.policy().map_err(Barred::Stopped)?;
+    let policy = prepared.policy()?;
     let anchors = snapshot.anchors();
 
     let mut tools = Vec::new();
     for name in &caller.tools {
         let was_sound = approval.tools.get(name).is_some_and(|approved| !approved.broken);
-        if was_sound && let Some(tool) = prepared.tool(name) {
+        if was_sound
+            && let Some(tool) = prepared.tool(name)
+            && !(tool.writes_to_disk && context.has_shared_store)
+        {
             let rules = policy::rules_for(policy, name);
             tools.extend(offered_tool(tool, &rules, &caller, &anchors));
         }

@@ -69,8 +69,8 @@ impl<'a> Planner<'a> {
 
     pub(super) fn note_read(&mut self, read: Read) {
         // Opening the store's file here, to hash it, would drop this process's locks on it.
-        if !read_set::leads_into(&read, &self.context.state_folder) {
-            read_set::add(&mut self.read_set, read);
+        if !self.context.private_paths.iter().any(|private| read_set::leads_into(&read, private)) {
+            read_set::add(&mut self.read_set, read, self.context.folder.root());
         }
     }
 
@@ -159,7 +159,7 @@ impl<'a> Planner<'a> {
             arguments: self.request.arguments.clone(),
             ctx: self.request.ctx.clone(),
             caller: self.request.caller.clone(),
-            withheld_variable: self.request.withheld_variable.clone(),
+            withheld_variables: self.tool.withheld_variables.clone(),
             spending_caps: self.tool.variables.get(SPEND_CEILING_VARIABLE).cloned(),
         };
         if let Some(held) = step {
@@ -170,7 +170,11 @@ impl<'a> Planner<'a> {
         } else {
             // The tool does not run again, so nothing that it read may change.
             proposal.read_set = mem::take(&mut self.read_set);
-            read_set::add_targets(&mut proposal.read_set, &proposal.changes);
+            read_set::add_targets(
+                &mut proposal.read_set,
+                &proposal.changes,
+                self.context.folder.root(),
+            );
         }
         proposal
     }
@@ -194,6 +198,7 @@ impl<'a> Planner<'a> {
         let ctx = arguments::parse_object("ctx", &self.request.ctx)?;
         let heading = PlanHeading {
             subject: Subject { plan: Some(id.clone()), ..log.subject.clone() },
+            thread: ctx.get("thread").map(|thread| log.redactor.json(thread.clone())),
             call: PlannedCall {
                 arguments: redactor.json(self.tool.arguments.clone()),
                 ctx: redactor.json(ctx.into()),

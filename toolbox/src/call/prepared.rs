@@ -13,7 +13,7 @@ use synsema_compiler::{Project, compile_portable};
 use synsema_runtime::internal::SystemCallFilter;
 
 use crate::folder::Snapshot;
-use crate::model::{CallError, HexDigest};
+use crate::model::{Bar, Barred, CallError, HexDigest};
 use crate::policy::{self, Policy, PolicyError};
 
 /// Holds what was prepared for the latest approved files.
@@ -33,6 +33,7 @@ pub(super) struct PreparedTool {
     pub(super) grants: Vec<Grant>,
     /// A broken tool has none.
     pub(super) manifest: Option<Arc<Manifest>>,
+    pub(super) writes_to_disk: bool,
     pub(super) project: Project,
     code: OnceLock<Option<Arc<Code>>>,
 }
@@ -62,8 +63,11 @@ impl Prepared {
         Self { policy: policy::read(&snapshot), tools, snapshot }
     }
 
-    pub(super) fn policy(&self) -> Result<Option<&Policy>, CallError> {
-        self.policy.as_ref().map(Option::as_ref).map_err(CallError::refused)
+    pub(super) fn policy(&self) -> Result<Option<&Policy>, Barred> {
+        self.policy
+            .as_ref()
+            .map(Option::as_ref)
+            .map_err(|fault| Bar::Stopped.because(CallError::refused(fault)))
     }
 
     pub(super) fn tool(&self, name: &str) -> Option<&PreparedTool> {
@@ -74,6 +78,7 @@ impl Prepared {
         let tool = self.snapshot.tool(name)?;
         let anchors = self.snapshot.anchors();
         Some(PreparedTool {
+            writes_to_disk: tool.writes_to_disk(&anchors),
             hash: tool.hash().map(HexDigest::from_hex),
             grants: tool.ceiling().iter().filter_map(|line| line.grant(&anchors)).collect(),
             manifest: if tool.is_broken() { None } else { tool.manifest.map(Arc::new) },

@@ -14,7 +14,7 @@ use super::changes::Changes;
 use super::log::CallLog;
 use super::reading::Reading;
 use super::{Commit, Context, reply};
-use crate::model::{Answer, CallError, Output, Replay, Request, WAIT_SLICE};
+use crate::model::{Answer, CallError, Output, Replay, Request, Trace, WAIT_SLICE};
 use crate::policy::Treatment;
 use crate::worker::{Job, Message, Reads, Worker};
 
@@ -54,6 +54,7 @@ pub(super) fn run(
         log: supervisor.printed,
         plan: supervisor.changes.into_receipt(),
         read_outside_data: supervisor.read_outside_data,
+        trace: Trace::default(),
         promised_result: tool.promised_result.clone(),
     }
 }
@@ -71,7 +72,7 @@ fn job(
     let reads = if has_any(&[File, FileWrite]) && tool.mode.file_writes() == Treatment::Pend {
         // A plan of file writes alone stands only while what it read is unchanged.
         Reads::Awaited
-    } else if has_any(&[FileRead]) && !tool.has_claims_on_files {
+    } else if has_any(&[FileRead]) && !tool.has_claims_on_files && !context.has_shared_store {
         Reads::Reported
     } else {
         Reads::Unreported
@@ -94,6 +95,7 @@ fn job(
         reads,
         first_step,
         no_kernel_wall: context.no_kernel_wall,
+        protects_stores: context.has_shared_store,
         filter: if context.no_kernel_wall { SystemCallFilter::Absent } else { tool.code.filter },
         timeout: TIME_BUDGET,
         max_memory_bytes: MEMORY_BUDGET_BYTES,

@@ -7,11 +7,31 @@ use std::collections::HashMap;
 use synsema_bytecode::capability::{Capability, Grant, Use};
 use synsema_runtime::internal::{SPEND_CEILING_VARIABLE, is_inherited_by_commands};
 
-use crate::model::{CTX_VARIABLE, Environment, Request};
+use super::{Commit, Context};
+use crate::model::{CTX_VARIABLE, Environment, Request, STORE_VARIABLE};
+
+/// The host's own variables, which no tool or command gets even if it declares them. A commit runs in
+/// another process than its call did, so the plan remembers those of that call.
+pub(super) fn withheld_variables(
+    context: &Context,
+    request: &Request,
+    commit: Option<&Commit>,
+) -> Vec<String> {
+    let mut names = vec![STORE_VARIABLE.to_owned()];
+    names.extend(request.withheld_variable.clone());
+    if let Some(server) = context.server {
+        names.extend_from_slice(&server.withheld_variables);
+    }
+    if let Some(commit) = commit {
+        names.extend_from_slice(&commit.proposal.withheld_variables);
+    }
+    names
+}
 
 /// The host's variables, as one call may have them.
 pub(super) struct Declared<'a> {
     pub(super) host: &'a Environment,
+    pub(super) withheld: &'a [String],
     pub(super) request: &'a Request,
     pub(super) tool_grants: &'a [Grant],
     pub(super) caller_grants: Option<&'a [Grant]>,
@@ -52,11 +72,9 @@ impl Declared<'_> {
     }
 
     fn available(&self) -> impl Iterator<Item = (&str, String)> {
-        let withheld = self.request.withheld_variable.as_deref();
-        let variables = self
-            .host
-            .texts()
-            .filter(move |(name, _)| *name != CTX_VARIABLE && Some(*name) != withheld);
+        let is_withheld =
+            |name: &str| name == CTX_VARIABLE || self.withheld.iter().any(|it| it == name);
+        let variables = self.host.texts().filter(move |(name, _)| !is_withheld(name));
         variables.map(|(name, value)| (name, value.into_owned()))
     }
 

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use synsema_runtime::{FileAction, FileChange};
 
+use super::beside::beside;
 use super::lock::{self, Sharing};
 use super::room::Room;
 use super::{Position, Ticket, WriteLog, revision};
@@ -18,12 +19,13 @@ use crate::model::{
     ChangeAction, Content, Error, Event, Patience, PlanId, Result, Revision, Subject,
 };
 use crate::redact::Redactor;
-use crate::store::Store;
+use crate::store::{Locks, Store};
 
 /// The only way in which a toolbox writes a tool's files.
 pub(crate) struct Journal {
     store: Arc<dyn Store>,
-    lock_file: PathBuf,
+    /// There is none beside a store that other machines share, and then no file is written.
+    lock_file: Option<PathBuf>,
     room: Room,
     patience: Patience,
 }
@@ -45,20 +47,19 @@ impl Journal {
     /// handle of it, and closing that would drop SQLite's locks.
     pub(crate) fn new(
         store: Arc<dyn Store>,
-        store_file: &Path,
+        locks: &Locks,
         folder: &Folder,
         patience: Patience,
     ) -> Self {
-        Self {
-            store,
-            lock_file: store_file.with_extension("lock"),
-            room: Room::new(folder.clone()),
-            patience,
-        }
+        let lock_file = match locks {
+            Locks::Beside(store_file) => Some(beside(store_file, "lock")),
+            Locks::Shared(_) => None,
+        };
+        Self { store, lock_file, room: Room::new(folder.clone()), patience }
     }
 
     pub(crate) fn has_unfinished_writes(&self) -> Result<bool> {
-        self.store.has_unfinished_writes()
+        Ok(self.lock_file.is_some() && self.store.has_unfinished_writes()?)
     }
 
     /// Waits until no writes are being made, and finishes any that a killed process left.
@@ -74,7 +75,7 @@ impl Journal {
         if !self.has_unfinished_writes()? {
             return Ok(());
         }
-        let file = lock::open(&self.lock_file).map_err(self.lock_failed())?;
+        let file = lock::open(self.lock_file()?).map_err(self.lock_failed())?;
         if lock::try_lock(&file, Sharing::Exclusive).map_err(self.lock_failed())? {
             self.finish_abandoned(&WriteLog(file))?;
         }
@@ -97,12 +98,18 @@ impl Journal {
     }
 
     fn lock(&self, sharing: Sharing) -> Result<WriteLog> {
-        let file = lock::open(&self.lock_file).map_err(self.lock_failed())?;
-        Ok(WriteLog(lock::wait(file, &self.lock_file, sharing, &self.patience)?))
+        let file = lock::open(self.lock_file()?).map_err(self.lock_failed())?;
+        Ok(WriteLog(lock::wait(file, self.lock_file()?, sharing, &self.patience)?))
     }
 
     fn lock_failed(&self) -> impl Fn(std::io::Error) -> Error {
-        Error::cannot("lock", &self.lock_file)
+        Error::cannot("lock", self.lock_file.as_deref().unwrap_or(self.store.location()))
+    }
+
+    fn lock_file(&self) -> Result<&Path> {
+        let shared =
+            || Error::NotWritten("no file is written while the store is on PostgreSQL".to_owned());
+        self.lock_file.as_deref().ok_or_else(shared)
     }
 
     /// Logs changes and makes them. It fails only if none was made, or with [`Error::HalfWritten`].

@@ -16,23 +16,24 @@ use synsema_runtime::{FileAction, FileChange, Read};
 use crate::model::ReadSet;
 
 /// Adds a thing as it is now, unless it is there already.
-pub(crate) fn add(read_set: &mut ReadSet, read: Read) {
-    read_set.entry(read).or_insert_with_key(fingerprint);
+pub(crate) fn add(read_set: &mut ReadSet, read: Read, toolbox: &Path) {
+    read_set.entry(read).or_insert_with_key(|read| fingerprint(read, Some(toolbox)));
 }
 
 /// Adds what these changes would replace.
-pub(crate) fn add_targets(read_set: &mut ReadSet, changes: &[FileChange]) {
+pub(crate) fn add_targets(read_set: &mut ReadSet, changes: &[FileChange], toolbox: &Path) {
     for FileChange { path, action } in changes {
-        add(read_set, Read::Entry(path.clone()));
+        add(read_set, Read::Entry(path.clone()), toolbox);
         if *action == FileAction::RemoveFolder {
-            add(read_set, Read::Listing(path.clone()));
+            add(read_set, Read::Listing(path.clone()), toolbox);
         }
     }
 }
 
-/// A path that differs from how it was found, if there is one.
-pub(crate) fn first_changed(read_set: &ReadSet) -> Option<&Path> {
-    let (read, _) = read_set.iter().find(|(read, hash)| fingerprint(read) != **hash)?;
+/// A path that differs from how it was found, if there is one. A plan of 0.1.0 hashed whole paths, so for
+/// one of those no toolbox is given.
+pub(crate) fn first_changed<'a>(read_set: &'a ReadSet, toolbox: Option<&Path>) -> Option<&'a Path> {
+    let (read, _) = read_set.iter().find(|(read, hash)| fingerprint(read, toolbox) != **hash)?;
     Some(path_of(read))
 }
 
@@ -59,14 +60,16 @@ pub(crate) fn path_of(read: &Read) -> &Path {
     path
 }
 
-fn fingerprint(read: &Read) -> [u8; 32] {
+/// A path in the toolbox is hashed from there, so that a copy of the folder has the same hashes.
+fn fingerprint(read: &Read, toolbox: Option<&Path>) -> [u8; 32] {
     let path = path_of(read);
     let real = real_path(path);
     let mut hash = Sha256::new();
 
     // Where the path leads counts too, so that pointing a link elsewhere is a change.
     let link_target = fs::read_link(path).unwrap_or_default();
-    for name in [&real, &link_target] {
+    let from_toolbox = toolbox.and_then(|toolbox| real.strip_prefix(toolbox).ok());
+    for name in [from_toolbox.unwrap_or(&real), &link_target] {
         hash.update(name.as_os_str().as_bytes());
         hash.update([0]);
     }

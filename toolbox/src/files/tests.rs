@@ -11,7 +11,7 @@ use super::{Journal, Queue, Writer, revision};
 use crate::folder::Folder;
 use crate::model::{AuditFilter, Error, LogEntry, Patience, Result, Subject};
 use crate::redact::Redactor;
-use crate::store::TestStore;
+use crate::store::{Locks, TestStore};
 
 /// A toolbox with one of each thing that a change can meet.
 struct Shop {
@@ -37,7 +37,7 @@ impl Shop {
     fn open(&self) -> Journal {
         let journal = Journal::new(
             self.store.open(),
-            &self.store.path(),
+            &Locks::Beside(&self.store.path()),
             &Folder::at_root(&self.root),
             Patience::default(),
         );
@@ -64,7 +64,8 @@ impl Shop {
 
     fn apply(&self, changes: Vec<FileChange>) -> Result<()> {
         let writer = Writer {
-            _ticket: &Queue::new(&self.store.path(), Patience::default()).join(&[])?,
+            _ticket: &Queue::new(&Locks::Beside(&self.store.path()), Patience::default())
+                .join(&[])?,
             subject: &Subject::default(),
             redactor: &Redactor::default(),
             decision: None,

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 use synsema_compiler::internal::Type;
 
-use super::Error;
+use super::{Barred, Error, Trace};
 
 /// How a call went.
 #[derive(Debug)]
@@ -20,6 +20,7 @@ pub struct Answer {
     pub plan: Option<PlanReceipt>,
     /// Whether the tool used a source whose content nobody approved, such as a file or a host.
     pub read_outside_data: bool,
+    pub(crate) trace: Trace,
     /// The type that the caller's offer gave for the result. Nothing has checked that it holds.
     #[cfg_attr(
         not(feature = "serve"),
@@ -36,8 +37,19 @@ impl Answer {
             log: String::new(),
             plan: None,
             read_outside_data: false,
+            trace: Trace::default(),
             promised_result: None,
         }
+    }
+
+    pub(crate) fn barred(Barred { bar, refusal }: Barred) -> Self {
+        Self { trace: Trace { bar: Some(bar), ..Trace::default() }, ..Self::not_started(refusal) }
+    }
+
+    /// Its refusal, if that would be the same for every tool.
+    #[cfg(feature = "serve")]
+    pub(crate) fn why_barred(&self) -> Option<Barred> {
+        Some(self.trace.bar?.because(self.result.clone().err()?))
     }
 
     /// How the call ended.

@@ -94,6 +94,12 @@ pub(crate) enum Event {
     Undo {
         actor: Actor,
     },
+    /// The entries up to and with this one were pruned. The rest of the chain follows from its hash.
+    Checkpoint {
+        removed_through: EntryNumber,
+        last_hash: HexDigest,
+        actor: Actor,
+    },
     /// The end of writes that a kill or a fault interrupted.
     Recovery {
         /// The paths that were left alone, since someone else had changed them meanwhile.
@@ -136,6 +142,7 @@ pub(crate) enum EventKind {
     Rejection,
     Undo,
     Recovery,
+    Checkpoint,
 }
 
 impl EventKind {
@@ -154,6 +161,7 @@ impl EventKind {
         Self::Rejection.name(),
         Self::Undo.name(),
         Self::Recovery.name(),
+        Self::Checkpoint.name(),
     ];
 
     /// These names are stored and filtered by, so they are added to and never changed.
@@ -173,6 +181,7 @@ impl EventKind {
             Self::Rejection => "rejection",
             Self::Undo => "undo",
             Self::Recovery => "recovery",
+            Self::Checkpoint => "checkpoint",
         }
     }
 }
@@ -194,6 +203,7 @@ impl Event {
             Self::Rejection { .. } => EventKind::Rejection,
             Self::Undo { .. } => EventKind::Undo,
             Self::Recovery { .. } => EventKind::Recovery,
+            Self::Checkpoint { .. } => EventKind::Checkpoint,
         }
     }
 }

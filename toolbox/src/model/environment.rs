@@ -20,6 +20,10 @@ impl Environment {
         self.get(name)?.to_str()
     }
 
+    pub(crate) fn set(&mut self, name: OsString, value: OsString) {
+        self.0.insert(name, value);
+    }
+
     /// Every variable, for a program of the host's that is started on a person's behalf.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
         self.0.iter()

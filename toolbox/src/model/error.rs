@@ -73,6 +73,29 @@ pub enum Error {
     /// The plan was decided or replaced while this decision was being made.
     #[error("the plan is no longer pending")]
     PlanNotPending,
+    /// What names the store is neither a path nor a URL that can be used. It is not quoted, since it may hold a
+    /// password.
+    #[error("the store cannot be used as it is named: {0}")]
+    BadStore(String),
+    /// The store's server is away, and may come back.
+    #[error("cannot reach the store {}: {cause}", path.display())]
+    StoreUnreachable {
+        /// Its URL, without the user and the password.
+        path: PathBuf,
+        /// What the attempt ended with.
+        cause: String,
+    },
+    /// A database holds many toolboxes.
+    #[error(
+        "a store on PostgreSQL holds many toolboxes, so name this one with `--toolbox NAME` or SYNSEMA_TOOLBOX"
+    )]
+    UnnamedToolbox,
+    /// A copy would mix two histories.
+    #[error("the store {} is not empty, so nothing was copied", .0.display())]
+    StoreNotEmpty(PathBuf),
+    /// The entry of this number was edited or is missing, and pruning would hide that.
+    #[error("the log does not verify at entry {0}, so no more of it was removed")]
+    LogNotIntact(i64),
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;

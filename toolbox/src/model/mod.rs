@@ -12,12 +12,14 @@ mod environment;
 mod error;
 mod ids;
 pub(crate) mod json;
+mod notice;
 mod patience;
 mod plan;
 mod rate;
 mod request;
 mod revision;
 mod step;
+mod trace;
 
 pub use actor::{Actor, Identity};
 pub use answer::{Answer, CallError, CallStatus, Output, PlanReceipt};
@@ -31,6 +33,7 @@ pub use error::Error;
 pub(crate) use error::Result;
 pub(crate) use ids::HexDigest;
 pub use ids::PlanId;
+pub(crate) use notice::{DueNotice, Readiness};
 pub(crate) use patience::{Patience, Slot, Slots, WAIT_SLICE};
 pub use plan::{
     Plan, PlanError, PlanFilter, PlanProgress, PlanResult, PlanState, PlannedCall, PlannedStep,
@@ -38,7 +41,8 @@ pub use plan::{
 pub(crate) use plan::{PlanHeading, Proposal, ReadSet, StoredPlan, Twin, shown_path};
 pub(crate) use rate::{Counter, Rate, RateExceeded};
 pub use request::Request;
-pub(crate) use request::{CTX_VARIABLE, user_id};
-pub(crate) use revision::{Bytes, Content, Difference, Revision};
+pub(crate) use request::{CTX_VARIABLE, STORE_VARIABLE, user_id};
+pub(crate) use revision::{Bytes, CHUNK_BYTES, Content, Difference, Revision};
 pub(crate) use step::Replay;
 pub use step::{StepPart, StepPartKind};
+pub(crate) use trace::{Bar, Barred, Trace};

@@ -183,6 +183,8 @@ impl PlanState {
 pub(crate) struct PlanHeading {
     pub(crate) subject: Subject,
     pub(crate) call: PlannedCall,
+    /// The ctx's `thread`, under the caller's mask.
+    pub(crate) thread: Option<Value>,
     /// The files of its proposal, or of its first writes.
     pub(crate) paths: Vec<String>,
     /// A hash of its tool, and of the policy for that tool and its caller. A plan of 0.1.0 has none.
@@ -242,7 +244,8 @@ pub(crate) struct Proposal {
     pub(crate) arguments: String,
     pub(crate) ctx: String,
     pub(crate) caller: Identity,
-    pub(crate) withheld_variable: Option<String>,
+    /// The host's own variables, which the commit withholds too.
+    pub(crate) withheld_variables: Vec<String>,
     /// The caps on spending of the process that made the call.
     pub(crate) spending_caps: Option<String>,
 }

@@ -7,6 +7,9 @@ use super::Identity;
 /// The variable in which a tool that declares it finds the ctx of its call.
 pub(crate) const CTX_VARIABLE: &str = "LAMPSON_CTX";
 
+/// The variable that names the store. It may hold a password, so no tool is given it.
+pub(crate) const STORE_VARIABLE: &str = "SYNSEMA_STORE";
+
 /// One request to run a tool. JSON is kept as text, so that no number loses a digit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

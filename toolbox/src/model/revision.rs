@@ -53,6 +53,9 @@ impl Content {
     }
 }
 
+/// The size of the pieces in which a store keeps a file.
+pub(crate) const CHUNK_BYTES: usize = 1 << 20;
+
 /// The bytes of a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Bytes {

@@ -9,7 +9,7 @@ use crate::call::{self, Commit, Context};
 use crate::files::{Claim, Writer, read_set, redactor_for_plan};
 use crate::folder::Snapshot;
 use crate::model::{
-    Actor, Answer, Event, PlanError, PlanId, PlanState, Proposal, Request, StoredPlan,
+    Actor, Answer, CallError, Event, PlanError, PlanId, PlanState, Proposal, Request, StoredPlan,
 };
 
 pub(crate) fn preview_commit(context: &Context, id: &PlanId) -> Result<Preview, PlanError> {
@@ -66,7 +66,7 @@ fn run_again(context: &Context, plan: &StoredPlan, proposal: &Proposal, actor: &
         ctx: proposal.ctx.clone(),
         caller: proposal.caller.clone(),
         preview: false,
-        withheld_variable: proposal.withheld_variable.clone(),
+        withheld_variable: None,
     };
     let recheck = &|snapshot: &mut Snapshot| find_fresh(context, snapshot, &plan.id).map(drop);
     call::call(context, &request, Some(&Commit { plan: &plan.id, proposal, actor, recheck }))
@@ -90,6 +90,6 @@ fn find_fresh(
     if let Some(changed) = Present::new(context, snapshot)?.what_has_changed(&plan)? {
         return Err(PlanError::Stale(changed));
     }
-    context.require_approval(snapshot)?;
+    context.require_approval(snapshot).map_err(CallError::from)?;
     Ok(plan)
 }

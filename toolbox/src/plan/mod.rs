@@ -5,6 +5,7 @@
 
 mod commit;
 mod preview;
+mod pruning;
 mod standing;
 #[cfg(feature = "serve")]
 mod status;
@@ -14,7 +15,11 @@ mod wording;
 pub(crate) use commit::{commit, preview_commit, reject};
 pub(crate) use preview::show;
 pub use preview::{PlannedFile, Preview};
+pub use pruning::Pruned;
+pub(crate) use pruning::prune;
 pub(crate) use standing::list;
+#[cfg(feature = "serve")]
+pub(crate) use standing::settle_all;
 #[cfg(feature = "serve")]
 pub(crate) use status::{PlanStatus, status_for_caller};
 pub(crate) use undo::{preview_undo, undo};

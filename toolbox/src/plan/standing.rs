@@ -32,6 +32,15 @@ pub(crate) fn list(context: &Context, filter: &PlanFilter) -> Result<Vec<Plan>, 
     Ok(plans)
 }
 
+/// Notes each plan that has expired, or whose commit was killed, so that its notice goes out unasked.
+#[cfg(feature = "serve")]
+pub(crate) fn settle_all(context: &Context) -> Result<(), Error> {
+    for plan in context.store.committing_plans()? {
+        settle(context, plan)?;
+    }
+    context.store.expire_plans()
+}
+
 /// A plan as it is stored, once a commit of it that was killed has been noted.
 pub(super) fn find(context: &Context, id: &PlanId) -> Result<StoredPlan, PlanError> {
     let plan = context.store.plan(id)?.ok_or_else(|| PlanError::Unknown(id.to_string()))?;
@@ -113,7 +122,8 @@ impl<'a> Present<'a> {
         if heading.terms.is_none() && proposal.digest != self.digest {
             return Ok(Some("the toolbox".to_owned()));
         }
-        let changed = read_set::first_changed(&proposal.read_set);
+        let toolbox = heading.terms.as_ref().map(|_| self.snapshot.root());
+        let changed = read_set::first_changed(&proposal.read_set, toolbox);
         Ok(changed.map(|path| format!("`{}`", shown_path(path, self.snapshot.root()))))
     }
 

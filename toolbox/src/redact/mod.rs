@@ -117,6 +117,7 @@ impl Redactor {
             | Event::Revocation { .. }
             | Event::Commit { .. }
             | Event::Rejection { .. }
+            | Event::Checkpoint { .. }
             | Event::Undo { .. } => event,
         }
     }

@@ -5,26 +5,14 @@ use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::call::ServerTerms;
-use crate::model::Slots;
-
 /// How many tools run at once, each in a process with its own memory budget.
-const MAX_RUNNING_CALLS: usize = 32;
+pub(super) const MAX_RUNNING_CALLS: usize = 32;
 
 /// How many calls run or wait for their turn, each on a thread.
 pub(super) const MAX_OPEN_CALLS: u32 = 256;
 
 /// The limit on all of one call's waiting: for a thread, its turn, a lock and the store.
 pub(super) const MAX_WAIT: Duration = Duration::from_secs(30);
-
-/// The terms that every server starts from.
-pub(super) fn server_terms() -> ServerTerms {
-    ServerTerms {
-        slots: Slots::new(MAX_RUNNING_CALLS),
-        requires_policy: false,
-        trusted_files: Vec::new(),
-    }
-}
 
 /// The calls that have a thread.
 pub(super) struct OpenCalls(Arc<Semaphore>);

@@ -8,10 +8,11 @@ mod identity;
 mod json;
 mod limits;
 mod mcp;
-mod operator;
+mod operations;
 mod signed;
 
 pub use http::HttpError;
 pub use identity::TokenSettings;
 pub use mcp::{Authentication, McpHttpServer, StdioServer};
+pub use operations::{LogFormat, NoticeSettings, Operations};
 pub use signed::SignedServer;

@@ -31,7 +31,7 @@ impl McpServer {
     /// [`StdioServer::serve`].
     pub fn serve(self) -> io::Result<()> {
         let calls = self.toolbox.with_worker(&self.worker).calls();
-        StdioServer { calls, caller: self.caller, ctx: self.ctx }.serve()
+        StdioServer { caller: self.caller, ctx: self.ctx, ..StdioServer::new(calls) }.serve()
     }
 }
 
@@ -63,6 +63,7 @@ impl Toolbox {
     pub fn serve_http(&self, settings: HttpSettings, tell: fn(&str)) -> Result<(), HttpError> {
         let HttpSettings { address, url, secret_variable, caller, worker } = settings;
         let calls = self.with_worker(&worker).calls();
-        SignedServer { calls, address, url, secret_variable, caller }.serve(tell)
+        SignedServer { caller, ..SignedServer::new(calls, address, url, secret_variable) }
+            .serve(tell)
     }
 }

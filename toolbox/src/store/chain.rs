@@ -16,6 +16,7 @@ pub(crate) struct StoredEntry {
 }
 
 /// The last entry of a chain.
+#[derive(Clone)]
 pub(super) struct ChainEnd {
     pub(super) number: EntryNumber,
     pub(super) hash: HexDigest,

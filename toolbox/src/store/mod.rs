@@ -8,24 +8,32 @@ mod chain;
 #[cfg(test)]
 mod contract;
 mod log;
+mod place;
+mod postgres;
 mod records;
+mod sql;
 mod sqlite;
+#[cfg(test)]
+mod test_store;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 pub(crate) use chain::StoredEntry;
-pub use log::AuditLog;
+pub(crate) use log::Archive;
+pub use log::{AuditLog, LogPosition};
+pub use place::StoreAddress;
+pub(crate) use place::{Locks, OpenStore, StorePlace};
+pub(crate) use postgres::{HeldTurns, SharedTurns};
 #[cfg(test)]
-pub(crate) use sqlite::TestStore;
-pub(crate) use sqlite::{OpenStore, StoreFile};
+pub(crate) use test_store::TestStore;
 
 use crate::model::{
-    Actor, Approval, AuditFilter, Counter, EntryNumber, Event, HexDigest, PlanHeading, PlanId,
-    PlanResult, Proposal, RateExceeded, Result, Revision, SignedApproval, Sources, StoredPlan,
-    Subject, Twin,
+    Actor, Approval, Counter, DueNotice, EntryNumber, Event, HexDigest, PlanHeading, PlanId,
+    PlanResult, Proposal, RateExceeded, Readiness, Result, Revision, SignedApproval, Sources,
+    StoredPlan, Subject, Twin,
 };
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -35,6 +43,16 @@ const TIME_TO_COMMIT: Duration = DAY;
 
 /// How long a plan is kept at all, since it holds copies of files.
 const TIME_TO_FORGET: Duration = DAY.saturating_mul(30);
+
+/// How long a notice is tried.
+const TIME_TO_DELIVER: Duration = DAY;
+
+/// Which way to read the log.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Forwards,
+    Backwards,
+}
 
 /// What [`Store::revoke`] withdraws.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +67,8 @@ pub(crate) enum Revocation {
 
 /// A toolbox's store. Any number of threads may share one, and any number of processes may have
 /// the same one open. A store dates what it keeps by its own clock, and redacts nothing.
+///
+/// An operation that changes a plan's state, approves or revokes also keeps a notice of that.
 pub(crate) trait Store: Send + Sync {
     /// Where the store is, for messages.
     fn location(&self) -> &Path;
@@ -90,12 +110,12 @@ pub(crate) trait Store: Send + Sync {
     /// The first two fail unless the plan is pending, so of two decisions that race, one wins.
     fn record(&self, subject: &Subject, event: &Event) -> Result<EntryNumber>;
 
-    /// The next few entries above a number that meet a filter's conditions, oldest first. The list
-    /// is empty only at the end of the log. The filter's `last` is not looked at.
-    fn entries(&self, filter: &AuditFilter, above: EntryNumber) -> Result<Vec<StoredEntry>>;
+    /// The next few entries beyond a number, nearest first. The list is empty only at that end of the log.
+    fn entries(&self, direction: Direction, beyond: EntryNumber) -> Result<Vec<StoredEntry>>;
 
-    /// The number of the entry that meets a filter's conditions and has `later` such after it.
-    fn number_from_end(&self, filter: &AuditFilter, later: u32) -> Result<Option<EntryNumber>>;
+    /// Removes the entries up to and with `last`, whose hash this is, and logs a checkpoint from which the
+    /// rest can be verified. Tells how many there were.
+    fn remove_entries(&self, last: EntryNumber, hash: &HexDigest, actor: &Actor) -> Result<usize>;
 
     /// Records a remote call's id, and tells whether it is new. Of all who claim one id within
     /// `lifetime`, exactly one is told so.
@@ -127,6 +147,17 @@ pub(crate) trait Store: Send + Sync {
     fn plans(&self) -> Result<Vec<StoredPlan>>;
 
     fn plan(&self, id: &PlanId) -> Result<Option<StoredPlan>>;
+
+    /// The plans that are being committed, or were when their process died.
+    fn committing_plans(&self) -> Result<Vec<StoredPlan>>;
+
+    fn count_pending_plans(&self) -> Result<i64>;
+
+    /// A plan expires by its age alone. This notes those that have, so that each gets its notice.
+    fn expire_plans(&self) -> Result<()>;
+
+    /// Forgets these plans, and the files that no plan has needed since `before`.
+    fn remove_plans(&self, ids: &[PlanId], before: SystemTime) -> Result<()>;
 
     /// What a plan asked for, unless it needed no person.
     fn proposal(&self, id: &PlanId) -> Result<Option<Proposal>>;
@@ -175,4 +206,15 @@ pub(crate) trait Store: Send + Sync {
         made: Option<&Revision>,
         recovery: Option<&Event>,
     ) -> Result<()>;
+
+    /// Keeps a notice of whether the toolbox can run, unless the last one said the same.
+    fn note_readiness(&self, readiness: &Readiness) -> Result<()>;
+
+    /// Gives notices that are due, oldest first, and gives them to nobody else until `lease` has passed.
+    fn take_due_notices(&self, most: u32, lease: Duration) -> Result<Vec<DueNotice>>;
+
+    /// Makes a notice due later, and keeps its count of failures.
+    fn postpone_notice(&self, notice: &DueNotice, by: Duration) -> Result<()>;
+
+    fn forget_notice(&self, notice: &DueNotice) -> Result<()>;
 }

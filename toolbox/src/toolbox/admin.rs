@@ -1,6 +1,8 @@
 //! The side of a toolbox that only a person reaches.
 
-use std::fmt;
+use std::path::Path;
+use std::time::SystemTime;
+use std::{fmt, io};
 
 use synsema_runtime::Host;
 
@@ -12,9 +14,9 @@ use crate::folder::{Snapshot, Suite, tool_name};
 use crate::model::{
     Actor, Answer, ApprovedTool, Error, Plan, PlanError, PlanFilter, PlanId, SignedApproval,
 };
-use crate::plan::{self, Preview};
+use crate::plan::{self, Preview, Pruned};
 use crate::policy;
-use crate::store::{AuditLog, Revocation, Store};
+use crate::store::{AuditLog, Revocation, Store, StoreAddress, StorePlace};
 use crate::worker::{Protected, rehearsal_host};
 
 /// Approves and revokes a toolbox, commits, rejects and undoes its plans, and reads its log. Whoever holds
@@ -27,7 +29,11 @@ impl Admin {
     /// no store.
     pub fn status(&self, snapshot: &Snapshot) -> Result<Status, Error> {
         let store = self.0.existing_context()?.map(|context| context.store);
-        self.status_in(store.as_deref(), snapshot)
+        let mut status = self.status_in(store.as_deref(), snapshot)?;
+        if self.0.store_place()?.is_shared() {
+            status.note_shared_store(snapshot);
+        }
+        Ok(status)
     }
 
     /// As [`Self::status`], by the signatures alone. No store is read, so no revocation counts. With
@@ -160,11 +166,40 @@ impl Admin {
         Ok(AuditLog::new(self.0.lenient_context()?.store))
     }
 
+    /// Removes the plans that have ended and the audit entries, from before a time. With `archive`, they are
+    /// first added to that file.
+    pub fn prune(
+        &self,
+        before: SystemTime,
+        archive: Option<&Path>,
+        actor: &Actor,
+    ) -> Result<Pruned, Error> {
+        plan::prune(&self.0.context()?, before, archive, actor)
+    }
+
+    /// Copies the whole store into an empty one, and opens the copy's log.
+    pub fn copy_store(&self, to: &StoreAddress) -> Result<AuditLog, Error> {
+        let Shared { folder, settings, patience, .. } = &self.0;
+        let target = StorePlace::named(to, folder.root(), settings.toolbox_name.as_deref())?;
+        let place = self.0.store_place()?;
+        if !place.exists()? {
+            return Err(Error::cannot("copy the store", place.shown())(
+                io::ErrorKind::NotFound.into(),
+            ));
+        }
+        // Writes that a killed call left are finished first, since the copy may be used on another machine.
+        self.0.context()?;
+
+        let target = target.open(&settings.clock)?;
+        self.0.open_store(&place)?.copy_into(&target)?;
+        Ok(AuditLog::new(target.store(patience)))
+    }
+
     /// The surroundings in which a [suite](Snapshot::suites) runs. It fails if the store, which no
     /// test may read, cannot be placed.
     pub fn test_host(&self, snapshot: &Snapshot) -> Result<Host, Error> {
-        let state_folder = self.0.settings.absolute_state_folder()?;
-        Ok(rehearsal_host(Protected::new(snapshot, state_folder)))
+        let private_paths = self.0.settings.private_paths(self.0.store_place()?.file());
+        Ok(rehearsal_host(Protected::new(snapshot, private_paths)))
     }
 
     /// As [`test_host`](Self::test_host), with what the policy says of the requests of the suite's tool.
@@ -180,9 +215,8 @@ impl Admin {
     }
 
     fn status_in(&self, store: Option<&dyn Store>, snapshot: &Snapshot) -> Result<Status, Error> {
-        self.0.with_approvals(store, |approvals| {
-            Status::read(snapshot, approvals, &self.0.settings.variables)
-        })
+        let variables = self.0.settings.current_variables()?;
+        self.0.with_approvals(store, |approvals| Status::read(snapshot, approvals, &variables))
     }
 
     fn lampson(&self) -> Lampson {

@@ -3,6 +3,8 @@
 
 mod admin;
 mod calls;
+#[cfg(feature = "serve")]
+mod serving;
 mod settings;
 mod shared;
 

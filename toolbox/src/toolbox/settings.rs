@@ -4,14 +4,17 @@
 //! of day.
 #![expect(clippy::disallowed_methods, reason = "it reads the environment, once")]
 
+use std::borrow::Cow;
 use std::env;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::time::SystemTime;
 
 use etcetera::BaseStrategy;
 
 use crate::approval::Trust;
-use crate::model::{Actor, Clock, Environment, Error, Result};
+use crate::files::{read_secrets, store_files};
+use crate::model::{Actor, Clock, Environment, Error, Result, STORE_VARIABLE};
+use crate::store::{StoreAddress, StorePlace};
 use crate::worker::this_executable;
 
 /// The host's say in a toolbox. Nothing in the toolbox's folder can change it.
@@ -20,6 +23,10 @@ use crate::worker::this_executable;
 pub struct Settings {
     /// The folder that holds the store. With none, only what needs no store works.
     pub state_folder: Option<PathBuf>,
+    /// The store, if it is not the usual file in the state folder.
+    pub store: Option<StoreAddress>,
+    /// A folder whose files are further variables, which are read again for each use.
+    pub secrets_folder: Option<PathBuf>,
     /// The variables from which tools are given those that they declare.
     pub variables: Environment,
     /// The user's home folder, in which Lampson is usually installed.
@@ -53,6 +60,8 @@ impl Settings {
             state_folder: setting("SYNSEMA_STATE_DIR")
                 .map(PathBuf::from)
                 .or_else(usual_state_folder),
+            store: setting(STORE_VARIABLE).map(StoreAddress::from),
+            secrets_folder: setting("SYNSEMA_SECRETS_DIR").map(PathBuf::from),
             signers: setting("SYNSEMA_SIGNERS").map(PathBuf::from),
             toolbox_name: setting("SYNSEMA_TOOLBOX")
                 .map(|name| name.to_string_lossy().into_owned()),
@@ -79,8 +88,45 @@ impl Settings {
         })
     }
 
+    /// The variables, with those in the secrets folder as they are now.
+    pub(super) fn current_variables(&self) -> Result<Cow<'_, Environment>> {
+        let mut variables = Cow::Borrowed(&self.variables);
+        if let Some(folder) = &self.secrets_folder {
+            read_secrets(folder, variables.to_mut())?;
+        }
+        Ok(variables)
+    }
+
+    /// A URL holds a password, so it may be among the secrets too. `variables` are the current ones.
+    pub(super) fn store_place(
+        &self,
+        toolbox: &Path,
+        variables: &Environment,
+    ) -> Result<StorePlace> {
+        let among_secrets = self.secrets_folder.as_ref().and(variables.get(STORE_VARIABLE));
+        let among_secrets =
+            among_secrets.filter(|written| !written.is_empty()).map(StoreAddress::from);
+        match self.store.as_ref().or(among_secrets.as_ref()) {
+            Some(address) => StorePlace::named(address, toolbox, self.toolbox_name.as_deref()),
+            None => Ok(StorePlace::usual(&self.absolute_state_folder()?, toolbox)),
+        }
+    }
+
+    /// The real paths that no tool may touch: this store, the usual ones of all toolboxes, and the secrets.
+    pub(super) fn private_paths(&self, store_file: Option<&Path>) -> Vec<PathBuf> {
+        let folders = self.state_folder.iter().chain(&self.secrets_folder);
+        let real = |folder: &PathBuf| folder.canonicalize().or_else(|_| path::absolute(folder));
+        let mut paths: Vec<_> = folders.flat_map(real).collect();
+        if let Some(file) = store_file
+            && !paths.iter().any(|folder| file.starts_with(folder))
+        {
+            paths.extend(store_files(file));
+        }
+        paths
+    }
+
     /// The state folder's absolute path. The folder need not exist yet.
-    pub(super) fn absolute_state_folder(&self) -> Result<PathBuf> {
+    fn absolute_state_folder(&self) -> Result<PathBuf> {
         let folder = self.state_folder.as_ref().ok_or(Error::NoStateFolder)?;
         // A folder that really has this name may hold an approval, so it is still used.
         if folder.as_os_str().as_encoded_bytes().starts_with(b"~") && !folder.exists() {

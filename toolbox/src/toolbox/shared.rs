@@ -10,7 +10,7 @@ use crate::call::{Context, PreparedCache, ServerTerms};
 use crate::files::{Journal, Queue};
 use crate::folder::{Folder, Snapshot};
 use crate::model::{Approval, Patience, Result, SignedApproval};
-use crate::store::{OpenStore, Store, StoreFile};
+use crate::store::{Locks, OpenStore, Store, StorePlace};
 use crate::worker::{ProcessLauncher, WarmProcesses};
 
 /// What a toolbox and its clones keep from one use to the next. None of it stands for an approval.
@@ -54,42 +54,58 @@ impl Shared {
 
     /// As [`Self::lenient_context`], for a reader: where there is no store, none is made.
     pub(super) fn existing_context(&self) -> Result<Option<Context<'_>>> {
-        if !self.store_file()?.exists()? {
+        if !self.store_place()?.exists()? {
             return Ok(None);
         }
         self.lenient_context().map(Some)
     }
 
     fn unrecovered_context(&self) -> Result<Context<'_>> {
-        let open = self.open_store()?;
+        let variables = self.settings.current_variables()?;
+        let open = self.open_store(&self.settings.store_place(self.folder.root(), &variables)?)?;
         let store = open.store(&self.patience);
-        let journal =
-            Journal::new(Arc::clone(&store), open.path(), &self.folder, self.patience.clone());
-        let Settings { variables, user, worker, warm_workers, .. } = &*self.settings;
+        let locks = open.locks();
+        let store_file = match locks {
+            Locks::Beside(file) => Some(file),
+            Locks::Shared(_) => None,
+        };
+        let Settings { user, worker, warm_workers, .. } = &*self.settings;
         let warm = if *warm_workers { Some(&self.kept.warm) } else { None };
         Ok(Context {
             folder: &self.folder,
+            journal: Journal::new(Arc::clone(&store), &locks, &self.folder, self.patience.clone()),
             store,
             trust: self.settings.trust(),
-            journal,
-            queue: Queue::new(open.path(), self.patience.clone()),
+            queue: Queue::new(&locks, self.patience.clone()),
             patience: self.patience.clone(),
             server: self.server.as_deref(),
             prepared: &self.kept.prepared,
-            state_folder: open.path().with_file_name(""),
+            has_shared_store: store_file.is_none(),
+            private_paths: self.settings.private_paths(store_file),
             variables,
             user: user.clone(),
-            launcher: Box::new(ProcessLauncher { program: worker, variables, warm }),
+            launcher: Box::new(ProcessLauncher {
+                program: worker,
+                variables: &self.settings.variables,
+                warm,
+            }),
             no_kernel_wall: self.settings.no_kernel_wall,
         })
     }
 
+    /// The store alone. An empty one is made if there is none.
+    #[cfg(feature = "serve")]
+    pub(super) fn store(&self) -> Result<Arc<dyn Store>> {
+        Ok(self.open_store(&self.store_place()?)?.store(&self.patience))
+    }
+
     /// The store, if there is one. This makes none and finishes no write, so an editor may ask.
     pub(super) fn store_as_it_is(&self) -> Result<Option<Arc<dyn Store>>> {
-        if !self.store_file()?.exists()? {
+        let place = self.store_place()?;
+        if !place.exists()? {
             return Ok(None);
         }
-        Ok(Some(self.open_store()?.store(&self.patience)))
+        Ok(Some(self.open_store(&place)?.store(&self.patience)))
     }
 
     /// The last approval that still stands, and its signers. No covered file is read.
@@ -106,19 +122,18 @@ impl Shared {
         read: impl FnOnce(&Approvals) -> T,
     ) -> T {
         // Whoever needs a store has failed by now if it has no place.
-        let location = self.store_file().map(|file| file.path()).unwrap_or_default();
+        let location = self.store_place().map(|place| place.shown().to_owned()).unwrap_or_default();
         read(&Approvals { store, location: &location, trust: self.settings.trust() })
     }
 
-    pub(super) fn store_file(&self) -> Result<StoreFile> {
-        Ok(StoreFile::new(&self.settings.absolute_state_folder()?, self.folder.root()))
+    pub(super) fn store_place(&self) -> Result<StorePlace> {
+        self.settings.store_place(self.folder.root(), &*self.settings.current_variables()?)
     }
 
-    fn open_store(&self) -> Result<OpenStore> {
-        let place = self.store_file()?;
+    pub(super) fn open_store(&self, place: &StorePlace) -> Result<OpenStore> {
         let mut slot = self.kept.store.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(open) = &*slot
-            && open.is_still_at(&place)
+            && open.is_still_at(place)
         {
             return Ok(open.clone());
         }
@@ -157,10 +172,11 @@ mod tests {
         let shared = shared(&tools, &state);
         assert!(shared.existing_context().unwrap().is_none());
 
-        let first = shared.open_store().unwrap();
-        assert!(first.shares_connections_with(&shared.clone().open_store().unwrap()));
-        fs::remove_file(shared.store_file().unwrap().path()).unwrap();
-        assert!(!first.shares_connections_with(&shared.open_store().unwrap()));
+        let place = shared.store_place().unwrap();
+        let first = shared.open_store(&place).unwrap();
+        assert!(first.shares_connections_with(&shared.clone().open_store(&place).unwrap()));
+        fs::remove_file(place.shown()).unwrap();
+        assert!(!first.shares_connections_with(&shared.open_store(&place).unwrap()));
     }
 
     #[test]

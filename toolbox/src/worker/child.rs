@@ -82,6 +82,7 @@ fn host(job: &Job, parent: &Parent) -> io::Result<Host> {
     host.request_rules = job.request_rules.clone();
     host.confinement =
         if job.no_kernel_wall { Confinement::Waived } else { Confinement::CeilingWithoutWrites };
+    host.protects_stores = job.protects_stores;
     host.output = Output::Streamed;
     host.stdout = Box::new(parent.clone());
     host.stderr = Box::new(parent.clone());

@@ -196,6 +196,7 @@ mod tests {
             reads: Reads::Unreported,
             first_step: Default::default(),
             no_kernel_wall: false,
+            protects_stores: false,
             filter: SystemCallFilter::Offline,
             timeout: Duration::from_secs(1),
             max_memory_bytes: 0,

@@ -15,8 +15,8 @@ use crate::folder::{APPROVAL_FOLDER, COVERED_DOCUMENTS, Snapshot};
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Protected {
     pub(crate) toolbox: PathBuf,
-    /// The folder that holds the stores of all toolboxes.
-    state_folder: PathBuf,
+    /// Where stores and the host's secrets are.
+    private_paths: Vec<PathBuf>,
     /// The targets of linked covered files and the links on the way, as names from the toolbox.
     linked: BTreeSet<Vec<String>>,
     /// The files that say whom the host trusts.
@@ -24,11 +24,11 @@ pub(crate) struct Protected {
 }
 
 impl Protected {
-    pub(crate) fn new(snapshot: &Snapshot, state_folder: PathBuf) -> Self {
+    pub(crate) fn new(snapshot: &Snapshot, private_paths: Vec<PathBuf>) -> Self {
         let linked = snapshot.layout().linked.iter();
         Self {
             toolbox: snapshot.root().to_owned(),
-            state_folder,
+            private_paths,
             linked: linked.map(|path| path.iter().map(fold_case).collect()).collect(),
             trusted_files: Vec::new(),
         }
@@ -42,7 +42,7 @@ impl Protected {
     pub(super) fn of_folder(toolbox: &Path) -> Self {
         Self {
             toolbox: toolbox.to_owned(),
-            state_folder: "/state/synsema".into(),
+            private_paths: vec!["/state/synsema".into()],
             ..Self::default()
         }
     }
@@ -52,7 +52,7 @@ impl Protected {
         // A toolbox's data stays its own, whatever the folders above the toolbox are called.
         let from_toolbox = path.strip_prefix(&self.toolbox).unwrap_or(path);
         let names: Vec<_> = from_toolbox.iter().map(fold_case).collect();
-        if self.is_in_state_folder(path) || names.iter().any(|name| name.starts_with(".env")) {
+        if self.is_private(path) || names.iter().any(|name| name.starts_with(".env")) {
             return Protection::Private;
         }
         let is_covered = self.is_covered_document(path) || self.linked.contains(&names);
@@ -64,11 +64,13 @@ impl Protected {
         Protection::Open
     }
 
-    fn is_in_state_folder(&self, path: &Path) -> bool {
-        // A toolbox may itself lie below the state folder, and its data is not the store's.
-        let is_own_data =
-            path.starts_with(&self.toolbox) && !self.state_folder.starts_with(&self.toolbox);
-        starts_with(path, &self.state_folder) && !is_own_data
+    fn is_private(&self, path: &Path) -> bool {
+        self.private_paths.iter().any(|private| {
+            // A toolbox may itself lie below the state folder, and its data is not the store's.
+            let is_own_data =
+                path.starts_with(&self.toolbox) && !private.starts_with(&self.toolbox);
+            starts_with(path, private) && !is_own_data
+        })
     }
 
     fn is_covered_document(&self, path: &Path) -> bool {

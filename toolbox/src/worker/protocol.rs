@@ -73,6 +73,8 @@ pub(crate) struct Job {
     pub(crate) first_step: FirstStep,
     /// Whether the host has waived the kernel's wall.
     pub(crate) no_kernel_wall: bool,
+    /// Whether a database that holds a store is out of reach.
+    pub(crate) protects_stores: bool,
     /// Which warm process suits it. The worker still works out its own wall, and adds what is missing.
     pub(crate) filter: SystemCallFilter,
     pub(crate) timeout: Duration,

@@ -126,6 +126,19 @@ impl Config {
         self.written_port.unwrap_or(POSTGRES_PORT)
     }
 
+    /// The URL without its user, password and query.
+    pub fn reduced_url(&self) -> String {
+        format!("postgres://{}:{}/{}", self.host, self.port(), self.database)
+    }
+
+    /// A server that was sent the password could quote it.
+    pub(crate) fn without_password(&self, message: String) -> String {
+        if self.password.is_empty() {
+            return message;
+        }
+        message.replace(&*String::from_utf8_lossy(&self.password), "***")
+    }
+
     pub(crate) fn differs_only_in_password(&self, other: &Self) -> bool {
         *self == Self { password: self.password.clone(), ..other.clone() }
     }

@@ -57,6 +57,10 @@ impl Connection {
         Ok(self.stream.socket().set_deadline(deadline)?)
     }
 
+    pub(super) fn is_lost(&self) -> bool {
+        self.state == State::Lost
+    }
+
     pub(crate) fn is_in_transaction(&self) -> bool {
         self.state == State::InTransaction
     }

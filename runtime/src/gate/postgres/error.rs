@@ -5,8 +5,10 @@ use std::{fmt, io};
 use fallible_iterator::FallibleIterator;
 use postgres_protocol::message::backend::ErrorResponseBody;
 
+/// Why a connection or a statement failed.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum ClientError {
+#[expect(missing_docs, reason = "each has its message")]
+pub enum ClientError {
     /// The server said no. After a statement, the connection can still be used.
     #[error("{0}")]
     Server(ServerError),
@@ -28,10 +30,13 @@ pub(crate) enum ClientError {
     UnsupportedAuthentication,
     #[error("{0}")]
     Io(io::Error),
+    /// A connection that will fail again until its URL or the server is changed.
+    #[error("{0}")]
+    Setup(String),
 }
 
 #[derive(Debug)]
-pub(crate) struct ServerError {
+pub struct ServerError {
     state: SqlState,
     message: String,
     detail: Option<String>,
@@ -39,11 +44,16 @@ pub(crate) struct ServerError {
 
 /// The error codes that a caller acts on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SqlState {
+pub enum SqlState {
     /// The statement would write, and its transaction is read-only.
     ReadOnlyTransaction,
     /// The statement cannot run in a transaction, or ends one itself as a procedure may.
     InsideTransaction,
+    /// A wait for a lock has run out.
+    LockNotAvailable,
+    /// The server is starting or stopping, or has no room for another connection.
+    Unavailable,
+    /// Any other.
     Other,
 }
 
@@ -57,6 +67,10 @@ impl ClientError {
             match (field.type_(), &*value) {
                 (b'C', "25006") => error.state = SqlState::ReadOnlyTransaction,
                 (b'C', "25001" | "2D000") => error.state = SqlState::InsideTransaction,
+                (b'C', "55P03") => error.state = SqlState::LockNotAvailable,
+                (b'C', "53300" | "57P01" | "57P02" | "57P03") => {
+                    error.state = SqlState::Unavailable
+                }
                 (b'M', _) => error.message = value.into_owned(),
                 (b'D', _) => error.detail = Some(value.into_owned()),
                 _ => {}
@@ -65,7 +79,14 @@ impl ClientError {
         Self::Server(error)
     }
 
-    pub(crate) fn state(&self) -> Option<SqlState> {
+    /// Whether the same attempt may well succeed later.
+    pub fn is_outage(&self) -> bool {
+        matches!(self, Self::TimedOut | Self::Lost | Self::Io(_))
+            || self.state() == Some(SqlState::Unavailable)
+    }
+
+    /// The server's code, if the server refused.
+    pub fn state(&self) -> Option<SqlState> {
         match self {
             Self::Server(error) => Some(error.state),
             _ => None,

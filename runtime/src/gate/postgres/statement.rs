@@ -11,8 +11,8 @@ use postgres_protocol::{IsNull, Oid};
 use super::{ClientError, Connection, Type};
 
 /// The name of the statement, and of the portal, that the server replaces at each use.
-const UNNAMED: &str = "";
-const ALL_ROWS: i32 = 0;
+pub(super) const UNNAMED: &str = "";
+pub(super) const ALL_ROWS: i32 = 0;
 
 /// One statement, as the server has described it. It holds nothing on the server.
 pub(crate) struct Statement {
@@ -27,11 +27,11 @@ pub(crate) struct Column {
 }
 
 /// One row, in the server's text.
-pub(crate) struct Row(DataRowBody);
+pub(crate) struct Row(pub(super) DataRowBody);
 
 /// The server's last word on a statement, such as `UPDATE 3`.
 #[derive(Default)]
-pub(crate) struct Completion(String);
+pub(crate) struct Completion(pub(super) String);
 
 impl Connection {
     /// Has the server parse and describe a text, which it refuses if that is more than one statement.

@@ -4,6 +4,7 @@
 mod lies;
 mod requests;
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::fs;
 use std::path::PathBuf;
@@ -23,7 +24,7 @@ use crate::folder::Folder;
 use crate::model::{
     Actor, Answer, AuditFilter, CallError, Clock, Environment, Error, Identity, Patience, Request,
 };
-use crate::store::TestStore;
+use crate::store::{Locks, TestStore};
 use crate::worker::{Job, Launcher, Message, Worker};
 
 const SECRET: &str = "hunter2";
@@ -126,18 +127,19 @@ impl Shop {
             folder: &self.folder,
             journal: Journal::new(
                 Arc::clone(&store),
-                &self.store.path(),
+                &Locks::Beside(&self.store.path()),
                 &self.folder,
                 self.patience.clone(),
             ),
-            queue: Queue::new(&self.store.path(), self.patience.clone()),
+            queue: Queue::new(&Locks::Beside(&self.store.path()), self.patience.clone()),
             patience: self.patience.clone(),
             server: None,
             prepared: &PreparedCache::default(),
             trust: None,
             store,
-            state_folder: self.store.path().parent().unwrap().canonicalize().unwrap(),
-            variables: &self.variables,
+            has_shared_store: false,
+            private_paths: vec![self.store.path().parent().unwrap().canonicalize().unwrap()],
+            variables: Cow::Borrowed(&self.variables),
             user: Actor::SystemUser(1),
             no_kernel_wall: false,
             launcher: Box::new(Scripted {

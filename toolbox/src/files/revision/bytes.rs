@@ -6,13 +6,13 @@
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
 
-use crate::model::Bytes;
+use crate::model::{self, Bytes};
 use crate::store::Store;
 
 /// The most that one revision holds in itself. What comes after that is stored in chunks.
 const MAX_INLINE_BYTES: u64 = 8 << 20;
 
-const CHUNK_BYTES: u64 = 1 << 20;
+const CHUNK_BYTES: u64 = model::CHUNK_BYTES as u64;
 
 /// Decides where the bytes of one revision are kept.
 pub(super) struct Keeper<'a> {

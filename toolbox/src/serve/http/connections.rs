@@ -42,7 +42,11 @@ pub(super) fn listen(address: SocketAddr, max_connections: usize) -> io::Result<
 }
 
 /// Accepts connections until `stop`, then waits until the calls in flight are answered.
-pub(super) async fn serve(listener: TcpListener, endpoint: Arc<impl Endpoint>, stop: impl Future) {
+pub(in crate::serve) async fn serve(
+    listener: TcpListener,
+    endpoint: Arc<impl Endpoint>,
+    stop: impl Future,
+) {
     let stopping = watch::Sender::new(());
     tokio::select! {
         _ = accept(listener, &endpoint, &stopping) => {}

@@ -1,7 +1,7 @@
 //! What the two HTTP servers share: the listener, its limits and its shutdown.
 
 pub(super) mod body;
-mod connections;
+pub(super) mod connections;
 
 use std::convert::Infallible;
 use std::io;
@@ -9,6 +9,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
@@ -18,10 +19,12 @@ use hyper::{Request, StatusCode};
 use serde_json::json;
 use tokio::runtime;
 use tokio::signal::unix::{SignalKind, signal};
+use ureq::Agent;
+use ureq::tls::{RootCerts, TlsConfig};
 
 use super::limits::OpenCalls;
-use super::operator::OperatorLog;
-use crate::model::Error;
+use super::operations::{Operator, OperatorLog, RequestReport};
+use crate::model::{CallError, Error};
 
 pub(super) type Response = hyper::Response<BoxBody<Bytes, Infallible>>;
 
@@ -61,6 +64,17 @@ pub enum HttpError {
     /// Every user would have every tool, unattended.
     #[error("the toolbox has no `policy.toml`, which a server for many users needs")]
     NoPolicy,
+    /// It is not quoted, since it may hold a credential.
+    #[error("notices need a whole `http` or `https` URL")]
+    BadNoticeUrl,
+    /// The variable is missing, or is not in the form of Standard Webhooks.
+    #[error(
+        "the variable `{0}` must hold a secret for notices: `whsec_`, and then random bytes in base64"
+    )]
+    NoNoticeSecret(String),
+    /// The system refused a thread.
+    #[error("cannot start a thread: {0}")]
+    Thread(io::Error),
 }
 
 /// What answers a listener's requests.
@@ -80,31 +94,61 @@ pub(super) trait Endpoint: Send + Sync + 'static {
     ) -> impl Future<Output = Response> + Send;
 }
 
-/// Serves until SIGTERM or SIGINT, then finishes the calls in flight. `greet` is given the address that
-/// was bound.
+/// Serves until SIGTERM or SIGINT, then finishes the calls in flight. `refusal` is what every call would be
+/// told now. The server starts all the same, since an approval can put that right while it runs.
 pub(super) fn serve(
     address: SocketAddr,
     endpoint: impl Endpoint,
-    greet: impl FnOnce(SocketAddr),
-    log: OperatorLog,
-) -> io::Result<()> {
+    refusal: Option<CallError>,
+    mut operator: Operator,
+) -> Result<(), HttpError> {
+    let failed = |cause| HttpError::System(address, cause);
     // Dropping the runtime waits for its threads, and so for calls whose clients have gone.
-    let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(async {
+    let runtime = runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
+    let serving = async {
         let listener = connections::listen(address, endpoint.max_connections())?;
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
-        greet(listener.local_addr()?);
+        operator.log().tell(format!("listening on {}", listener.local_addr()?));
+        operator.start()?;
+        if let Some(refusal) = refusal {
+            operator.log().tell(format!("warning: no tool is offered: {refusal}"));
+        }
+
         let stop = async {
             tokio::select! {
                 _ = terminate.recv() => {}
                 _ = interrupt.recv() => {}
             }
-            log.tell("finishing the calls in flight".to_owned());
+            operator.stopping_flag().set();
+            operator.log().tell("finishing the calls in flight".to_owned());
         };
         connections::serve(listener, Arc::new(endpoint), stop).await;
         Ok(())
-    })
+    };
+    runtime.block_on(serving).map_err(failed)
+}
+
+/// The report of a request that has just arrived.
+pub(super) fn report_of(request: &Request<Incoming>, log: &OperatorLog) -> RequestReport {
+    let report = RequestReport::new(log);
+    report.note_traceparent(
+        request.headers().get("traceparent").and_then(|value| value.to_str().ok()),
+    );
+    report
+}
+
+/// For the server's own requests. It reaches only the host that it is told to, and takes any status.
+pub(super) fn client(max_time: Duration) -> Agent {
+    Agent::config_builder()
+        .proxy(None)
+        .max_redirects(0)
+        .max_idle_connections(0)
+        .http_status_as_error(false)
+        .timeout_global(Some(max_time))
+        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+        .build()
+        .into()
 }
 
 pub(super) fn json_response(status: StatusCode, json: String) -> Response {

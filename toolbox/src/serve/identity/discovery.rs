@@ -7,10 +7,9 @@ use std::time::Duration;
 use serde::Deserialize;
 use synsema_runtime::internal::KeySet;
 use ureq::Agent;
-use ureq::tls::{RootCerts, TlsConfig};
 use url::{Host, Url};
 
-use crate::serve::http::HttpError;
+use crate::serve::http::{HttpError, client};
 
 const MAX_TIME: Duration = Duration::from_secs(5);
 const MAX_BYTES: u64 = 1 << 20;
@@ -32,14 +31,7 @@ struct Metadata {
 impl Issuer {
     pub(super) fn new(name: &str) -> Result<Self, HttpError> {
         let url = protected_url(name).ok_or_else(|| HttpError::UnsafeIssuer(name.to_owned()))?;
-        let config = Agent::config_builder()
-            .proxy(None)
-            .max_redirects(0)
-            .max_idle_connections(0)
-            .timeout_global(Some(MAX_TIME))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .build();
-        Ok(Self { name: name.to_owned(), url, agent: config.into() })
+        Ok(Self { name: name.to_owned(), url, agent: client(MAX_TIME) })
     }
 
     pub(super) fn fetch_keys(&self) -> Result<KeySet, String> {

@@ -13,7 +13,7 @@ use synsema_runtime::internal::{KeySet, Token};
 use super::discovery::Issuer;
 use super::{TokenSettings, Unidentified};
 use crate::serve::http::HttpError;
-use crate::serve::operator::OperatorLog;
+use crate::serve::operations::OperatorLog;
 
 const INTERVAL: Duration = Duration::from_secs(2);
 

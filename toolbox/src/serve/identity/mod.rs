@@ -15,7 +15,7 @@ use serde_json::json;
 use synsema_runtime::internal::Token;
 
 use super::http::HttpError;
-use super::operator::OperatorLog;
+use super::operations::OperatorLog;
 use crate::model::Clock;
 use claims::Claims;
 use keys::IssuerKeys;

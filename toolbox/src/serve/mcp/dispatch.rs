@@ -1,7 +1,6 @@
 //! Running a tool's call on a thread, for either transport.
 
 use std::pin::pin;
-use std::sync::Arc;
 
 use rmcp::ErrorData;
 use rmcp::model::CallToolResult;
@@ -9,11 +8,11 @@ use tokio::task::spawn_blocking;
 
 use super::listing::OwnTool;
 use super::reply::{self, UntrustedDataWrapper};
-use crate::call::{Barred, Offer};
-use crate::model::{CallError, Error, Identity, Patience, PlanId, Request};
+use crate::call::Offer;
+use crate::model::{Barred, CallError, Error, Identity, Patience, PlanId, Request};
 use crate::serve::json::member;
 use crate::serve::limits::OpenCalls;
-use crate::serve::operator::OperatorLog;
+use crate::serve::operations::{OperatorLog, RequestReport};
 use crate::toolbox::Calls;
 
 /// Whom requests are made for. The server decides this, and never a request's body.
@@ -73,8 +72,9 @@ impl Dispatcher {
     }
 
     pub(super) async fn call(
-        self: &Arc<Self>,
+        &self,
         request: Request,
+        report: RequestReport,
         cancelled: impl Future<Output = ()>,
     ) -> Result<Reply, ErrorData> {
         // It is drawn first, so that no call has its effects and then goes unanswered.
@@ -84,12 +84,11 @@ impl Dispatcher {
         };
         let patience = Patience::of(opening.time_left);
         let calls = self.calls.within(&patience);
-        let dispatcher = Arc::clone(self);
         // It starts only when it is first awaited, so a call that is cancelled by now never runs its tool.
         let mut answering = pin!(async {
             let answering = spawn_blocking(move || {
                 let _opening = opening;
-                dispatcher.answer(&calls, &request, &wrapper)
+                answer(&calls, &request, &wrapper, &report)
             });
             answering.await.map_err(internal)
         });
@@ -104,30 +103,33 @@ impl Dispatcher {
             result = &mut answering => result,
         }
     }
+}
 
-    fn answer(&self, calls: &Calls, request: &Request, wrapper: &UntrustedDataWrapper) -> Reply {
-        let Request { tool, caller, ctx, .. } = request;
-        if OwnTool::may_have(tool) {
-            let offer = calls.offer_to(caller, ctx);
-            match OwnTool::named(tool, offer.as_ref().ok()) {
-                Some(OwnTool::Permissions) => return Ok(reply::permissions(&offer?)),
-                Some(OwnTool::PlanStatus) => {
-                    let status = plan_id(&request.arguments)
-                        .and_then(|id| calls.plan_status(caller, ctx, &id));
-                    return Ok(reply::plan_status(status, wrapper));
-                }
-                None => {}
+fn answer(
+    calls: &Calls,
+    request: &Request,
+    wrapper: &UntrustedDataWrapper,
+    report: &RequestReport,
+) -> Reply {
+    let Request { tool, caller, ctx, .. } = request;
+    if OwnTool::may_have(tool) {
+        let offer = calls.offer_to(caller, ctx);
+        match OwnTool::named(tool, offer.as_ref().ok()) {
+            Some(OwnTool::Permissions) => return Ok(reply::permissions(&offer?)),
+            Some(OwnTool::PlanStatus) => {
+                let status =
+                    plan_id(&request.arguments).and_then(|id| calls.plan_status(caller, ctx, &id));
+                return Ok(reply::plan_status(status, wrapper));
             }
+            None => {}
         }
+    }
 
-        let answer = calls.call(request);
-        self.log.tell_printed(tool, &answer.log);
-        if matches!(answer.result, Err(CallError::Refused(_)))
-            && let Some(barred) = calls.why_barred(caller, ctx)
-        {
-            return Err(barred);
-        }
-        Ok(reply::of_call(answer, wrapper))
+    let answer = calls.call(request);
+    report.note_call(&answer);
+    match answer.why_barred() {
+        Some(barred) => Err(barred),
+        None => Ok(reply::of_call(answer, wrapper)),
     }
 }
 

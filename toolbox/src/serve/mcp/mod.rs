@@ -10,7 +10,9 @@ mod structured;
 use std::borrow::Cow;
 
 pub use http::{Authentication, McpHttpServer};
+use rmcp::RoleServer;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+use rmcp::service::RequestContext;
 use serde_json::Value;
 pub use stdio::StdioServer;
 
@@ -28,6 +30,11 @@ fn server_info(capabilities: ServerCapabilities) -> ServerConfig {
 /// A call's arguments as its message has them. rmcp's own copy has its large numbers rounded.
 fn written_arguments(message: &str) -> &str {
     member(message, "params").and_then(|params| member(params, "arguments")).unwrap_or("{}")
+}
+
+/// MCP carries a trace's context in a request's `_meta`.
+fn traceparent(context: &RequestContext<RoleServer>) -> Option<&str> {
+    context.meta.get("traceparent")?.as_str()
 }
 
 /// Some clients send `null` for no arguments, which rmcp refuses.

@@ -13,7 +13,7 @@ use hyper::Uri;
 
 use crate::model::Identity;
 use crate::serve::http::{self, HttpError};
-use crate::serve::operator::OperatorLog;
+use crate::serve::operations::{Operations, Operator};
 use crate::toolbox::Calls;
 use receiver::Receiver;
 use signature::Verifier;
@@ -28,45 +28,46 @@ pub struct SignedServer {
     pub address: SocketAddr,
     /// The public URL, exactly as Lampson signs it.
     pub url: String,
-    /// The variable that holds the signing secret. No tool is given it.
+    /// The variable that holds the signing secret, or several, one to a line. No tool is given it.
     pub secret_variable: String,
     /// Whom the calls are made for.
     pub caller: Identity,
+    /// How it is watched, and whom it tells of changes.
+    pub operations: Operations,
 }
 
 impl SignedServer {
     /// A server for which each call's ctx says whom it is for.
     pub fn new(calls: Calls, address: SocketAddr, url: String, secret_variable: String) -> Self {
-        Self { calls, address, url, secret_variable, caller: Identity::FromCtx }
+        Self {
+            calls,
+            address,
+            url,
+            secret_variable,
+            caller: Identity::FromCtx,
+            operations: Operations::default(),
+        }
     }
 
     /// Answers signed calls until SIGTERM or SIGINT, then finishes those in flight. `tell` is given
     /// lines for the operator, of which the first has the address that was bound.
     pub fn serve(self, tell: fn(&str)) -> Result<(), HttpError> {
-        let verifier = self.verifier()?;
-        self.calls.open_store()?;
-        // It starts even with no tool to offer, since an approval can put that right while it runs.
-        let refusal = self.calls.first_refusal(&self.caller);
-        let greet = |bound| {
-            tell(&format!("listening on {bound}"));
-            if let Some(refusal) = refusal {
-                tell(&format!("warning: no tool is offered: {refusal}"));
-            }
-        };
-        let address = self.address;
-        let failed = |cause| HttpError::System(address, cause);
-        let (_writer, log) = OperatorLog::start(tell).map_err(failed)?;
-        let receiver = Receiver::new(self, verifier, log.clone());
-        http::serve(address, receiver, greet, log).map_err(failed)
-    }
-
-    fn verifier(&self) -> Result<Verifier, HttpError> {
         let url = self.url.parse::<Uri>().unwrap_or_default();
         if !matches!(url.scheme_str(), Some("http" | "https")) {
-            return Err(HttpError::BadUrl(self.url.clone()));
+            return Err(HttpError::BadUrl(self.url));
         }
-        let secret = self.calls.variables().text(&self.secret_variable).unwrap_or_default();
-        Verifier::new(&self.url, secret)
+        self.verifier()?;
+        self.calls.open_store()?;
+        let refusal = self.calls.first_refusal(&self.caller);
+        let operator = Operator::new(&self.calls, &self.operations, tell)?;
+        http::serve(self.address, Receiver::new(self, &operator), refusal, operator)
+    }
+
+    /// It is made for each request, so that a secret can be changed while the server runs.
+    fn verifier(&self) -> Result<Verifier<'_>, HttpError> {
+        let variables = self.calls.variables()?;
+        let secrets = variables.text(&self.secret_variable).unwrap_or_default();
+        Verifier::new(&self.url, secrets)
             .ok_or_else(|| HttpError::NoSecret(self.secret_variable.clone()))
     }
 }

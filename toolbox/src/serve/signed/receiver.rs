@@ -13,12 +13,12 @@ use tokio::task;
 
 use super::SignedServer;
 use super::message::{self, Malformed, Message};
-use super::signature::{Created, MAX_SKEW_SECONDS, Unsigned, Verifier};
+use super::signature::{Created, MAX_SKEW_SECONDS, Unsigned};
 use crate::model::{self, CallError, Error, Patience};
 use crate::serve::http::body::{self, BodyError};
-use crate::serve::http::{Endpoint, Response, error_response, json_response};
-use crate::serve::limits::{OpenCalls, server_terms};
-use crate::serve::operator::OperatorLog;
+use crate::serve::http::{Endpoint, Response, error_response, json_response, report_of};
+use crate::serve::limits::OpenCalls;
+use crate::serve::operations::{Operator, OperatorLog, RequestReport};
 use crate::toolbox::Calls;
 
 const MAX_WAIT_TO_RELEASE: Duration = Duration::from_secs(1);
@@ -40,6 +40,8 @@ enum Rejection {
     NoTurn,
     #[error("the `call_id` cannot be checked, so the tool did not run")]
     NoStore,
+    #[error("the signature cannot be checked, so the tool did not run")]
+    NoSecret,
     #[error("this `call_id` was used already")]
     Replayed,
     #[error("the server lost track of this call")]
@@ -52,7 +54,7 @@ impl Rejection {
             Self::Body(fault) => fault.status(),
             Self::Unsigned(_) => StatusCode::UNAUTHORIZED,
             Self::Malformed(_) => StatusCode::BAD_REQUEST,
-            Self::NoTurn | Self::NoStore => StatusCode::SERVICE_UNAVAILABLE,
+            Self::NoTurn | Self::NoSecret | Self::NoStore => StatusCode::SERVICE_UNAVAILABLE,
             Self::Replayed => StatusCode::CONFLICT,
             Self::Lost => StatusCode::INTERNAL_SERVER_ERROR,
         }
@@ -62,7 +64,6 @@ impl Rejection {
 /// What all connections share.
 pub(super) struct Receiver {
     server: SignedServer,
-    verifier: Verifier,
     open_calls: OpenCalls,
     log: OperatorLog,
 }
@@ -83,27 +84,37 @@ impl Endpoint for Receiver {
         request: Request<Incoming>,
         has_signed: &AtomicBool,
     ) -> Response {
-        match self.receive(request, has_signed).await {
+        let report = report_of(&request, &self.log);
+        let response = match self.receive(request, has_signed, report.clone()).await {
             Ok(answer) => json_response(StatusCode::OK, answer),
             Err(rejection) => error_response(rejection.status(), &rejection),
-        }
+        };
+        report.note_response(response.status());
+        response
     }
 }
 
 impl Receiver {
-    pub(super) fn new(mut server: SignedServer, verifier: Verifier, log: OperatorLog) -> Self {
-        server.calls = server.calls.for_server(server_terms());
-        Self { server, verifier, open_calls: OpenCalls::new(), log }
+    pub(super) fn new(mut server: SignedServer, operator: &Operator) -> Self {
+        let mut terms = operator.terms();
+        terms.withheld_variables.push(server.secret_variable.clone());
+        server.calls = server.calls.for_server(terms);
+        Self { server, open_calls: OpenCalls::new(), log: operator.log().clone() }
     }
 
     async fn receive(
         self: Arc<Self>,
         request: Request<Incoming>,
         has_signed: &AtomicBool,
+        report: RequestReport,
     ) -> Result<String, Rejection> {
         let (head, body) = request.into_parts();
         let body = body::read(body).await?;
-        let created = self.verifier.verify(&head.method, &head.headers, &body, self.now())?;
+        let verifier = self.server.verifier().map_err(|cause| {
+            self.log.tell(format!("a call was refused: {cause}"));
+            Rejection::NoSecret
+        })?;
+        let created = verifier.verify(&head.method, &head.headers, &body, self.now())?;
         has_signed.store(true, Ordering::Relaxed);
         let message = Message::parse(&body)?;
         let opening = self.open_calls.open().await.ok_or(Rejection::NoTurn)?;
@@ -112,7 +123,7 @@ impl Receiver {
             let opening = opening;
             let calls = self.server.calls.within(&Patience::of(opening.time_left));
             self.claim(&calls, &message.call_id, created)?;
-            self.call(&calls, message)
+            self.call(&calls, message, &report)
         });
         call.await.or(Err(Rejection::Lost))?
     }
@@ -131,22 +142,30 @@ impl Receiver {
         }
     }
 
-    fn call(&self, calls: &Calls, message: Message) -> Result<String, Rejection> {
+    fn call(
+        &self,
+        calls: &Calls,
+        message: Message,
+        report: &RequestReport,
+    ) -> Result<String, Rejection> {
         let request = model::Request {
             tool: message.name,
             arguments: message.arguments,
             ctx: message.ctx,
             caller: self.server.caller.clone(),
             preview: false,
-            withheld_variable: Some(self.server.secret_variable.clone()),
+            withheld_variable: None,
         };
-        let answer = calls.call(&request);
-        self.log.tell_printed(&request.tool, &answer.log);
+        let mut answer = calls.call(&request);
+        report.note_call(&answer);
         if matches!(answer.result, Err(CallError::Busy(_))) {
             // Its limit is used up, so this gets a short one of its own. If that is not enough, the id
             // stays spent, which is the safe side.
             _ = calls.within(&Patience::of(MAX_WAIT_TO_RELEASE)).release_call_id(&message.call_id);
             return Err(Rejection::NoTurn);
+        }
+        if let Some(barred) = answer.why_barred() {
+            answer.result = Err(CallError::Refused(self.log.keep_reasons(&barred)));
         }
         Ok(message::answer(answer))
     }

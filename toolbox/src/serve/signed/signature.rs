@@ -39,19 +39,23 @@ impl Created {
     }
 }
 
-pub(super) struct Verifier {
-    url: String,
-    key: Hmac<Sha256>,
+pub(super) struct Verifier<'a> {
+    url: &'a str,
+    keys: Vec<Hmac<Sha256>>,
 }
 
-impl Verifier {
-    /// Anyone could sign with an empty secret, so that gives no verifier.
-    pub(super) fn new(url: &str, secret: &str) -> Option<Self> {
-        if secret.is_empty() {
-            return None;
-        }
-        let key = Hmac::new_from_slice(secret.as_bytes()).ok()?;
-        Some(Self { url: url.to_owned(), key })
+impl<'a> Verifier<'a> {
+    /// While a secret is being rotated there are several, one to a line. Anyone could sign with an empty one,
+    /// so with none there is no verifier.
+    pub(super) fn new(url: &'a str, secrets: &str) -> Option<Self> {
+        let mut candidates: Vec<_> = secrets.lines().map(str::trim).collect();
+        // One secret may also have a space or a line end of its own.
+        candidates.push(secrets);
+        candidates.retain(|secret| !secret.trim().is_empty());
+        candidates.dedup();
+        let keys: Vec<_> =
+            candidates.iter().flat_map(|secret| Hmac::new_from_slice(secret.as_bytes())).collect();
+        if keys.is_empty() { None } else { Some(Self { url, keys }) }
     }
 
     pub(super) fn verify(
@@ -76,8 +80,11 @@ impl Verifier {
              \"@signature-params\": {parameters}",
             self.url
         );
-        let expected = self.key.clone().chain_update(base);
-        expected.verify_slice(&signature).or(Err(Unsigned::Signature))?;
+        let is_by =
+            |key: &Hmac<Sha256>| key.clone().chain_update(&base).verify_slice(&signature).is_ok();
+        if !self.keys.iter().any(is_by) {
+            return Err(Unsigned::Signature);
+        }
         Ok(created)
     }
 }

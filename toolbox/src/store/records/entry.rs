@@ -87,6 +87,9 @@ fn details(event: &Event) -> Value {
         }
         Event::Rejection { actor, reason } => json!({"actor": actor.to_string(), "reason": reason}),
         Event::Recovery { skipped, error } => json!({"skipped": skipped, "error": error}),
+        Event::Checkpoint { removed_through, last_hash, actor } => {
+            json!({"removed_through": removed_through, "last_hash": last_hash, "actor": actor.to_string()})
+        }
         Event::Statement { digest, signed } => json!({
             "digest": digest,
             "toolbox": signed.toolbox,

@@ -5,6 +5,7 @@
 
 mod approval;
 mod entry;
+mod notice;
 mod plan;
 mod progress;
 mod proposal;
@@ -12,12 +13,15 @@ mod revision;
 
 pub(super) use approval::{decode_approval, encode_approval, statement_id};
 pub(super) use entry::entry_json;
+pub(super) use notice::{NoticeRecord, plan_notice, readiness_notice, readiness_summary};
 pub(super) use plan::{
     PartKind, StateRecord, decode_heading, decode_path, encode_heading, encode_path,
 };
 pub(super) use progress::{Progress, decode_progress, encode_progress};
 pub(super) use proposal::{decode_proposal, encode_proposal};
 pub(super) use revision::{decode_journal, decode_revision, encode_journal, encode_revision};
+use std::path::{Path, PathBuf};
+
 use serde::{Deserialize, Serialize};
 
 /// A value that cannot be turned into its record, or the reverse.
@@ -42,4 +46,15 @@ fn pack(record: &impl Serialize) -> Result<Vec<u8>> {
 
 fn unpack<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     Ok(rmp_serde::from_slice(bytes)?)
+}
+
+/// A path in the toolbox starts there, so that it outlasts a move of the folder. Joining the toolbox's path
+/// to it gives it back, and leaves any other path as it is, as all those of version 1 are.
+fn stored_path(path: &Path, toolbox: &Path) -> PathBuf {
+    path.strip_prefix(toolbox).unwrap_or(path).to_owned()
+}
+
+fn whole_path(stored: &Path, toolbox: &Path) -> PathBuf {
+    // Collecting the components drops the final `/` that joining an empty path leaves.
+    toolbox.join(stored).components().collect()
 }

@@ -1,18 +1,21 @@
 //! A plan: its heading, its state, and the kinds of its parts.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::entry::SubjectRecord;
-use super::{Progress, Result, pack, unpack};
+use super::{Progress, Result, pack, stored_path, unpack, whole_path};
 use crate::model::{HexDigest, PlanHeading, PlanProgress, PlannedCall, PlannedStep};
 
-/// A plan's state as it is stored. Expiry is not stored: it follows from the plan's age.
+/// A plan's state as it is stored. A pending plan expires by its age, whether or not that is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::store) enum StateRecord {
     /// Its first writes are not made yet, so it is hidden.
     Draft,
     Pending,
+    Expired,
     Stale,
     Rejected,
     Committing,
@@ -27,6 +30,7 @@ impl StateRecord {
         match self {
             Self::Draft => "draft",
             Self::Pending => "pending",
+            Self::Expired => "expired",
             Self::Stale => "stale",
             Self::Rejected => "rejected",
             Self::Committing => "committing",
@@ -39,7 +43,10 @@ impl StateRecord {
 
     pub(in crate::store) fn from_name(name: &str) -> Option<Self> {
         use StateRecord::*;
-        let all = [Draft, Pending, Stale, Rejected, Committing, Committed, Failed, Applied, Undone];
+        let all = [
+            Draft, Pending, Expired, Stale, Rejected, Committing, Committed, Failed, Applied,
+            Undone,
+        ];
         all.into_iter().find(|state| state.name() == name)
     }
 }
@@ -61,6 +68,11 @@ impl PartKind {
             Self::Progress => "progress",
         }
     }
+
+    pub(in crate::store) fn from_name(name: &str) -> Option<Self> {
+        let all = [Self::Proposal, Self::Revision, Self::PathContainingSecret, Self::Progress];
+        all.into_iter().find(|kind| kind.name() == name)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,6 +84,9 @@ struct HeadingRecord {
     terms: Option<HexDigest>,
     #[serde(default)]
     result: Option<Progress>,
+    /// Version 1 has the thread only in the ctx.
+    #[serde(default)]
+    thread: Option<Value>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,6 +116,7 @@ pub(in crate::store) fn encode_heading(heading: &PlanHeading) -> Result<Vec<u8>>
         paths: heading.paths.clone(),
         terms: heading.terms.clone(),
         result: heading.result.as_ref().map(Progress::from),
+        thread: heading.thread.clone(),
     })
 }
 
@@ -116,6 +132,7 @@ pub(in crate::store) fn decode_heading(bytes: &[u8]) -> Result<PlanHeading> {
     }
     Ok(PlanHeading {
         subject: record.subject.into(),
+        thread: record.thread.or_else(|| ctx.get("thread").cloned()),
         call: PlannedCall { arguments, ctx, step },
         paths: record.paths,
         terms: record.terms,
@@ -123,10 +140,10 @@ pub(in crate::store) fn decode_heading(bytes: &[u8]) -> Result<PlanHeading> {
     })
 }
 
-pub(in crate::store) fn encode_path(path: &str) -> Result<Vec<u8>> {
-    pack(&path)
+pub(in crate::store) fn encode_path(path: &str, toolbox: &Path) -> Result<Vec<u8>> {
+    pack(&stored_path(Path::new(path), toolbox))
 }
 
-pub(in crate::store) fn decode_path(bytes: &[u8]) -> Result<String> {
-    unpack(bytes)
+pub(in crate::store) fn decode_path(bytes: &[u8], toolbox: &Path) -> Result<String> {
+    Ok(whole_path(unpack(bytes)?, toolbox).to_string_lossy().into_owned())
 }

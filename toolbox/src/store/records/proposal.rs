@@ -1,12 +1,12 @@
 //! What a pending plan proposes.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use synsema_runtime::{FileAction, FileChange, Read};
 
-use super::{RecordError, Result, pack, unpack};
+use super::{RecordError, Result, pack, stored_path, unpack, whole_path};
 use crate::model::{HexDigest, Identity, Proposal, Replay, StepPart, StepPartKind};
 
 #[derive(Serialize, Deserialize)]
@@ -19,7 +19,10 @@ struct ProposalRecord<'a> {
     arguments: String,
     ctx: String,
     caller: IdentityRecord,
+    /// Version 1 had room for only one.
     withheld_variable: Option<String>,
+    #[serde(default)]
+    withheld_variables: Vec<String>,
     spending_caps: Option<String>,
     #[serde(default)]
     step: Vec<PartRecord>,
@@ -53,6 +56,9 @@ struct ChangeRecord<'a> {
     path: PathBuf,
     #[serde(borrow)]
     action: ActionRecord<'a>,
+    /// If there are any, the action's bytes are kept under these names instead.
+    #[serde(default)]
+    chunks: Vec<HexDigest>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,31 +77,76 @@ enum IdentityRecord {
     FromCtx,
 }
 
-pub(in crate::store) fn encode_proposal(proposal: &Proposal) -> Result<Vec<u8>> {
-    pack(&ProposalRecord {
+/// `share` keeps a file as chunks, and gives their names. A file for which it gives none stays in the record.
+pub(in crate::store) fn encode_proposal<E: From<RecordError>>(
+    proposal: &Proposal,
+    toolbox: &Path,
+    share: impl Fn(&[u8]) -> std::result::Result<Vec<HexDigest>, E>,
+) -> std::result::Result<Vec<u8>, E> {
+    let mut changes = Vec::new();
+    for FileChange { path, action } in &proposal.changes {
+        let mut record = ChangeRecord {
+            path: stored_path(path, toolbox),
+            action: action.into(),
+            chunks: Vec::new(),
+        };
+        if let ActionRecord::Write(bytes) | ActionRecord::Append(bytes) = &mut record.action {
+            record.chunks = share(bytes)?;
+            if !record.chunks.is_empty() {
+                *bytes = &[];
+            }
+        }
+        changes.push(record);
+    }
+
+    let read_set =
+        proposal.read_set.iter().map(|(read, hash)| (ReadRecord::of(read, toolbox), *hash));
+    Ok(pack(&ProposalRecord {
         digest: proposal.digest.clone(),
-        read_set: proposal.read_set.iter().map(|(read, hash)| (read.into(), *hash)).collect(),
-        changes: proposal.changes.iter().map(ChangeRecord::from).collect(),
+        read_set: read_set.collect(),
+        changes,
         arguments: proposal.arguments.clone(),
         ctx: proposal.ctx.clone(),
         caller: (&proposal.caller).into(),
-        withheld_variable: proposal.withheld_variable.clone(),
+        withheld_variable: None,
+        withheld_variables: proposal.withheld_variables.clone(),
         spending_caps: proposal.spending_caps.clone(),
         step: proposal.step.iter().map(PartRecord::from).collect(),
         replay: proposal.replay.clone().map(|Replay { seed, clock }| ReplayRecord { seed, clock }),
-    })
+    })?)
 }
 
-pub(in crate::store) fn decode_proposal(bytes: &[u8]) -> Result<Proposal> {
+/// `load` gives the chunk of a name.
+pub(in crate::store) fn decode_proposal<E: From<RecordError>>(
+    bytes: &[u8],
+    toolbox: &Path,
+    load: impl Fn(&HexDigest) -> std::result::Result<Vec<u8>, E>,
+) -> std::result::Result<Proposal, E> {
     let record: ProposalRecord = unpack(bytes)?;
+    let mut changes = Vec::new();
+    for ChangeRecord { path, action, chunks } in record.changes {
+        let mut action = FileAction::from(action);
+        if let FileAction::Write(bytes) | FileAction::Append(bytes) = &mut action {
+            for chunk in &chunks {
+                bytes.extend(load(chunk)?);
+            }
+        }
+        changes.push(FileChange { path: whole_path(&path, toolbox), action });
+    }
+
+    let read_set = record.read_set.iter().map(|(read, hash)| (read.to_read(toolbox), *hash));
     Ok(Proposal {
         digest: record.digest,
-        read_set: record.read_set.into_iter().map(|(read, hash)| (read.into(), hash)).collect(),
-        changes: record.changes.into_iter().map(FileChange::from).collect(),
+        read_set: read_set.collect(),
+        changes,
         arguments: record.arguments,
         ctx: record.ctx,
         caller: record.caller.into(),
-        withheld_variable: record.withheld_variable,
+        withheld_variables: record
+            .withheld_variable
+            .into_iter()
+            .chain(record.withheld_variables)
+            .collect(),
         spending_caps: record.spending_caps,
         step: record.step.into_iter().map(StepPart::try_from).collect::<Result<_>>()?,
         replay: record.replay.map(|ReplayRecord { seed, clock }| Replay { seed, clock }),
@@ -119,49 +170,45 @@ impl TryFrom<PartRecord> for StepPart {
     }
 }
 
-impl From<&Read> for ReadRecord {
-    fn from(read: &Read) -> Self {
-        match read.clone() {
-            Read::Entry(path) => Self::Entry(path),
-            Read::Listing(path) => Self::Listing(path),
-            Read::Database(path) => Self::Database(path),
+impl ReadRecord {
+    fn of(read: &Read, toolbox: &Path) -> Self {
+        match read {
+            Read::Entry(path) => Self::Entry(stored_path(path, toolbox)),
+            Read::Listing(path) => Self::Listing(stored_path(path, toolbox)),
+            Read::Database(path) => Self::Database(stored_path(path, toolbox)),
+        }
+    }
+
+    fn to_read(&self, toolbox: &Path) -> Read {
+        match self {
+            Self::Entry(path) => Read::Entry(whole_path(path, toolbox)),
+            Self::Listing(path) => Read::Listing(whole_path(path, toolbox)),
+            Self::Database(path) => Read::Database(whole_path(path, toolbox)),
         }
     }
 }
 
-impl From<ReadRecord> for Read {
-    fn from(record: ReadRecord) -> Self {
+impl<'a> From<&'a FileAction> for ActionRecord<'a> {
+    fn from(action: &'a FileAction) -> Self {
+        match action {
+            FileAction::Write(bytes) => Self::Write(bytes),
+            FileAction::Append(bytes) => Self::Append(bytes),
+            FileAction::MakeFolder => Self::MakeFolder,
+            FileAction::RemoveFile => Self::RemoveFile,
+            FileAction::RemoveFolder => Self::RemoveFolder,
+        }
+    }
+}
+
+impl From<ActionRecord<'_>> for FileAction {
+    fn from(record: ActionRecord) -> Self {
         match record {
-            ReadRecord::Entry(path) => Self::Entry(path),
-            ReadRecord::Listing(path) => Self::Listing(path),
-            ReadRecord::Database(path) => Self::Database(path),
+            ActionRecord::Write(bytes) => Self::Write(bytes.to_vec()),
+            ActionRecord::Append(bytes) => Self::Append(bytes.to_vec()),
+            ActionRecord::MakeFolder => Self::MakeFolder,
+            ActionRecord::RemoveFile => Self::RemoveFile,
+            ActionRecord::RemoveFolder => Self::RemoveFolder,
         }
-    }
-}
-
-impl<'a> From<&'a FileChange> for ChangeRecord<'a> {
-    fn from(change: &'a FileChange) -> Self {
-        let action = match &change.action {
-            FileAction::Write(bytes) => ActionRecord::Write(bytes),
-            FileAction::Append(bytes) => ActionRecord::Append(bytes),
-            FileAction::MakeFolder => ActionRecord::MakeFolder,
-            FileAction::RemoveFile => ActionRecord::RemoveFile,
-            FileAction::RemoveFolder => ActionRecord::RemoveFolder,
-        };
-        Self { path: change.path.clone(), action }
-    }
-}
-
-impl From<ChangeRecord<'_>> for FileChange {
-    fn from(record: ChangeRecord) -> Self {
-        let action = match record.action {
-            ActionRecord::Write(bytes) => FileAction::Write(bytes.to_vec()),
-            ActionRecord::Append(bytes) => FileAction::Append(bytes.to_vec()),
-            ActionRecord::MakeFolder => FileAction::MakeFolder,
-            ActionRecord::RemoveFile => FileAction::RemoveFile,
-            ActionRecord::RemoveFolder => FileAction::RemoveFolder,
-        };
-        Self { path: record.path, action }
     }
 }
 

@@ -3,14 +3,14 @@
 //! The records borrow their bytes, so storing a large file does not copy it first.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustix::fs::RawMode;
 use serde::{Deserialize, Serialize};
 use synsema_runtime::internal::disk::Attributes;
 
 use super::entry::SubjectRecord;
-use super::{Result, pack, unpack};
+use super::{Result, pack, stored_path, unpack, whole_path};
 use crate::model::{Bytes, Content, Difference, HexDigest, Revision, Subject};
 
 #[derive(Serialize, Deserialize)]
@@ -56,12 +56,19 @@ struct AttributesRecord {
     owner: Option<(u32, u32)>,
 }
 
-pub(in crate::store) fn encode_revision(revision: &Revision) -> Result<Vec<u8>> {
-    pack(&RevisionRecord::from(revision))
+pub(in crate::store) fn encode_revision(mut revision: Revision, toolbox: &Path) -> Result<Vec<u8>> {
+    for difference in &mut revision.differences {
+        difference.path = stored_path(&difference.path, toolbox);
+    }
+    pack(&RevisionRecord::from(&revision))
 }
 
-pub(in crate::store) fn decode_revision(bytes: &[u8]) -> Result<Revision> {
-    Ok(unpack::<RevisionRecord>(bytes)?.into())
+pub(in crate::store) fn decode_revision(bytes: &[u8], toolbox: &Path) -> Result<Revision> {
+    let mut revision = Revision::from(unpack::<RevisionRecord>(bytes)?);
+    for difference in &mut revision.differences {
+        difference.path = whole_path(&difference.path, toolbox);
+    }
+    Ok(revision)
 }
 
 pub(in crate::store) fn encode_journal(subject: &Subject, revision: &Revision) -> Result<Vec<u8>> {
@@ -177,6 +184,6 @@ mod tests {
             step("/c", Content::Tail(7, inline("")), Content::Tail(7, inline("!"))),
         ];
         let revision = Revision { draft: "d".into(), differences: steps, is_reversal: true };
-        assert_eq!(decode_revision(STORED).unwrap(), revision);
+        assert_eq!(decode_revision(STORED, Path::new("/srv/tools")).unwrap(), revision);
     }
 }

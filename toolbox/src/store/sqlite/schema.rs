@@ -6,11 +6,11 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
-use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-use super::Fault;
+use super::{Sqlite, lock};
+use crate::store::sql::{Durability, Fault, MAX_WAIT};
 
 /// Step N turns version N into version N + 1. A step that was released never changes.
 const MIGRATIONS: &[&str] = &[VERSION_1, VERSION_2];
@@ -49,12 +49,23 @@ const VERSION_2: &str = "
         PRIMARY KEY (counter, number)
     ) WITHOUT ROWID;
     CREATE INDEX counted_calls_by_age ON counted_calls (expires);
+    CREATE INDEX plans_by_state ON plans (state, made);
+    CREATE TABLE notices (
+        id TEXT PRIMARY KEY,
+        body TEXT NOT NULL,
+        made INTEGER NOT NULL,
+        due INTEGER NOT NULL,
+        failures INTEGER NOT NULL
+    );
+    CREATE INDEX notices_by_age ON notices (made);
+    CREATE INDEX notices_by_turn ON notices (due);
+    CREATE TABLE readiness (summary TEXT NOT NULL);
 ";
 
 const VERSION: u32 = MIGRATIONS.len() as u32;
 
-/// How long to wait for other writers, each of which needs the store for a moment only.
-pub(super) const MAX_WAIT: Duration = Duration::from_secs(60);
+/// More than there are different statements in use.
+const CACHED_STATEMENTS: usize = 128;
 
 pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
     if !path.try_exists()? {
@@ -69,31 +80,25 @@ pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
     Ok(connection)
 }
 
-/// What a commit must survive.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Durability {
-    /// With a write-ahead log, this needs no wait for the disk.
-    Kill,
-    PowerCut,
-}
-
 pub(super) fn set_durability(connection: &Connection, durability: Durability) -> Result<(), Fault> {
     // On a Mac only `fullfsync` makes the drive empty its own cache. Other systems ignore it.
     Ok(connection.execute_batch(match durability {
+        // With a write-ahead log, this needs no wait for the disk.
         Durability::Kill => "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = OFF",
         Durability::PowerCut => "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON",
     })?)
 }
 
 /// Whether the file still has the version that it was opened with.
-pub(super) fn is_current(connection: &Connection) -> Result<bool, Fault> {
-    Ok(version(connection)? == VERSION)
+pub(super) fn is_current(open: &Sqlite) -> bool {
+    version(&lock(&open.reader)) == Ok(VERSION)
 }
 
 fn open(path: &Path) -> rusqlite::Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(MAX_WAIT)?;
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
     Ok(connection)
 }
 
@@ -107,8 +112,10 @@ fn create(path: &Path) -> Result<(), Fault> {
     }
     // The log of a store that was moved away would be replayed into the new one, and a server
     // may still have that log's index open.
-    for side_file in ["sqlite-wal", "sqlite-shm"] {
-        match fs::remove_file(path.with_extension(side_file)) {
+    for suffix in ["-wal", "-shm"] {
+        let mut side_file = path.as_os_str().to_owned();
+        side_file.push(suffix);
+        match fs::remove_file(side_file) {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause.into()),
             _ => {}
         }

@@ -2,69 +2,16 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, SystemTime};
+use std::path::Path;
+use std::time::Duration;
 
 use rusqlite::Connection;
-use tempfile::TempDir;
 
-use super::{OpenStore, StoreFile};
-use crate::model::{Actor, Approval, Clock, Error, HexDigest, Patience, Result, Verdict};
-use crate::store::contract::{fill, last_hash, sample_approval};
-use crate::store::{AuditLog, Revocation, Store};
+use crate::model::{Actor, Approval, Error, HexDigest, Patience, Verdict};
+use crate::store::contract::{fill, sample_approval};
+use crate::store::{Revocation, StorePlace, TestStore};
 
 const USER: Actor = Actor::SystemUser(1000);
-
-/// A store in a temporary folder, with a clock that stands still until it is moved.
-pub(crate) struct TestStore {
-    state: TempDir,
-    seconds: Arc<AtomicU64>,
-}
-
-impl TestStore {
-    pub(crate) fn new() -> Self {
-        Self { state: TempDir::new().unwrap(), seconds: Arc::new(AtomicU64::new(1_800_000_000)) }
-    }
-
-    fn place(&self) -> StoreFile {
-        StoreFile::new(self.state.path(), Path::new("/srv/bakery/.lampson/tools"))
-    }
-
-    pub(crate) fn path(&self) -> PathBuf {
-        self.place().path()
-    }
-
-    fn clock(&self) -> Clock {
-        let seconds = Arc::clone(&self.seconds);
-        Clock::new(move || {
-            SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.load(Ordering::Relaxed))
-        })
-    }
-
-    pub(crate) fn advance_clock(&self, by: Duration) {
-        self.seconds.fetch_add(by.as_secs(), Ordering::Relaxed);
-    }
-
-    fn try_open(&self) -> Result<OpenStore> {
-        self.place().open(&self.clock())
-    }
-
-    /// Opens it again, as another process would.
-    pub(crate) fn open(&self) -> Arc<dyn Store> {
-        self.try_open().unwrap().store(&Patience::default())
-    }
-
-    pub(crate) fn log(&self) -> AuditLog {
-        AuditLog::new(self.open())
-    }
-
-    /// Changes the tables behind the store's back.
-    pub(crate) fn tamper(&self, sql: &str) {
-        Connection::open(self.path()).unwrap().execute_batch(sql).unwrap();
-    }
-}
 
 /// A closed store with an approval and two calls.
 fn used() -> TestStore {
@@ -76,7 +23,7 @@ fn used() -> TestStore {
 #[test]
 fn another_toolbox_shares_nothing() {
     let place = used();
-    let other = StoreFile::new(place.state.path(), Path::new("/srv/other"));
+    let other = StorePlace::usual(place.state.path(), Path::new("/srv/other"));
     assert_eq!(
         other.open(&place.clock()).unwrap().store(&Patience::default()).approval().unwrap(),
         None
@@ -87,7 +34,7 @@ fn another_toolbox_shares_nothing() {
 fn a_store_inside_its_toolbox_is_refused() {
     let place = TestStore::new();
     let top = place.state.path().canonicalize().unwrap();
-    let open = |state| StoreFile::new(&top.join(state), &top.join("tools")).open(&place.clock());
+    let open = |state| StorePlace::usual(&top.join(state), &top.join("tools")).open(&place.clock());
     assert!(matches!(open("tools/state"), Err(Error::StateInsideToolbox(_))));
     assert!(open("tools-state").is_ok());
 }
@@ -192,35 +139,6 @@ fn the_stored_sample_of_version_2_opens() {
     assert_eq!(proposal.replay.unwrap().clock.len(), 1);
     assert!(store.revoked_serial().unwrap().is_some());
     assert!(matches!(place.log().verify(None).unwrap(), Verdict::Intact { .. }));
-}
-
-#[test]
-fn an_edited_or_missing_entry_is_found() {
-    for (sql, verdict) in [
-        ("UPDATE audit SET entry = replace(entry, 'c-1', 'c-9')", Verdict::Edited(2)),
-        ("UPDATE audit SET hash = 'ab' WHERE seq = 3", Verdict::Edited(3)),
-        ("DELETE FROM audit WHERE seq = 1", Verdict::Missing(1)),
-        ("DELETE FROM audit WHERE seq = 2", Verdict::Missing(2)),
-        ("INSERT INTO audit VALUES (0, '{}', '')", Verdict::Missing(1)),
-        (
-            "DELETE FROM audit WHERE seq = 2; UPDATE audit SET seq = 2 WHERE seq = 3",
-            Verdict::Edited(2),
-        ),
-    ] {
-        let place = used();
-        place.tamper(sql);
-        assert_eq!(place.log().verify(None).unwrap(), verdict, "{sql}");
-    }
-}
-
-#[test]
-fn an_earlier_hash_tells_a_longer_log_from_a_cut_one() {
-    let place = used();
-    let earlier = last_hash(&place.log());
-    place.open().revoke(Revocation::All, &USER).unwrap();
-    assert!(matches!(place.log().verify(Some(&earlier)).unwrap(), Verdict::Intact { .. }));
-    place.tamper("DELETE FROM audit WHERE seq > 2");
-    assert_eq!(place.log().verify(Some(&earlier)).unwrap(), Verdict::CutOrRewritten);
 }
 
 #[test]

@@ -31,6 +31,11 @@ use crate::error::{Error, Limit, Result};
 use crate::gate::net;
 use crate::gate::postgres::{Config, Connection};
 
+/// Any role can read the catalog. These are the names that a toolbox gives its tables.
+const HOLDS_NO_STORE: &str = "SELECT NOT EXISTS (
+    SELECT FROM pg_catalog.pg_class JOIN pg_catalog.pg_namespace ON pg_namespace.oid = relnamespace
+    WHERE relname = 'store_version' AND nspname LIKE 'synsema%')";
+
 impl Databases<'_> {
     pub(super) fn open_server(&self, name: Name, url: ServerUrl, mode: Mode) -> Result<()> {
         let wanted = url.to_use();
@@ -109,14 +114,13 @@ impl Databases<'_> {
                 connection.set_deadline(self.deadline())?;
                 Ok(connection)
             });
-        opened.map_err(|cause| without_password(cause.to_string(), config))
+        let mut connection = opened.map_err(|cause| config.without_password(cause.to_string()))?;
+        // The database is asked, since no comparison of names would see through an alias or a pooler.
+        if self.gate.host.protects_stores
+            && connection.run_script(HOLDS_NO_STORE).ok() != Some(vec!["t".into()])
+        {
+            return Err("it holds a toolbox's store, which no tool may reach".into());
+        }
+        Ok(connection)
     }
-}
-
-/// A server that was sent the password could quote it.
-fn without_password(message: String, config: &Config) -> String {
-    if config.password.is_empty() {
-        return message;
-    }
-    message.replace(&*String::from_utf8_lossy(&config.password), "***")
 }

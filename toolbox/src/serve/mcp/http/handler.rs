@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use hyper::StatusCode;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams,
     ServerCapabilities, ServerConfig,
@@ -9,13 +10,13 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use crate::call::{Barred, Offer};
+use crate::call::Offer;
+use crate::model::{Bar, Barred};
+use crate::serve::http::{Response, error_response};
 use crate::serve::json::member;
 use crate::serve::mcp::dispatch::{Agent, Dispatcher};
-use crate::serve::mcp::{listing, reply, server_info, written_arguments};
-
-/// The reasons name files, hosts and secrets, which are the operator's business.
-const STOPPED: &str = "not approved: every tool is stopped until a person has approved the toolbox";
+use crate::serve::mcp::{listing, reply, server_info, traceparent, written_arguments};
+use crate::serve::operations::RequestReport;
 
 #[derive(Clone)]
 pub(super) struct Handler(Arc<Exchange>);
@@ -27,8 +28,9 @@ struct Exchange {
     arguments: String,
     /// For any request but a call, unless the toolbox is stopped.
     offer: Option<Offer>,
-    /// Set once the user is known to have no caller.
-    forbidden: OnceLock<String>,
+    /// Set once the user is known to have no caller, or the store to be away.
+    refusal: OnceLock<(StatusCode, String)>,
+    report: RequestReport,
 }
 
 impl Handler {
@@ -38,30 +40,44 @@ impl Handler {
         dispatcher: Arc<Dispatcher>,
         agent: Agent,
         message: &str,
+        report: RequestReport,
     ) -> Option<Self> {
         let arguments = written_arguments(message).to_owned();
-        let mut exchange =
-            Exchange { dispatcher, agent, arguments, offer: None, forbidden: OnceLock::new() };
+        let mut exchange = Exchange {
+            dispatcher,
+            agent,
+            arguments,
+            offer: None,
+            refusal: OnceLock::new(),
+            report,
+        };
         if member(message, "method") != Some(r#""tools/call""#) {
             match exchange.dispatcher.offer(&exchange.agent).await? {
                 Ok(offer) => exchange.offer = Some(offer),
-                Err(barred) => exchange.note(barred),
+                Err(barred) => _ = exchange.note(&barred),
             }
         }
         Some(Self(Arc::new(exchange)))
     }
 
-    pub(super) fn why_forbidden(&self) -> Option<&str> {
-        self.0.forbidden.get().map(String::as_str)
+    /// The response that takes the place of the protocol's answer, if there is one by now.
+    pub(super) fn refusal(&self) -> Option<Response> {
+        self.0.refusal.get().map(|(status, reason)| error_response(*status, reason))
     }
 }
 
 impl Exchange {
-    fn note(&self, barred: Barred) {
-        match barred {
-            Barred::NoCaller(refusal) => _ = self.forbidden.set(refusal.to_string()),
-            Barred::Stopped(notice) => self.dispatcher.log().tell(format!("refused: {notice}")),
-        }
+    /// Gives what the user is told.
+    fn note(&self, barred: &Barred) -> String {
+        let reason = self.dispatcher.log().keep_reasons(barred);
+        let status = match barred.bar {
+            Bar::NoCaller => StatusCode::FORBIDDEN,
+            Bar::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            // The model is told, so that it can tell its user.
+            Bar::Stopped => return reason,
+        };
+        self.refusal.get_or_init(|| (status, reason.clone()));
+        reason
     }
 }
 
@@ -87,13 +103,11 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Exchange { dispatcher, agent, arguments, .. } = &*self.0;
+        let Exchange { dispatcher, agent, arguments, report, .. } = &*self.0;
         let request = agent.request(&request.name, arguments.clone());
-        let result = dispatcher.call(request, context.ct.cancelled()).await?;
-        let result = result.unwrap_or_else(|barred| {
-            self.0.note(barred);
-            reply::error(STOPPED)
-        });
+        report.note_traceparent(traceparent(&context));
+        let result = dispatcher.call(request, report.clone(), context.ct.cancelled()).await?;
+        let result = result.unwrap_or_else(|barred| reply::error(&self.0.note(&barred)));
         Ok(result.into())
     }
 }

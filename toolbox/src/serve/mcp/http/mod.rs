@@ -13,9 +13,8 @@ use std::net::SocketAddr;
 use crate::model::Identity;
 use crate::serve::http::{self, HttpError};
 use crate::serve::identity::{TokenSettings, TokenVerifier};
-use crate::serve::limits::server_terms;
 use crate::serve::mcp::dispatch::Dispatcher;
-use crate::serve::operator::OperatorLog;
+use crate::serve::operations::{Operations, Operator};
 use crate::toolbox::Calls;
 use origins::Origins;
 use receiver::{Receiver, Users};
@@ -37,6 +36,8 @@ pub struct McpHttpServer {
     pub caller: Identity,
     /// The web pages that may send requests, besides those at the server's own origin.
     pub allowed_origins: Vec<String>,
+    /// How it is watched, and whom it tells of changes.
+    pub operations: Operations,
 }
 
 /// How an [`McpHttpServer`] knows who a request is from.
@@ -67,6 +68,7 @@ impl McpHttpServer {
             authentication,
             caller: Identity::FromCtx,
             allowed_origins: Vec::new(),
+            operations: Operations::default(),
         }
     }
 
@@ -74,25 +76,17 @@ impl McpHttpServer {
     /// lines for the operator, of which the first has the address that was bound.
     pub fn serve(self, tell: fn(&str)) -> Result<(), HttpError> {
         let address = self.address;
-        let failed = |cause| HttpError::System(address, cause);
-        let (_writer, log) = OperatorLog::start(tell).map_err(failed)?;
-
-        // It starts even with no tool to offer, since an approval can put that right while it runs.
         let refusal = self.calls.first_refusal(&self.caller);
-        let receiver = self.into_receiver(log.clone())?;
-        let greet = |bound| {
-            tell(&format!("listening on {bound}"));
-            if let Some(refusal) = refusal {
-                tell(&format!("warning: no tool is offered: {refusal}"));
-            }
-        };
-        http::serve(address, receiver, greet, log).map_err(failed)
+        let operator = Operator::new(&self.calls, &self.operations, tell)?;
+        let receiver = self.into_receiver(&operator)?;
+        http::serve(address, receiver, refusal, operator)
     }
 
-    fn into_receiver(self, log: OperatorLog) -> Result<Receiver, HttpError> {
+    fn into_receiver(self, operator: &Operator) -> Result<Receiver, HttpError> {
         let resource = Resource::new(&self.url)?;
         let origins = Origins::new(resource.url(), &self.allowed_origins)?;
-        let mut terms = server_terms();
+        let log = operator.log();
+        let mut terms = operator.terms();
         let users = match self.authentication {
             Authentication::None { ctx } if self.address.ip().is_loopback() => Users::One { ctx },
             Authentication::None { .. } => return Err(HttpError::NotLoopback(self.address)),
@@ -115,7 +109,7 @@ impl McpHttpServer {
             }
         };
         self.calls.open_store()?;
-        let dispatcher = Dispatcher::new(self.calls.for_server(terms), log);
+        let dispatcher = Dispatcher::new(self.calls.for_server(terms), log.clone());
         Ok(Receiver::new(dispatcher, resource, origins, users, self.caller, self.address))
     }
 }

@@ -20,11 +20,12 @@ use super::origins::{self, Origins};
 use super::resource::Resource;
 use crate::model::Identity;
 use crate::model::json::count_values;
-use crate::serve::http::{Endpoint, Response, body, error_response};
+use crate::serve::http::{Endpoint, Response, body, error_response, report_of};
 use crate::serve::identity::TokenVerifier;
 use crate::serve::limits::OpenCalls;
 use crate::serve::mcp::dispatch::{Agent, Dispatcher};
 use crate::serve::mcp::{MAX_MESSAGE_VALUES, without_null_arguments};
+use crate::serve::operations::RequestReport;
 
 /// Each user's client keeps a connection of its own.
 const MAX_CONNECTIONS: u64 = 2048;
@@ -68,15 +69,19 @@ impl Endpoint for Receiver {
         request: Request<Incoming>,
         is_authenticated: &AtomicBool,
     ) -> Response {
-        if !self.origins.allow(request.headers()) {
-            return error_response(StatusCode::FORBIDDEN, &"this `Origin` is not allowed");
-        }
-        let origin = request.headers().get(ORIGIN).cloned();
-        let mut response = self.route(request, is_authenticated).await;
+        let report = report_of(&request, self.dispatcher.log());
+        let mut response = if self.origins.allow(request.headers()) {
+            let origin = request.headers().get(ORIGIN).cloned();
+            let mut response = self.route(request, is_authenticated, &report).await;
+            if let Some(origin) = origin {
+                origins::share_with(origin, &mut response);
+            }
+            response
+        } else {
+            error_response(StatusCode::FORBIDDEN, &"this `Origin` is not allowed")
+        };
         response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
-        if let Some(origin) = origin {
-            origins::share_with(origin, &mut response);
-        }
+        report.note_response(response.status());
         response
     }
 }
@@ -106,7 +111,12 @@ impl Receiver {
         Self { dispatcher, resource, origins, users, caller, transport, max_connections }
     }
 
-    async fn route(&self, request: Request<Incoming>, is_authenticated: &AtomicBool) -> Response {
+    async fn route(
+        &self,
+        request: Request<Incoming>,
+        is_authenticated: &AtomicBool,
+        report: &RequestReport,
+    ) -> Response {
         let path = request.uri().path();
         if request.method() == Method::OPTIONS {
             return origins::preflight(request.headers());
@@ -129,10 +139,15 @@ impl Receiver {
             },
         };
         is_authenticated.store(true, Ordering::Relaxed);
-        self.serve_agent(Agent { caller: self.caller.clone(), ctx }, request).await
+        self.serve_agent(Agent { caller: self.caller.clone(), ctx }, request, report).await
     }
 
-    async fn serve_agent(&self, agent: Agent, request: Request<Incoming>) -> Response {
+    async fn serve_agent(
+        &self,
+        agent: Agent,
+        request: Request<Incoming>,
+        report: &RequestReport,
+    ) -> Response {
         let (mut head, body) = request.into_parts();
         head.headers.remove(AUTHORIZATION);
         let message = match read_message(body).await {
@@ -140,15 +155,16 @@ impl Receiver {
             Err((status, reason)) => return error_response(status, &reason),
         };
 
-        let Some(handler) = Handler::new(Arc::clone(&self.dispatcher), agent, &message).await
+        let Some(handler) =
+            Handler::new(Arc::clone(&self.dispatcher), agent, &message, report.clone()).await
         else {
             return error_response(
                 StatusCode::SERVICE_UNAVAILABLE,
                 &"the server is busy or stopping",
             );
         };
-        if let Some(reason) = handler.why_forbidden() {
-            return error_response(StatusCode::FORBIDDEN, &reason);
+        if let Some(refusal) = handler.refusal() {
+            return refusal;
         }
         let for_transport = handler.clone();
         let transport = StreamableHttpService::new(
@@ -159,10 +175,7 @@ impl Receiver {
         let body = Full::new(Bytes::from(without_null_arguments(&message).into_owned()));
         let response = transport.handle(Request::from_parts(head, body)).await;
         // A call finds its caller itself, so that the toolbox is hashed only once.
-        match handler.why_forbidden() {
-            Some(reason) => error_response(StatusCode::FORBIDDEN, &reason),
-            None => response,
-        }
+        handler.refusal().unwrap_or(response)
     }
 }
 

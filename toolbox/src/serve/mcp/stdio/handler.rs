@@ -1,7 +1,5 @@
 //! The answer to each request.
 
-use std::sync::Arc;
-
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams,
     ServerCapabilities, ServerConfig, SubscriptionFilter,
@@ -13,22 +11,28 @@ use super::StdioServer;
 use super::transport::OpenCall;
 use super::watch::Watch;
 use crate::model::CallError;
-use crate::serve::limits::server_terms;
 use crate::serve::mcp::dispatch::{Agent, Dispatcher, internal};
-use crate::serve::mcp::{listing, reply, server_info};
-use crate::serve::operator::OperatorLog;
+use crate::serve::mcp::{listing, reply, server_info, traceparent};
+use crate::serve::operations::{Operator, RequestReport};
 
 pub(super) struct Handler {
-    dispatcher: Arc<Dispatcher>,
+    dispatcher: Dispatcher,
     agent: Agent,
     watch: Watch,
 }
 
 impl Handler {
-    pub(super) fn new(server: StdioServer, watch: Watch, log: OperatorLog) -> Self {
-        let StdioServer { calls, caller, ctx } = server;
-        let dispatcher = Dispatcher::new(calls.for_server(server_terms()), log);
-        Self { dispatcher: Arc::new(dispatcher), agent: Agent { caller, ctx }, watch }
+    pub(super) fn new(server: StdioServer, watch: Watch, operator: &Operator) -> Self {
+        let StdioServer { calls, caller, ctx, .. } = server;
+        let dispatcher =
+            Dispatcher::new(calls.for_server(operator.terms()), operator.log().clone());
+        Self { dispatcher, agent: Agent { caller, ctx }, watch }
+    }
+
+    fn report_of(&self, context: &RequestContext<RoleServer>) -> RequestReport {
+        let report = RequestReport::new(self.dispatcher.log());
+        report.note_traceparent(traceparent(context));
+        report
     }
 }
 
@@ -45,8 +49,9 @@ impl ServerHandler for Handler {
     async fn list_tools(
         &self,
         _page: Option<PaginatedRequestParams>,
-        _context: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        let _report = self.report_of(&context);
         let watch = self.watch.clone();
         let calls = self.dispatcher.calls().clone();
         let Agent { caller, ctx } = self.agent.clone();
@@ -65,7 +70,8 @@ impl ServerHandler for Handler {
         let open = context.extensions.get::<OpenCall>();
         let open = open.ok_or_else(|| internal("the call has no text"))?;
         let request = self.agent.request(&request.name, open.arguments.clone());
-        let result = self.dispatcher.call(request, context.ct.cancelled()).await?;
+        let result =
+            self.dispatcher.call(request, self.report_of(&context), context.ct.cancelled()).await?;
         // This client started the server, so it may learn what stops the toolbox.
         let result =
             result.unwrap_or_else(|barred| reply::error(&CallError::from(barred).to_string()));
