@@ -122,7 +122,7 @@ fn main() -> ExitCode {
 
 fn worker() -> Result<ExitCode, Failure> {
     synsema_toolbox::serve_call()?;
-    Ok(ExitCode::SUCCESS)
+    synsema_runtime::Watch::exit(0)
 }
 
 fn version() -> Result<ExitCode, Failure> {

@@ -42,5 +42,5 @@ fn only_the_gate_and_the_process_set_up_name_a_crate_that_reaches_the_system() {
         }
     }
     found.dedup();
-    assert_eq!(found, ["gate", "lint_samples.rs", "warm.rs", "watch"]);
+    assert_eq!(found, ["gate", "lint_samples.rs", "warm", "watch"]);
 }

@@ -142,6 +142,21 @@ fn a_forked_worker_keeps_its_budget_and_leaves_no_process() {
 }
 
 #[test]
+fn a_busy_warm_process_goes_on_forking_and_none_of_its_code_becomes_writable() {
+    let shop = Shop::with("", "number", &["give number"]);
+    let server = serve(&shop);
+    let call = |number: u32| Request::call("tool", json!({"number": number})).to(&server);
+    assert_eq!(call(0).output(), "0");
+    let warm = children(&server).pop_first().unwrap();
+    // It moves its code to huge pages after a hundred.
+    for number in 1..110 {
+        assert_eq!(call(number).output(), number.to_string());
+    }
+    let maps = fs::read_to_string(format!("/proc/{warm}/maps")).unwrap();
+    assert!(maps.contains(" r-xp ") && !maps.contains(" rwxp "), "{maps}");
+}
+
+#[test]
 fn a_warm_process_that_dies_is_replaced() {
     let shop = Shop::with("", "", &["give 1"]);
     let server = serve(&shop);

@@ -8,6 +8,8 @@
 #![expect(unsafe_code, reason = "only a raw call can fork")]
 #![expect(clippy::disallowed_methods, reason = "this sets a process up, and runs no program")]
 
+mod huge_code;
+
 use std::io::{self, ErrorKind, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -24,6 +26,10 @@ use crate::gate::{SystemCallFilter, preload_root_certificates, prepare_wall};
 /// A request is one byte, which carries a worker's standard input, output and error.
 const STREAMS: usize = 3;
 const REQUEST_SPACE: usize = rustix::cmsg_space!(ScmRights(STREAMS));
+
+/// After this many workers, the warm process spends memory to make the next ones cheaper. A quiet
+/// server never gets there.
+const BUSY_WORKER_COUNT: u64 = 100;
 
 /// An answer is the worker's process id, or the negated number of the error.
 type Answer = i32;
@@ -43,6 +49,7 @@ pub fn fork_workers(filter: SystemCallFilter) -> io::Result<()> {
     prepare_wall(filter);
 
     let socket = stdio::stdin();
+    let mut worker_count = 0;
     while let Some([input, output, errors]) = receive_streams(socket)? {
         let answer = match fork_sibling() {
             Ok(Forked::Worker) => {
@@ -56,6 +63,12 @@ pub fn fork_workers(filter: SystemCallFilter) -> io::Result<()> {
             Err(cause) => -cause.raw_os_error().unwrap_or(libc::EIO),
         };
         retry_on_intr(|| rustix::io::write(socket, &answer.to_ne_bytes()))?;
+
+        worker_count += 1;
+        if worker_count == BUSY_WORKER_COUNT {
+            // Without huge pages, workers are only slower.
+            _ = huge_code::move_code_to_huge_pages();
+        }
     }
     crate::Watch::exit(0)
 }
