@@ -137,10 +137,11 @@ fn nothing_runs_while_call_ids_cannot_be_checked() {
 #[test]
 fn a_running_server_follows_the_approval_even_into_a_new_store() {
     let shop = echo();
-    let server = Server::start(&shop, &[]);
+    let mut server = Server::start(&shop, &[]);
     assert_eq!(server.post(&call("a")), output(json!([1])));
     shop.0.shell("sed -i.old 's/= 1/= 2/' .lampson/tools/tool.syn").unwrap();
-    assert_error(server.post(&call("b")), 200, "`tool.syn` is changed");
+    assert_error(server.post(&call("b")), 200, "not approved");
+    assert!(server.next_message().contains("`tool.syn` is changed"));
     shop.0.shell("mv ../state/*.sqlite ../moved").unwrap();
     let shop = Shop::approved(shop.0);
     assert_eq!(server.post(&call("c")), output(json!([2])));
