@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use clap::Args;
 use serde_json::{Value, json};
 use synsema_bytecode::escape::visible;
-use synsema_toolbox::{AuditFilter, AuditLog, LogEntry, Verdict};
+use synsema_toolbox::{AuditFilter, AuditLog, LogEntry, LogPosition, Verdict};
 
 use super::ToolsFlags;
 use crate::failure::Failure;
@@ -66,17 +66,35 @@ impl Audit {
 
         let filter = self.filters.into();
         let write = if flags.json { render::json_line } else { write_entry };
-        let mut position = None;
-        loop {
-            let listed = log.list_after(position, &filter, |entry| {
+        let mut position = LogPosition::default();
+        let mut list = || -> Result<(), Failure> {
+            let listed = log.list_from(&mut position, &filter, |entry| {
                 write(&mut out, &entry).map_err(Failure::from)
             });
             out.flush()?;
-            position = Some(listed?);
-            if !self.follow {
-                return Ok(ExitCode::SUCCESS);
+            listed
+        };
+        list()?;
+        if self.follow {
+            follow(list)?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Lists again and again. A store that is away is waited for, so that a log shipper outlasts a restart.
+fn follow(mut list: impl FnMut() -> Result<(), Failure>) -> Result<(), Failure> {
+    let mut has_warned = false;
+    loop {
+        thread::sleep(FOLLOW_INTERVAL);
+        match list() {
+            Ok(()) => has_warned = false,
+            Err(Failure::Refused(_)) if has_warned => {}
+            Err(Failure::Refused(cause)) => {
+                writeln!(io::stderr(), "warning: {}; trying again", visible(&cause))?;
+                has_warned = true;
             }
-            thread::sleep(FOLLOW_INTERVAL);
+            Err(failure) => return Err(failure),
         }
     }
 }

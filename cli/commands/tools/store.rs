@@ -28,7 +28,7 @@ impl Store {
         let copied_log = flags.toolbox()?.admin().copy_store(&to.into())?;
         let mut out = io::stdout().lock();
         if !flags.json {
-            writeln!(out, "The store is copied. The original is unchanged, so stop using it.")?;
+            writeln!(out, "The store is copied. The original is unchanged; use only one of them.")?;
         }
         audit::verify(&mut out, &copied_log, None, flags.json)
     }

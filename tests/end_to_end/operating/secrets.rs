@@ -101,3 +101,23 @@ require spend("EUR")"#;
         seen
     );
 }
+
+#[test]
+fn a_store_that_the_secrets_name_is_never_exchanged_for_the_usual_one() {
+    // The usual store has an approval too, so a call there would run.
+    let shop = Shop::with("", "", &["give 1"]);
+    assert_eq!(shop.tools(&["store", "copy", "--to", "named.db"]).status, 0);
+    shop.0.write("secrets/SYNSEMA_STORE", "named.db").unwrap();
+    let server = Server::start(&shop, &["--secrets-dir", "secrets"]);
+    let status = |id: &str| server.post(&json!({"call_id": id, "name": "tool"}).to_string()).0;
+    assert_eq!(status("named"), 200);
+
+    shop.0.write("secrets/SYNSEMA_STORE", "").unwrap();
+    assert_eq!(status("empty"), 503);
+    assert_eq!(shop.tools(&["--secrets-dir", "secrets", "call", "tool", "{}"]).status, 1);
+    shop.0.shell("rm secrets/SYNSEMA_STORE").unwrap();
+    assert_eq!(status("gone"), 503);
+
+    shop.0.write("secrets/SYNSEMA_STORE", "named.db").unwrap();
+    assert_eq!(status("back"), 200);
+}

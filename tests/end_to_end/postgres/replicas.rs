@@ -1,5 +1,7 @@
 //! Three servers that share one store.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 use std::thread;
 
 use serde_json::json;
@@ -156,6 +158,11 @@ fn while_the_database_refuses_connections_nothing_is_done_and_then_calls_work_ag
     let fleet = Fleet::start("");
     let mut server = Server::start(&fleet.shops[0], &["--ops", "127.0.0.1:0"]);
     let ops = server.next_address("answering probes on ");
+    let mut follow = fleet.shops[1].0.command(&["tools", "audit", "--follow", "--json"]).unwrap();
+    let mut follower = follow.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut followed = BufReader::new(follower.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut warnings = BufReader::new(follower.stderr.take().unwrap()).lines();
+    assert!(followed.next().unwrap().contains("approval"));
     let other = Database::new();
     let name = fleet.database.0.path().trim_start_matches('/');
     other.execute(&[&format!("ALTER DATABASE {name} ALLOW_CONNECTIONS false")]);
@@ -169,8 +176,13 @@ fn while_the_database_refuses_connections_nothing_is_done_and_then_calls_work_ag
     assert!(told.contains(name) && !told.contains(fleet.database.password()), "{told}");
     assert_eq!(fleet.service.count(""), 0);
 
+    assert!(warnings.next().unwrap().unwrap().ends_with("trying again"));
+
     other.execute(&[&format!("ALTER DATABASE {name} ALLOW_CONNECTIONS true")]);
     assert_eq!((server.post(&pay_as("till-1", "1")).0, get(&ops, "/readyz").0), (200, 200));
+    assert!(followed.next().unwrap().contains(r#""event":"call""#));
+    follower.kill().unwrap();
+    follower.wait().unwrap();
 }
 
 #[test]

@@ -91,6 +91,7 @@ fn attempt(
         // The call has had its effects, and reporting a failure would invite a second attempt.
         let warning = format!("warning: the end of this call was not logged: {fault}\n");
         reply::print(&mut answer.log, &warning);
+        log.trace.is_end_unlogged = true;
     }
     Ok(answer)
 }

@@ -10,6 +10,9 @@ pub enum Error {
     /// There is nowhere to keep a store.
     #[error("there is no home folder to keep approvals in; set SYNSEMA_STATE_DIR")]
     NoStateFolder,
+    /// The secrets folder names no store, where it should.
+    #[error("the file SYNSEMA_STORE in {} is empty or has gone, so there is no store", .0.display())]
+    StoreNotNamed(PathBuf),
     /// The store would lie where those who write tools could write approvals too.
     #[error(
         "approvals cannot be kept in {}, which is inside the toolbox; set SYNSEMA_STATE_DIR to a \

@@ -16,6 +16,8 @@ pub(crate) struct Trace {
     pub(crate) waited: Duration,
     pub(crate) denials: u32,
     pub(crate) bar: Option<Bar>,
+    /// Whether the store failed to take its last entries.
+    pub(crate) is_end_unlogged: bool,
 }
 
 /// What keeps an agent from every tool.

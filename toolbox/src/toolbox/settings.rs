@@ -97,16 +97,32 @@ impl Settings {
         Ok(variables)
     }
 
-    /// A URL holds a password, so it may be among the secrets too. `variables` are the current ones.
+    /// The store that the secrets folder names, as it may since a URL holds a password. `variables` are the
+    /// current ones. With `is_required`, it fails unless there is one.
+    pub(super) fn store_among_secrets(
+        &self,
+        variables: &Environment,
+        is_required: bool,
+    ) -> Result<Option<StoreAddress>> {
+        let (None, Some(folder)) = (&self.store, &self.secrets_folder) else { return Ok(None) };
+        let written = variables.get(STORE_VARIABLE);
+        if let Some(written) = written.filter(|written| !written.is_empty()) {
+            return Ok(Some(written.into()));
+        }
+        // A file is empty for a moment while it is rewritten, and another store knows of no revocation.
+        let is_empty_file = written != self.variables.get(STORE_VARIABLE);
+        if is_required || is_empty_file {
+            return Err(Error::StoreNotNamed(folder.clone()));
+        }
+        Ok(None)
+    }
+
     pub(super) fn store_place(
         &self,
         toolbox: &Path,
-        variables: &Environment,
+        among_secrets: Option<&StoreAddress>,
     ) -> Result<StorePlace> {
-        let among_secrets = self.secrets_folder.as_ref().and(variables.get(STORE_VARIABLE));
-        let among_secrets =
-            among_secrets.filter(|written| !written.is_empty()).map(StoreAddress::from);
-        match self.store.as_ref().or(among_secrets.as_ref()) {
+        match self.store.as_ref().or(among_secrets) {
             Some(address) => StorePlace::named(address, toolbox, self.toolbox_name.as_deref()),
             None => Ok(StorePlace::usual(&self.absolute_state_folder()?, toolbox)),
         }

@@ -2,6 +2,7 @@
 //!
 //! Invariant: the store is opened when it is first needed, and again only if its file is replaced.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Settings;
@@ -9,7 +10,7 @@ use crate::approval::Approvals;
 use crate::call::{Context, PreparedCache, ServerTerms};
 use crate::files::{Journal, Queue};
 use crate::folder::{Folder, Snapshot};
-use crate::model::{Approval, Patience, Result, SignedApproval};
+use crate::model::{Approval, Environment, Patience, Result, SignedApproval};
 use crate::store::{Locks, OpenStore, Store, StorePlace};
 use crate::worker::{ProcessLauncher, WarmProcesses};
 
@@ -17,6 +18,8 @@ use crate::worker::{ProcessLauncher, WarmProcesses};
 #[derive(Default)]
 pub(super) struct Kept {
     store: Mutex<Option<OpenStore>>,
+    /// Once the secrets folder has named the store, the usual one is never used instead.
+    has_store_among_secrets: AtomicBool,
     prepared: PreparedCache,
     warm: WarmProcesses,
 }
@@ -62,7 +65,7 @@ impl Shared {
 
     fn unrecovered_context(&self) -> Result<Context<'_>> {
         let variables = self.settings.current_variables()?;
-        let open = self.open_store(&self.settings.store_place(self.folder.root(), &variables)?)?;
+        let open = self.open_store(&self.store_place_by(&variables)?)?;
         let store = open.store(&self.patience);
         let locks = open.locks();
         let store_file = match locks {
@@ -127,7 +130,15 @@ impl Shared {
     }
 
     pub(super) fn store_place(&self) -> Result<StorePlace> {
-        self.settings.store_place(self.folder.root(), &*self.settings.current_variables()?)
+        self.store_place_by(&*self.settings.current_variables()?)
+    }
+
+    fn store_place_by(&self, variables: &Environment) -> Result<StorePlace> {
+        let was_named = &self.kept.has_store_among_secrets;
+        let named =
+            self.settings.store_among_secrets(variables, was_named.load(Ordering::Relaxed))?;
+        was_named.fetch_or(named.is_some(), Ordering::Relaxed);
+        self.settings.store_place(self.folder.root(), named.as_ref())
     }
 
     pub(super) fn open_store(&self, place: &StorePlace) -> Result<OpenStore> {

@@ -89,6 +89,9 @@ impl Drop for Facts {
             add("caller", name(trace.caller));
             add("status", status.name().into());
             add("audit", trace.entry.into());
+            if trace.is_end_unlogged {
+                add("warning", "the end of this call was not logged".into());
+            }
             add("plan", plan.into());
             add("waited_ms", (trace.waited.as_millis() as u64).into());
         }

@@ -19,9 +19,9 @@ pub struct AuditLog {
     store: Arc<dyn Store>,
 }
 
-/// How far a listing has read, so that another can go on from there.
-#[derive(Clone, Copy, Debug)]
-pub struct LogPosition(EntryNumber);
+/// How far a listing has read, so that another can go on from there. The default has not begun.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LogPosition(Option<EntryNumber>);
 
 impl AuditLog {
     /// The kinds of entry.
@@ -37,24 +37,24 @@ impl AuditLog {
         filter: &AuditFilter,
         visit: impl FnMut(LogEntry) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.list_after(None, filter, visit)?;
-        Ok(())
+        self.list_from(&mut LogPosition::default(), filter, visit)
     }
 
-    /// As [`Self::list`], from where an earlier listing ended. The filter's `last` counts only in the first.
-    pub fn list_after<E: From<Error>>(
+    /// As [`Self::list`], from where an earlier listing ended or failed. The filter's `last` counts only in the first.
+    pub fn list_from<E: From<Error>>(
         &self,
-        earlier: Option<LogPosition>,
+        position: &mut LogPosition,
         filter: &AuditFilter,
         mut visit: impl FnMut(LogEntry) -> Result<(), E>,
-    ) -> Result<LogPosition, E> {
+    ) -> Result<(), E> {
         // Calls may add entries for as long as these are being listed.
         let Some(end) = self.entries(Direction::Backwards, EntryNumber::MAX).next() else {
-            return Ok(LogPosition(0));
+            position.0 = Some(0);
+            return Ok(());
         };
         let end = end?.number;
-        let start = match (earlier, filter.last) {
-            (Some(LogPosition(number)), _) => number,
+        let start = match (position.0, filter.last) {
+            (Some(number), _) => number,
             (None, Some(count)) => self.number_before_last(filter, count, end)?,
             (None, None) => 0,
         };
@@ -67,8 +67,10 @@ impl AuditLog {
             if self.passes(&entry, filter)? {
                 visit(self.parse(&entry)?)?;
             }
+            position.0 = Some(entry.number);
         }
-        Ok(LogPosition(end))
+        position.0 = Some(end);
+        Ok(())
     }
 
     /// The number after which `count` entries pass a filter, up to `end`.
