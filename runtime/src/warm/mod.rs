@@ -14,7 +14,7 @@ use std::io::{self, ErrorKind, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
-use rustix::io::retry_on_intr;
+use rustix::io::{Errno, retry_on_intr};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags,
@@ -97,9 +97,14 @@ fn receive_streams(socket: BorrowedFd) -> io::Result<Option<[OwnedFd; STREAMS]>>
     let mut attached = RecvAncillaryBuffer::new(&mut space);
     let mut byte = [0];
     let mut request = [IoSliceMut::new(&mut byte)];
-    retry_on_intr(|| {
+    let received = retry_on_intr(|| {
         rustix::net::recvmsg(socket, &mut request, &mut attached, RecvFlags::empty())
-    })?;
+    });
+    match received {
+        // The parent was killed before it read an answer.
+        Err(Errno::CONNRESET) => return Ok(None),
+        other => other?,
+    };
 
     let Some(RecvAncillaryMessage::ScmRights(streams)) = attached.drain().next() else {
         return Ok(None);
