@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 START_SECONDS = 60
 SETTLE_SECONDS = 2
@@ -28,8 +28,8 @@ class Toolbox:
     def run(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
         return subprocess.run([*self.command, *arguments], env=self.variables, capture_output=True, check=False)
 
-    def serve(self, *flags: str) -> "Server":
-        return Server([*self.command, "serve", *flags], self.variables)
+    def serve(self, *flags: str, log: IO[bytes] | None = None) -> "Server":
+        return Server([*self.command, "serve", *flags], self.variables, log)
 
     def log(self) -> Iterator[Any]:
         return map(json.loads, self.run("audit", "--json").stdout.splitlines())
@@ -38,9 +38,9 @@ class Toolbox:
 class Server(subprocess.Popen[bytes]):
     """It has a session of its own, by which all that it starts can be found."""
 
-    def __init__(self, command: list[str], variables: Mapping[str, str]) -> None:
+    def __init__(self, command: list[str], variables: Mapping[str, str], log: IO[bytes] | None = None) -> None:
         pipe = subprocess.PIPE
-        super().__init__(command, env=variables, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
+        super().__init__(command, env=variables, stdin=pipe, stdout=pipe, stderr=log or pipe, start_new_session=True)
 
     def __exit__(self, *_exception: object) -> None:
         self.kill()
@@ -62,6 +62,16 @@ class Server(subprocess.Popen[bytes]):
     def megabytes(self) -> float:
         pages = int(Path(f"/proc/{self.pid}/statm").read_text().split()[1])
         return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+    def cpu_seconds(self) -> float:
+        """Its own and its workers'. Read it between calls, since a worker's time moves to its parent when it ends."""
+        ticks = 0
+        for pid in session(self.pid):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+                # These are utime, stime, cutime and cstime.
+                ticks += sum(map(int, fields[11:15]))
+        return ticks / os.sysconf("SC_CLK_TCK")
 
     def has_at_most(self, descendants: int) -> bool:
         """Those that have ended and were not waited for count too. One that is ending is given a moment."""
