@@ -15,6 +15,13 @@ npm_install() {
     npm install --silent --save-exact --prefix "$tools" "$@"
 }
 
+install_postgres() {
+    if ! { command -v initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb'; } >/dev/null; then
+        apt-get update -qq
+        DEBIAN_FRONTEND=noninteractive apt-get install -qq -y postgresql
+    fi
+}
+
 # Builds the binary, and makes it the `synsema` on the PATH.
 use_synsema() {
     cargo build --quiet --locked
