@@ -89,6 +89,7 @@ class Faults:
         for answer in self.load.answers:
             if answer.is_paid():
                 assert answer.body["output"]["order"] == answer.order and answer.order in paid, answer
+            # A call whose database goes away may fail, and its end may go unlogged.
             if not self.met_outage(answer):
                 assert "error" not in answer.body or "plan" in answer.body, answer
                 assert answer.order in started and answer.order in ended, answer

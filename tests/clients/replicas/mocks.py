@@ -63,6 +63,7 @@ class Payments(Mock):
 
     def __init__(self) -> None:
         self.orders: list[str] = []
+        self.held: list[str] = []
         self.authorizations: set[str] = set()
         self.is_answering = threading.Event()
         self.is_answering.set()
@@ -73,7 +74,9 @@ class Payments(Mock):
         self.orders.append(order)
         self.authorizations.add(headers["authorization"])
         time.sleep(PAYMENT_SECONDS)
-        self.is_answering.wait()
+        if not self.is_answering.is_set():
+            self.held.append(order)
+            self.is_answering.wait()
         card = shop.OPEN_CARD if order.startswith("auditor") else shop.MASKED_CARD
         receipt = {"order": order, "card": card, "note": f"charged {card} for {headers['authorization']}"}
         return 402 if order.endswith("declined") else 200, receipt
@@ -81,10 +84,10 @@ class Payments(Mock):
     @contextmanager
     def holding(self) -> Iterator[str]:
         """Answers nothing meanwhile. Gives the order of a till whose step has arrived, and so is under way."""
+        self.held.clear()
         self.is_answering.clear()
-        earlier = len(self.orders)
         try:
-            yield eventually("a step", lambda: [it for it in self.orders[earlier:] if it.startswith("till")])[0]
+            yield eventually("a step", lambda: [it for it in self.held if it.startswith("till")])[0]
         finally:
             self.is_answering.set()
 
