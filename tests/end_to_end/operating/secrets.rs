@@ -114,7 +114,7 @@ fn a_store_that_the_secrets_name_is_never_exchanged_for_the_usual_one() {
 
     shop.0.write("secrets/SYNSEMA_STORE", "").unwrap();
     assert_eq!(status("empty"), 503);
-    assert_eq!(shop.tools(&["--secrets-dir", "secrets", "call", "tool", "{}"]).status, 1);
+    assert!(shop.tools(&["--secrets-dir", "secrets", "call", "tool"]).stderr.contains("is empty"));
     shop.0.shell("rm secrets/SYNSEMA_STORE").unwrap();
     assert_eq!(status("gone"), 503);
 
