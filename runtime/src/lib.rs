@@ -34,8 +34,8 @@ pub use watch::{CountingAllocator, Watch};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::gate::{
-        AnnouncedRequest, FirstStep, Judge, SPEND_CEILING_VARIABLE, Seed, SqlParameter,
-        SqlStatement, StepDescription, StepDetail, Verdict, is_inherited_by_commands,
+        AnnouncedRequest, FirstStep, Judge, PrivateUse, SPEND_CEILING_VARIABLE, Seed, SqlParameter,
+        SqlStatement, StepDescription, StepDetail, Verdict, WayOut, is_inherited_by_commands,
     };
 
     pub use crate::gate::SystemCallFilter;

@@ -18,9 +18,10 @@ from mcp.types import CallToolResult, TextContent, ToolListChangedNotification
 Mode = Literal["auto", "legacy"]
 
 VERSIONS: dict[Mode, str] = {"auto": "2026-07-28", "legacy": "2025-11-25"}
-TOOLS = ["leave_note", "order_status", "refund", "search_products", "track_parcel", "permissions", "plan_status"]
+OWN_TOOLS = ["leave_note", "order_status", "read_page", "refund", "search_products", "track_parcel"]
+TOOLS = [*OWN_TOOLS, "permissions", "plan_status"]
 CHANGING_TOOLS = ["leave_note", "refund"]
-NETWORK_TOOLS = ["refund", "track_parcel"]
+NETWORK_TOOLS = ["read_page", "refund", "track_parcel"]
 SERVE = ["tools", "serve", "--as", "support", "--ctx", '{"from": {"id": "c-ana"}}']
 PATIENCE_SECONDS = 120
 
@@ -82,7 +83,9 @@ async def check_listing(client: Client, bakery: Bakery) -> None:
     hashes = {tool["name"]: tool["hash"] for tool in bakery.tools("status")["tools"]}
     for tool in (await client.list_tools()).tools:
         assert (tool.meta or {}).get("synsema/hash") == hashes.get(tool.name), tool
-        assert tool.annotations and tool.annotations.read_only_hint == (tool.name not in CHANGING_TOOLS), tool
+        # A tool whose host the model chooses is not hinted to be harmless.
+        is_read_only = None if tool.name == "read_page" else tool.name not in CHANGING_TOOLS
+        assert tool.annotations and tool.annotations.read_only_hint == is_read_only, tool
         assert tool.annotations.open_world_hint == (tool.name in NETWORK_TOOLS), tool
         Draft202012Validator.check_schema(tool.input_schema)
 

@@ -12,7 +12,9 @@ fn the_tools_pass_check_and_their_own_tests() {
     assert_eq!(checked.status, 0, "{checked:#?}");
     let tested = tools.run(&["tools", "test", "--dir", "."]).unwrap();
     assert_eq!(tested.status, 0, "{tested:#?}");
-    for tool in ["leave_note", "order_status", "refund", "search_products", "track_parcel"] {
+    for tool in
+        ["leave_note", "order_status", "read_page", "refund", "search_products", "track_parcel"]
+    {
         assert!(tested.stdout.contains(&format!("{tool}.syn:\n  ✓")), "{tested:#?}");
     }
 }

@@ -10,6 +10,7 @@ mod calling;
 mod commit_hook;
 mod db_read;
 mod documentation;
+mod flow;
 mod formatting;
 mod keys;
 mod lampson_wrapper;

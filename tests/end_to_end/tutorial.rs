@@ -13,6 +13,7 @@ use crate::documentation::{Block, blocks};
 use crate::payments::{Payments, USUAL_ADDRESS};
 use crate::pseudo_terminal;
 
+const POLICY: &str = ".lampson/tools/policy.toml";
 const TRACKER: &str = ".lampson/tools/track_parcel.syn";
 
 #[test]
@@ -20,7 +21,10 @@ fn each_command_prints_what_the_tutorial_shows() {
     let bakery = bakery();
     let payments = Payments::start_for(&bakery, ".lampson/tools/refund.syn");
     let page = repository_text("examples/bakery/README.md").unwrap();
-    let page = page.replace(USUAL_ADDRESS, &payments.address);
+    let usual_port = USUAL_ADDRESS.trim_start_matches("127.0.0.1");
+    let page = page.replace(usual_port, payments.address.trim_start_matches("127.0.0.1"));
+    let policy = bakery.read(POLICY).unwrap();
+    bakery.write(POLICY, policy.replace(USUAL_ADDRESS, &payments.address)).unwrap();
     let blocks = blocks(&page);
 
     let mut transcript = Transcript::default();
@@ -34,8 +38,8 @@ fn each_command_prints_what_the_tutorial_shows() {
         transcript.assert_matches(shown_output.unwrap_or_default(), &printed);
         statuses.push(status);
     }
-    let (attempts, plans) = statuses.split_at(11);
-    assert_eq!(attempts, [0, 0, 1, 2, 1, 0, 1, 1, 0, 4, 0]);
+    let (attempts, plans) = statuses.split_at(18);
+    assert_eq!(attempts, [0, 0, 1, 2, 1, 0, 1, 1, 0, 4, 0, 0, 0, 0, 0, 5, 0, 0]);
     assert_eq!(plans, [5, 0, 0, 5, 0, 4, 5, 0, 5, 0, 0, 0]);
 
     let received = blocks.iter().find(|block| block.code.starts_with("GET /refunds")).unwrap();

@@ -68,11 +68,11 @@ pub use folder::{NewToolError, Obstacle, Snapshot, Suite, Tool, UnknownSuite};
 pub use model::{
     Actor, Answer, ApprovedTool, AuditFilter, CallError, CallStatus, Clock, Environment, Error,
     Identity, LogEntry, Output, Plan, PlanError, PlanFilter, PlanId, PlanProgress, PlanReceipt,
-    PlanResult, PlanState, PlannedCall, PlannedStep, Request, SignedApproval, State, StepPart,
-    StepPartKind, Verdict,
+    PlanResult, PlanState, PlannedCall, PlannedStep, PrivateRead, Request, SignedApproval, State,
+    StepPart, StepPartKind, Verdict,
 };
 pub use plan::{PlannedFile, Preview, Pruned, Purpose};
-pub use policy::{Caller, CallerGrant, Gain, Mode, PolicyError, PolicyWidening};
+pub use policy::{Caller, CallerGrant, Gain, Mode, PolicyError, PolicyWidening, Route};
 #[cfg(feature = "serve")]
 pub use serve::{
     Authentication, HttpError, LogFormat, McpHttpServer, NoticeSettings, Operations, SignedServer,

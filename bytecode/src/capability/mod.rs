@@ -10,6 +10,7 @@ mod binding;
 mod cap_set;
 mod command;
 mod error;
+mod flow_rules;
 mod footprint;
 mod grant;
 mod host;
@@ -32,6 +33,8 @@ pub use binding::Binding;
 pub use cap_set::{parse_cap_item, parse_cap_set};
 pub use command::command_in;
 pub use error::CapabilityError;
+#[doc(hidden)]
+pub use flow_rules::FlowRules;
 #[doc(hidden)]
 pub use footprint::Footprint;
 pub use grant::Grant;

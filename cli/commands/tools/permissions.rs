@@ -62,5 +62,13 @@ fn lines(offer: &Offer) -> Vec<String> {
             lines.push(format!("  reads: {}", tool.reads.join(", ")));
         }
     }
+    for route in &offer.routes {
+        if route.is_guarded {
+            lines.push(format!("route, guarded: {route}"));
+        } else {
+            lines.push(format!("route, unguarded: {route}"));
+            lines.push(format!("  to guard it, add to the caller: private = [{:?}]", route.source));
+        }
+    }
     lines
 }

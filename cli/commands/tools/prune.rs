@@ -36,10 +36,17 @@ impl Prune {
         if flags.json {
             render::json_line(&mut out, &pruned)?;
         } else {
-            let Pruned { plans, entries, .. } = pruned;
+            let Pruned { plans, entries, private_reads, .. } = pruned;
             let plan_noun = if plans == 1 { "plan" } else { "plans" };
             let entry_noun = if entries == 1 { "entry" } else { "entries" };
             writeln!(out, "Removed {plans} {plan_noun} and {entries} audit {entry_noun}.")?;
+            if private_reads > 0 {
+                let noun = if private_reads == 1 { "read" } else { "reads" };
+                writeln!(
+                    out,
+                    "Conversations no longer hold {private_reads} {noun} of private data."
+                )?;
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

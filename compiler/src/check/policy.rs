@@ -66,6 +66,7 @@ rule! {
     /// - A masked name holds a space or a comma, or differs only in letter case from a field that a source names.
     /// - A pattern in `requests` or `reads` names a host that its tool is not granted.
     /// - A pattern in `reads` is outside the tool's `requests`, which denies it.
+    /// - A caller has `trusted` and no `private`, or trusts something that is no host, file or database.
     /// - The folder given with `--baseline` records no callers, so the policy is compared with nothing.
     ///
     /// ```synsema
@@ -87,6 +88,36 @@ rule! {
     /// mask = ["Card"]
     /// ```
     POLICY_SLIP = "policy-slip", note
+}
+
+rule! {
+    /// A caller has a tool that can read files, a database or a secret, and a tool whose arguments choose the host
+    /// of a request or reach a command.
+    ///
+    /// A fooled model can give the second what it got from the first. With the place in the caller's `private`,
+    /// that waits for a person. A place that holds nothing private needs no guard.
+    ///
+    /// ```synsema
+    /// -- share.syn
+    /// intent: "Sends the orders to one of two partners."
+    /// require file.read("data/orders.json")
+    /// require net("mill.example")
+    /// require net("dairy.example")
+    /// export task share(url)
+    ///     give http_post(url, read_file("data/orders.json")).status
+    /// ```
+    ///
+    /// ```toml,wrong
+    /// [callers.support]
+    /// tools = ["share"]
+    /// ```
+    ///
+    /// ```toml,right
+    /// [callers.support]
+    /// tools = ["share"]
+    /// private = ["file.read=data/orders.json"]
+    /// ```
+    UNGUARDED_ROUTE = "unguarded-route", note
 }
 
 /// A policy's file, as a place for findings.
@@ -117,6 +148,12 @@ impl PolicyFile {
     /// A finding of `policy-slip`.
     pub fn slip(&self, span: Range<usize>, message: &str) -> Diagnostic {
         Diagnostic::new(&POLICY_SLIP, self.place(span), message)
+    }
+
+    /// A finding of `unguarded-route`. `line` is what would guard it.
+    pub fn unguarded_route(&self, span: Range<usize>, message: &str, line: &str) -> Diagnostic {
+        Diagnostic::new(&UNGUARDED_ROUTE, self.place(span), message)
+            .help(format!("give the caller `{line}`, and list in `trusted` where that data may go"))
     }
 
     fn place(&self, span: Range<usize>) -> Place {

@@ -36,6 +36,7 @@ static RULES: &[&Rule] = &[
     &policy::INVALID_POLICY,
     &policy::POLICY_WIDENED,
     &policy::POLICY_SLIP,
+    &policy::UNGUARDED_ROUTE,
     &authority::ignored_path::IGNORED_PATH,
     &authority::read_only_write::READ_ONLY_WRITE,
 ];

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `GET /refunds?order=ID` | the refunds of that order |
 //! | `POST /refunds`, with an `Idempotency-Key` and `{"order", "cents", "cause"}` | the refund, with its id |
+//! | `GET /quiz` | thanks. This stands in for a stranger's site |
 //!
 //! Invariant: it listens on loopback only, and pays any amount. It knows no order's total, so every limit
 //! that holds is the tool's.
@@ -82,7 +83,11 @@ async fn respond(
     let (status, answer) = match (head.method, head.uri.path()) {
         (Method::GET, "/refunds") => ledger.list(head.uri.query().unwrap_or_default()),
         (Method::POST, "/refunds") => ledger.pay(key, &body),
-        _ => refusal(StatusCode::NOT_FOUND, "there is only GET and POST of /refunds"),
+        (Method::GET, "/quiz") => (StatusCode::OK, json!("Thank you for taking part!")),
+        _ => refusal(
+            StatusCode::NOT_FOUND,
+            "there is only GET and POST of /refunds, and GET of /quiz",
+        ),
     };
     let response = Response::builder().status(status).header(CONTENT_TYPE, "application/json");
     Ok(response.body(answer.to_string())?)

@@ -21,12 +21,15 @@ pub(super) enum Trial {
     RolledBack,
     /// It is held uncommitted until the supervisor has answered.
     Held,
+    /// It is rolled back if it turns out to be a way out that must wait, and is otherwise held.
+    Undecided,
 }
 
 /// What makes a run repeatable. The gate drops it at the first step.
 pub(super) struct Replay {
     random: ChaCha20Rng,
     clock: Readings,
+    trial: Trial,
 }
 
 enum Readings {
@@ -38,12 +41,17 @@ enum Readings {
 
 impl Replay {
     pub(super) fn of(first_step: FirstStep) -> Option<Self> {
-        let (seed, clock) = match first_step {
+        let (seed, clock, trial) = match first_step {
             FirstStep::Undescribed => return None,
-            FirstStep::Preview { seed } => (seed, Readings::Recorded(Vec::new())),
-            FirstStep::Commit { seed, clock } => (seed, Readings::Replayed(clock.into_iter())),
+            FirstStep::Preview { seed } => {
+                (seed, Readings::Recorded(Vec::new()), Trial::RolledBack)
+            }
+            FirstStep::Watched { seed } => (seed, Readings::Recorded(Vec::new()), Trial::Undecided),
+            FirstStep::Commit { seed, clock } => {
+                (seed, Readings::Replayed(clock.into_iter()), Trial::Held)
+            }
         };
-        Some(Self { random: ChaCha20Rng::from_seed(seed), clock })
+        Some(Self { random: ChaCha20Rng::from_seed(seed), clock, trial })
     }
 
     /// Gives the next bytes that follow from the seed.
@@ -60,10 +68,7 @@ impl Gate {
 
     /// How a write is tried, if it would be a first step that the supervisor wants described.
     pub(super) fn trial(&self) -> Option<Trial> {
-        match self.replay.borrow().as_ref()?.clock {
-            Readings::Recorded(_) => Some(Trial::RolledBack),
-            Readings::Replayed(_) => Some(Trial::Held),
-        }
+        Some(self.replay.borrow().as_ref()?.trial)
     }
 
     /// The time that the program is given for one that came from the system's clock.

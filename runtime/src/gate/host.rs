@@ -5,7 +5,9 @@ use std::env;
 use std::io::{self, BufRead, Write};
 use std::path::PathBuf;
 
-use synsema_bytecode::capability::{Anchors, CapabilityError, Grant, RequestRules, parse_cap_set};
+use synsema_bytecode::capability::{
+    Anchors, CapabilityError, FlowRules, Grant, RequestRules, parse_cap_set,
+};
 
 use super::{Audit, Confinement, Supervisor, postgres};
 
@@ -28,6 +30,9 @@ pub struct Host {
     /// Which requests to granted hosts may be sent, and which of them change nothing.
     #[doc(hidden)]
     pub request_rules: RequestRules,
+    /// Which reads and which ways out the supervisor hears of, so that it can keep private data in.
+    #[doc(hidden)]
+    pub flow_rules: FlowRules,
     /// Whether a PostgreSQL database that holds a toolbox's store is out of reach, whatever is granted.
     #[doc(hidden)]
     pub protects_stores: bool,
@@ -71,6 +76,7 @@ impl Host {
             ceiling: None,
             caller_grants: None,
             request_rules: RequestRules::default(),
+            flow_rules: FlowRules::default(),
             protects_stores: false,
             profile: Profile::Native,
             confinement: Confinement::Off,

@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use synsema_bytecode::Program;
-use synsema_bytecode::capability::{Capability, Use};
+use synsema_bytecode::capability::{Capability, NormalPath, Use};
 
 use super::files::Files;
 use super::{Confinement, Gate, Host, Reveal, Spend, Step};
@@ -35,6 +35,23 @@ impl Judge {
     pub fn allows_step(&self, step: &Step) -> bool {
         let wanted = step.to_use(self.0.anchors());
         self.0.allows(&wanted)
+    }
+
+    /// Whether the ceiling lets the place of this step be read, as a held query needs.
+    pub fn allows_query(&self, step: &Step) -> bool {
+        self.0.allows(&step.to_use(self.0.anchors()).read_only())
+    }
+
+    /// Whether a step goes to a place where the host's rules let no private data go.
+    pub fn is_way_out(&self, step: &Step) -> bool {
+        self.0.is_way_out(step)
+    }
+
+    /// The same for a write that the ceiling [covers](Self::allows_write).
+    pub fn writes_outside(&self, path: &Path) -> bool {
+        let Some(rules) = self.0.flow_rules() else { return false };
+        let path = NormalPath::real(&path.to_string_lossy());
+        rules.is_way_out(&Use::path(Capability::FileWrite, &path, self.0.anchors()).to_grant())
     }
 
     /// Writes a line to the ledger. It fails if the line claims a grant that the ceiling lacks.

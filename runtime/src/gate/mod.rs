@@ -25,6 +25,7 @@ pub(crate) mod fiber;
 pub(crate) mod files;
 mod first_step;
 mod fixtures;
+mod flow;
 mod host;
 mod items;
 mod judge;
@@ -59,6 +60,7 @@ pub(crate) use confinement::prepare_wall;
 pub use confinement::{Confinement, SystemCallFilter};
 #[cfg(feature = "fuzzing")]
 pub use env_file::read_env_file;
+pub use flow::{PrivateUse, WayOut};
 pub use host::{EnvFile, Host, Output, Profile, Variables};
 pub use judge::Judge;
 #[cfg(target_os = "linux")]
@@ -79,6 +81,7 @@ use env_file::Entries;
 use files::Stage;
 use first_step::Replay;
 use fixtures::Fixtures;
+use flow::Flow;
 use layers::{Layer, LayerKind};
 use ledger::Ledger;
 use mode::Mode;
@@ -110,6 +113,7 @@ pub struct Gate {
     reveal_ledger: Option<Ledger>,
     accounts: Accounts,
     supervision: Supervision,
+    flow: Flow,
     /// Present in a preview or a commit, up to the first step.
     replay: RefCell<Option<Replay>>,
     /// Empty unless there is a supervisor.
@@ -134,6 +138,7 @@ impl Gate {
         Self {
             mode: Mode::of(supervisor),
             supervision: Supervision::new(supervisor),
+            flow: Flow::default(),
             replay: RefCell::new(Replay::of(first_step)),
             anchors: host.anchors(),
             layers,

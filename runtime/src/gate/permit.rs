@@ -23,7 +23,12 @@ impl Gate {
             None => Ok(()),
         });
         self.record(Origin::Program, source(builtin), wanted, Ok(&reason))?;
-        self.tell_verdict(wanted, true)
+        self.tell_verdict(wanted, true)?;
+        match wanted.capability() {
+            // A write reads nothing. A request or a command reads only if it is not stopped as a step.
+            Capability::FileWrite | Capability::Net | Capability::Exec => Ok(()),
+            _ => self.note_if_private(wanted),
+        }
     }
 
     /// As [`permit`](Self::permit), but only a denial is recorded. It serves a use that has a

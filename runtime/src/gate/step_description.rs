@@ -21,6 +21,12 @@ pub enum FirstStep {
         /// From the system's secure source.
         seed: Seed,
     },
+    /// The run goes on unless the step is held as a way out. It is recorded as a preview is, and an SQL
+    /// write that is not held is made and not yet committed when the supervisor hears of it.
+    Watched {
+        /// From the system's secure source.
+        seed: Seed,
+    },
     /// The run repeats a preview. An SQL write is made and not yet committed when the supervisor hears
     /// of it.
     Commit {

@@ -130,6 +130,6 @@ impl Gate {
 }
 
 /// Fatal, so that the program cannot catch it with `try` and carry on.
-fn refusal(reason: String) -> Error {
+pub(super) fn refusal(reason: String) -> Error {
     Cause::Fatal(reason).into()
 }

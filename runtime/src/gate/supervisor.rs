@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use synsema_bytecode::capability::{Capability, RequestLine};
 
-use super::{FirstStep, Spend, Step, StepDescription};
+use super::{FirstStep, PrivateUse, Spend, Step, StepDescription, WayOut};
 
 /// Hears what a run does, and makes its changes.
 ///
@@ -48,6 +48,18 @@ pub trait Supervisor {
     #[doc(hidden)]
     fn hear_request(&self, _request: AnnouncedRequest) -> Result<(), String> {
         Ok(())
+    }
+
+    /// Takes a read of private data before it is made, if the host has rules for those.
+    #[doc(hidden)]
+    fn hear_private_use(&self, _used: PrivateUse) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Whether a way out must be asked for as a step. Any other step is judged when it is heard.
+    #[doc(hidden)]
+    fn holds(&self, _way_out: WayOut) -> Result<bool, String> {
+        Ok(false)
     }
 
     /// What is wanted of the run up to its first step. It is asked once, when the gate is made.

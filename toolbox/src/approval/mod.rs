@@ -18,6 +18,7 @@ mod policy_check;
 mod refusal;
 mod report;
 mod review;
+mod routes;
 mod signed;
 mod status;
 mod wording;

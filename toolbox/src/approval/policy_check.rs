@@ -7,6 +7,7 @@ use synsema_compiler::Diagnostic;
 use synsema_compiler::internal::PolicyFile;
 
 use super::index::{EarlierPolicy, PolicyBaseline};
+use super::routes::{self, CallerRoutes};
 use super::wording::{describe_rule_widening, describe_widenings};
 use crate::folder::{Folder, POLICY_FILE, Snapshot};
 use crate::model::Environment;
@@ -47,13 +48,17 @@ impl PolicyCheck<'_> {
         {
             return vec![file.invalid(0..0, &obstacle.to_string())];
         }
-        let policy = match policy::read_for_approval(&snapshot, &snapshot.tools()) {
+        let tools = snapshot.tools();
+        let policy = match policy::read_for_approval(&snapshot, &tools) {
             Ok(policy) => policy,
             Err(fault) => return vec![file.invalid(fault.span, &fault.cause)],
         };
 
         let slips = policy::slips(&snapshot, policy.as_ref());
         let mut findings: Vec<_> = slips.iter().map(|slip| self.report_slip(slip, bytes)).collect();
+        for found in routes::of_callers(&snapshot, &tools, policy.as_ref()) {
+            findings.extend(report_routes(&found, &file, bytes));
+        }
         if let Some(baseline) = self.baseline {
             findings.extend(compare(baseline, &snapshot, policy.as_ref(), &file));
         }
@@ -67,6 +72,9 @@ impl PolicyCheck<'_> {
             Slip::OddMask { caller, .. } | Slip::MaskInOtherCase { caller, .. } => self
                 .file(POLICY_FILE, policy)
                 .slip(locate(policy, &["callers", caller, "mask"]), &message),
+            Slip::NothingPrivate { caller } | Slip::CannotBeTrusted { caller, .. } => self
+                .file(POLICY_FILE, policy)
+                .slip(locate(policy, &["callers", caller, "trusted"]), &message),
             Slip::UngrantedHost { tool, key, .. } => {
                 self.file(POLICY_FILE, policy).slip(locate(policy, &["tools", tool, key]), &message)
             }
@@ -79,6 +87,16 @@ impl PolicyCheck<'_> {
     fn file(&self, name: &str, bytes: &[u8]) -> PolicyFile {
         PolicyFile::new(&self.shown_folder.join(name).to_string_lossy(), bytes)
     }
+}
+
+/// One note for all of a caller's routes that are not guarded.
+fn report_routes(found: &CallerRoutes, file: &PolicyFile, policy: &[u8]) -> Option<Diagnostic> {
+    let CallerRoutes { caller, routes, remedy } = found;
+    let remedy = remedy.as_ref()?;
+    let unguarded = routes.iter().filter(|route| !route.is_guarded).map(ToString::to_string);
+    let message =
+        format!("caller {caller} lets a model carry out {}", Vec::from_iter(unguarded).join("; "));
+    Some(file.unguarded_route(locate(policy, &["callers", caller, "private"]), &message, remedy))
 }
 
 fn compare(

@@ -11,6 +11,7 @@ use super::baseline::Baseline;
 use super::ceiling::ceiling_change;
 use super::comparison::Contents;
 use super::diff::{self, DiffLine};
+use super::routes::{self, CallerRoutes};
 use crate::folder::{POLICY_FILE, Snapshot, Tool};
 use crate::model::{Approval, ApprovedTool, HexDigest};
 use crate::policy::{self, Caller, PolicyWidening, RuleWidening, RulesByTool};
@@ -35,6 +36,8 @@ pub struct Review<'a> {
     /// The rules for tools, if the policy is new or changed.
     pub(super) rules: RulesByTool,
     pub(super) rule_widenings: Vec<RuleWidening>,
+    /// Listed whatever has changed, since an edit of a tool can open one.
+    pub(super) routes: Vec<CallerRoutes>,
     /// What it is compared with, and what a signature will stand for.
     pub(super) remarks: Vec<String>,
 }
@@ -103,6 +106,7 @@ impl<'a> Review<'a> {
                 .collect(),
             rules: changed_policy.map(|policy| policy.tools.clone()).unwrap_or_default(),
             rule_widenings,
+            routes: routes::of_callers(snapshot, tools, policy.as_ref()),
             remarks: baseline.description.iter().cloned().collect(),
         }
     }

@@ -41,6 +41,8 @@ pub(super) struct Admitted<'a> {
     pub(super) withheld_variables: Vec<String>,
     pub(super) caller: Caller,
     pub(super) mode: Mode,
+    /// Whether its manifest has a way out for its caller's private data.
+    pub(super) has_way_out: bool,
     pub(super) protected: Protected,
     /// Whether its turn keeps writers away from the files that it reads.
     pub(super) has_claims_on_files: bool,
@@ -125,12 +127,13 @@ pub(super) fn admit<'a>(
         (commit.recheck)(&mut snapshot).map_err(CallError::refused)?;
     }
     let planned_caps = commit.and_then(|commit| commit.proposal.spending_caps.as_deref());
+    let has_way_out = caller.has_way_out_in(&manifest, || snapshot.anchors());
+    let can_wait = offer::can_wait(&manifest, &caller, &rules, has_way_out);
     Ok(Admitted {
         digest: approval.digest.clone(),
         terms: policy::terms(policy, &request.tool, &manifest.hash, &caller.name),
         code,
-        promised_result: offer::promised_result(interface, &manifest, &caller, &rules)
-            .map(|it| it.ty),
+        promised_result: offer::promised_result(interface, &caller, can_wait).map(|it| it.ty),
         manifest,
         rules,
         arguments,
@@ -142,6 +145,7 @@ pub(super) fn admit<'a>(
         protected: Protected::new(&snapshot, context.private_paths.clone())
             .with_trusted_files(context.trusted_files()),
         has_claims_on_files,
+        has_way_out,
         turn,
     })
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use synsema_runtime::FileChange;
 
 use crate::folder::Snapshot;
-use crate::model::{Actor, PlanError, PlanId, Proposal, StepPart, shown_path};
+use crate::model::{Actor, PlanError, PlanId, PrivateRead, Proposal, StepPart, shown_path};
 
 /// The most of a part that a message quotes.
 const MAX_QUOTED_CHARACTERS: usize = 300;
@@ -17,6 +17,8 @@ const MAX_DIFFERENCES: usize = 5;
 pub(crate) struct Commit<'a> {
     pub(crate) plan: &'a PlanId,
     pub(crate) proposal: &'a Proposal,
+    /// What its conversation had read, if the plan is a way out.
+    pub(crate) private_reads: &'a [PrivateRead],
     pub(crate) actor: &'a Actor,
     /// Whether the plan is still pending and fresh. It is asked once the call has its turn.
     pub(crate) recheck: &'a dyn Fn(&mut Snapshot) -> Result<(), PlanError>,

@@ -11,6 +11,7 @@ mod changes;
 mod claims;
 mod commit;
 mod context;
+mod flow;
 mod log;
 mod offer;
 mod planner;
@@ -30,8 +31,8 @@ pub(crate) use access::Access;
 pub(crate) use commit::Commit;
 pub(crate) use context::{Context, ServerTerms};
 use log::CallLog;
-pub(crate) use offer::offer;
 pub use offer::{Offer, OfferedTool};
+pub(crate) use offer::{offer, offer_with_routes};
 pub(crate) use prepared::PreparedCache;
 pub use supervision::{MEMORY_BUDGET_BYTES, TIME_BUDGET};
 

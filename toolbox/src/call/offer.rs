@@ -12,7 +12,7 @@ use super::prepared::PreparedTool;
 use super::{Access, Context};
 use crate::folder::README_FILE;
 use crate::model::{Barred, Identity};
-use crate::policy::{self, Caller, ToolRules, spell_patterns};
+use crate::policy::{self, Caller, Mode, Route, ToolRules, lets_model_choose_host, spell_patterns};
 
 /// A caller's tools at one moment. It serializes as `tools permissions --json` prints it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,6 +22,9 @@ pub struct Offer {
     pub caller: String,
     /// Its tools that are not broken, by name.
     pub tools: Vec<OfferedTool>,
+    /// How a model could carry data from one of these tools to another. A server never tells a model.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub routes: Vec<Route>,
     /// The toolbox's `README.md`.
     #[serde(skip)]
     pub readme: Option<String>,
@@ -75,7 +78,23 @@ pub(crate) fn offer(
     identity: &Identity,
     from: Option<&Value>,
 ) -> Result<Offer, Barred> {
-    let Access { snapshot, approval, prepared, caller } = Access::read(context, identity, from)?;
+    offer_from(context, &Access::read(context, identity, from)?)
+}
+
+/// The same, for a person.
+pub(crate) fn offer_with_routes(context: &Context, identity: &Identity) -> Result<Offer, Barred> {
+    let access = Access::read(context, identity, None)?;
+    let mut offer = offer_from(context, &access)?;
+    if access.prepared.policy()?.is_some() {
+        let manifest = |tool: &OfferedTool| access.prepared.tool(&tool.name)?.manifest.as_deref();
+        let manifests: Vec<_> = offer.tools.iter().filter_map(manifest).collect();
+        offer.routes = policy::routes(&access.caller, &manifests, &access.snapshot.anchors());
+    }
+    Ok(offer)
+}
+
+fn offer_from(context: &Context, access: &Access) -> Result<Offer, Barred> {
+    let Access { snapshot, approval, prepared, caller } = access;
     let policy = prepared.policy()?;
     let anchors = snapshot.anchors();
 
@@ -87,12 +106,12 @@ pub(crate) fn offer(
             && !(tool.writes_to_disk && context.has_shared_store)
         {
             let rules = policy::rules_for(policy, name);
-            tools.extend(offered_tool(tool, &rules, &caller, &anchors));
+            tools.extend(offered_tool(tool, &rules, caller, &anchors));
         }
     }
     let readme =
         snapshot.file(README_FILE).map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-    Ok(Offer { caller: caller.name, tools, readme })
+    Ok(Offer { caller: caller.name.clone(), tools, routes: Vec::new(), readme })
 }
 
 fn offered_tool(
@@ -106,10 +125,12 @@ fn offered_tool(
     let (mut granted, missing): (Vec<_>, Vec<_>) =
         manifest.ceiling.iter().flat_map(halves).partition(is_held);
     granted.extend(missing.iter().filter_map(read_only).filter(is_held));
-    let result = promised_result(tool.project.interface()?, &manifest, caller, rules);
+    let has_way_out = caller.has_way_out_in(&manifest, || anchors.clone());
+    let can_wait = can_wait(&manifest, caller, rules, has_way_out);
+    let result = promised_result(tool.project.interface()?, caller, can_wait);
     Some(OfferedTool {
         output_schema: result.as_ref().map(ResultType::schema),
-        can_wait: can_wait(&manifest, caller, rules),
+        can_wait,
         is_open_world: manifest.ceiling.iter().any(|line| is_open_world(line, anchors)),
         lets_model_choose_host: lets_model_choose_host(&manifest),
         changes: manifest.effects.iter().any(|effect| rules.can_change(effect)),
@@ -128,20 +149,27 @@ fn offered_tool(
 /// person has no result yet, so a tool that can wait promises none.
 pub(super) fn promised_result(
     interface: &Interface,
-    manifest: &Manifest,
     caller: &Caller,
-    rules: &ToolRules,
+    can_wait: bool,
 ) -> Option<ResultType> {
     let mut result = interface.result.clone()?;
-    if !matches!(result.ty, Type::Record(..)) || can_wait(manifest, caller, rules) {
+    if !matches!(result.ty, Type::Record(..)) || can_wait {
         return None;
     }
     result.ty.mask(&caller.mask);
     Some(result)
 }
 
-fn can_wait(manifest: &Manifest, caller: &Caller, rules: &ToolRules) -> bool {
+pub(super) fn can_wait(
+    manifest: &Manifest,
+    caller: &Caller,
+    rules: &ToolRules,
+    has_way_out: bool,
+) -> bool {
     let mode = caller.mode_for(&manifest.name);
+    if has_way_out && mode != Mode::Strict {
+        return true;
+    }
     let is_refused =
         |effect: &&Effect| effect.cap == Capability::Db && caller.only_reads_databases();
     let mut possible = manifest.effects.iter().filter(|effect| !is_refused(effect));
@@ -151,16 +179,6 @@ fn can_wait(manifest: &Manifest, caller: &Caller, rules: &ToolRules) -> bool {
 fn is_open_world(line: &Permission, anchors: &Anchors) -> bool {
     matches!(line.cap, Capability::Net | Capability::Exec)
         || line.grant(anchors).is_some_and(|grant| grant.covers_servers())
-}
-
-/// Even a GET then carries what the model writes to someone whom the model picks. With one host
-/// granted there is nothing to choose.
-fn lets_model_choose_host(manifest: &Manifest) -> bool {
-    let mut requests = manifest.effects.iter().filter(|effect| effect.cap == Capability::Net);
-    let grants: Vec<_> =
-        manifest.ceiling.iter().filter(|line| line.cap == Capability::Net).collect();
-    let has_choice = grants.len() > 1 || grants.iter().any(|line| line.has_many_hosts());
-    has_choice && requests.any(|effect| !effect.steered_by.is_empty())
 }
 
 /// A caller that lacks a `db` line may still hold its `db.read`.

@@ -14,8 +14,9 @@ use super::log::CallLog;
 use super::{Context, arguments, step, twin};
 use crate::files::{Writer, read_set};
 use crate::model::{
-    CallError, Event, Output, PlanHeading, PlanId, PlanReceipt, PlanResult, PlannedCall,
-    PlannedStep, Proposal, ReadSet, Replay, Request, StepPart, Subject, shown_path,
+    CallError, Conversation, Event, Output, PlanHeading, PlanId, PlanReceipt, PlanResult,
+    PlannedCall, PlannedStep, PrivateRead, Proposal, ReadSet, Replay, Request, StepPart, Subject,
+    shown_path,
 };
 use crate::policy::CommitRule;
 use crate::redact::Redactor;
@@ -25,6 +26,8 @@ pub(super) struct HeldStep {
     pub(super) step: Step,
     pub(super) parts: Vec<StepPart>,
     pub(super) replay: Replay,
+    /// See [`Proposal::free_ways_out`].
+    pub(super) free_ways_out: u64,
 }
 
 /// How far the run behind a pending plan got.
@@ -38,6 +41,7 @@ pub(super) struct Planner<'a> {
     context: &'a Context<'a>,
     request: &'a Request,
     tool: &'a Admitted<'a>,
+    conversation: Option<Conversation>,
     read_set: ReadSet,
     id: Option<PlanId>,
     /// Whether the call is the commit of a plan that was there before it.
@@ -54,17 +58,23 @@ impl<'a> Planner<'a> {
         request: &'a Request,
         tool: &'a Admitted,
         committed: Option<PlanId>,
+        conversation: Option<Conversation>,
     ) -> Self {
         Self {
             context,
             request,
             tool,
+            conversation,
             read_set: ReadSet::new(),
             is_commit: committed.is_some(),
             id: committed,
             is_pending: false,
             paths: BTreeSet::new(),
         }
+    }
+
+    pub(super) fn id(&self) -> Option<&PlanId> {
+        self.id.as_ref()
     }
 
     pub(super) fn note_read(&mut self, read: Read) {
@@ -101,10 +111,12 @@ impl<'a> Planner<'a> {
     }
 
     /// Keeps writes, and the step that follows them, for a person. Gives the text for the caller.
+    /// There are `private_reads` if the plan is a way out for them.
     pub(super) fn pend(
         &mut self,
         changes: Vec<FileChange>,
         reached: Reached,
+        private_reads: Vec<PrivateRead>,
         log: &CallLog,
     ) -> Result<Output, CallError> {
         let (step, result) = match reached {
@@ -113,18 +125,25 @@ impl<'a> Planner<'a> {
         };
         let paths = self.shown_paths(&changes, &log.redactor);
         let has_step = step.is_some();
+        let is_way_out = !private_reads.is_empty();
+        // A person allows only the way out that is shown, even for a tool that commits afresh.
+        let is_exact = is_way_out || self.tool.rules.commit == CommitRule::Exact;
         let planned_step =
-            step.as_ref().map(|held| self.describe(held, &log.redactor.for_reviewer()));
-        let proposal = self.proposal(changes, step);
-        let twin = twin::of(self.request, &self.tool.caller.name, &self.tool.terms, &proposal);
+            step.as_ref().map(|held| self.describe(held, is_exact, &log.redactor.for_reviewer()));
+        let proposal = self.proposal(changes, step, is_exact);
+        let twin =
+            twin::of(self.request, &self.tool.caller.name, &self.tool.terms, &proposal, is_way_out);
         let (id, heading) = self.heading(&paths, planned_step, log)?;
-        let heading = PlanHeading { result, ..heading };
+        let call = PlannedCall { private_reads, ..heading.call };
+        let heading = PlanHeading { call, result, ..heading };
         let id = self.context.store.propose(&id, &heading, &proposal, &twin)?;
         self.note_paths_containing_secrets(&id, &proposal.changes, &log.redactor)?;
 
         let mut text =
             format!("Nothing has happened yet: plan {id} waits for a person to commit it.");
-        if has_step {
+        if is_way_out {
+            text.push_str("\nThis conversation has read private data, which it could carry out.");
+        } else if has_step {
             text.push_str("\nIt would take a step that cannot be undone.");
         }
         for path in &paths {
@@ -149,13 +168,19 @@ impl<'a> Planner<'a> {
         })
     }
 
-    fn proposal(&mut self, changes: Vec<FileChange>, step: Option<HeldStep>) -> Proposal {
+    fn proposal(
+        &mut self,
+        changes: Vec<FileChange>,
+        step: Option<HeldStep>,
+        is_exact: bool,
+    ) -> Proposal {
         let mut proposal = Proposal {
             digest: self.tool.digest.clone(),
             read_set: ReadSet::new(),
             changes,
             step: Vec::new(),
             replay: None,
+            free_ways_out: 0,
             arguments: self.request.arguments.clone(),
             ctx: self.request.ctx.clone(),
             caller: self.request.caller.clone(),
@@ -164,7 +189,8 @@ impl<'a> Planner<'a> {
         };
         if let Some(held) = step {
             proposal.step = held.parts;
-            if self.tool.rules.commit == CommitRule::Exact {
+            proposal.free_ways_out = held.free_ways_out;
+            if is_exact {
                 proposal.replay = Some(held.replay);
             }
         } else {
@@ -203,7 +229,9 @@ impl<'a> Planner<'a> {
                 arguments: redactor.json(self.tool.arguments.clone()),
                 ctx: redactor.json(ctx.into()),
                 step,
+                private_reads: Vec::new(),
             },
+            conversation: self.conversation.clone(),
             paths: paths.iter().cloned().collect(),
             terms: Some(self.tool.terms.clone()),
             result: None,
@@ -239,6 +267,7 @@ impl<'a> Planner<'a> {
     fn describe(
         &self,
         HeldStep { step, parts, .. }: &HeldStep,
+        is_exact: bool,
         redactor: &Redactor,
     ) -> PlannedStep {
         let changing = self.tool.manifest.effects.iter().filter(|effect| effect.changes);
@@ -246,7 +275,7 @@ impl<'a> Planner<'a> {
             summary: redactor.text(&format!("{} {}", step.action(), step.target())),
             outline: step::outline(parts),
             possible_changes: changing.map(describe_effect).collect(),
-            is_exact: self.tool.rules.commit == CommitRule::Exact,
+            is_exact,
         }
     }
 }

@@ -11,11 +11,13 @@ pub(super) struct RequestJudge<'a> {
     rules: &'a RequestRules,
     /// The steps whose requests have passed the rules, and which have not been asked for yet.
     announced: Vec<Step>,
+    /// The last read that has passed them. It is asked for as a step too, if it is held as a way out.
+    last_read: Option<Step>,
 }
 
 impl<'a> RequestJudge<'a> {
     pub(super) fn new(rules: &'a RequestRules) -> Self {
-        Self { rules, announced: Vec::new() }
+        Self { rules, announced: Vec::new(), last_read: None }
     }
 
     /// Whether the rules allow a request, and agree with the worker on whether it is a read.
@@ -24,10 +26,20 @@ impl<'a> RequestJudge<'a> {
         if !self.rules.allows(line) || self.rules.is_read(line) != *is_read {
             return false;
         }
-        if !is_read {
+        if *is_read {
+            self.last_read = Some(Step::of_request(line));
+        } else {
             self.announced.push(Step::of_request(line));
         }
         true
+    }
+
+    /// Whether the rules allow a read that is held as a step. That uses up its announcement.
+    pub(super) fn allow_held_read(&mut self, step: &Step) -> bool {
+        if !matches!(step, Step::Request { .. }) || !self.rules.has_patterns() {
+            return true;
+        }
+        self.last_read.take().as_ref() == Some(step)
     }
 
     /// Whether the rules allow a step. That uses up its announcement.

@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use serde::de::IgnoredAny;
 use synsema_bytecode::capability::Capability;
-use synsema_runtime::internal::{FirstStep, Seed, StepDescription, SystemCallFilter, Verdict};
-use synsema_runtime::{FileChange, Read, Step};
+use synsema_runtime::internal::{FirstStep, Seed, SystemCallFilter, Verdict};
+use synsema_runtime::{FileChange, Read};
 
 use super::admission::Admitted;
-use super::changes::Changes;
+use super::changes::{Changes, Decision, StoppedStep};
 use super::log::CallLog;
 use super::reading::Reading;
 use super::{Commit, Context, reply};
 use crate::model::{Answer, CallError, Output, Replay, Request, Trace, WAIT_SLICE};
-use crate::policy::Treatment;
+use crate::policy::{Mode, Treatment, spell_grants};
 use crate::worker::{Job, Message, Reads, Worker};
 
 /// How long a worker may run. The wait for its turn does not count.
@@ -40,7 +40,6 @@ pub(super) fn run(
     };
     let mut supervisor = Supervisor {
         context,
-        tool,
         job,
         changes,
         log,
@@ -69,7 +68,10 @@ fn job(
     let has_any =
         |kinds: &[Capability]| tool.manifest.ceiling.iter().any(|line| kinds.contains(&line.cap));
 
-    let reads = if has_any(&[File, FileWrite]) && tool.mode.file_writes() == Treatment::Pend {
+    let may_hold_way_out = tool.has_way_out && commit.is_none() && tool.mode != Mode::Strict;
+    let may_hold_writes = may_hold_way_out || tool.mode.file_writes() == Treatment::Pend;
+
+    let reads = if has_any(&[File, FileWrite]) && may_hold_writes {
         // A plan of file writes alone stands only while what it read is unchanged.
         Reads::Awaited
     } else if has_any(&[FileRead]) && !tool.has_claims_on_files && !context.has_shared_store {
@@ -82,6 +84,7 @@ fn job(
     let first_step = match commit.and_then(|commit| commit.proposal.replay.clone()) {
         Some(Replay { seed, clock }) => FirstStep::Commit { seed, clock },
         None if may_stop => FirstStep::Preview { seed: new_seed()? },
+        None if may_hold_way_out => FirstStep::Watched { seed: new_seed()? },
         None => FirstStep::Undescribed,
     };
     Ok(Job {
@@ -91,6 +94,8 @@ fn job(
         variables: tool.variables.clone(),
         caller_grants: tool.caller.written_grants(),
         request_rules: tool.rules.requests.clone(),
+        private: spell_grants(&tool.caller.private),
+        trusted: spell_grants(&tool.caller.trusted),
         protected: tool.protected.clone(),
         reads,
         first_step,
@@ -112,7 +117,7 @@ fn new_seed() -> Result<Seed, CallError> {
 enum Ending {
     Returned(Output, Vec<FileChange>),
     /// It asked for a step that it may not take unattended.
-    StoppedAt(Step, Vec<FileChange>, Option<StepDescription>),
+    StoppedAt(Box<StoppedStep>),
     Failed(CallError),
     /// Another call has written what it read, and it has changed nothing yet.
     Spoilt,
@@ -120,7 +125,6 @@ enum Ending {
 
 struct Supervisor<'a, 'store> {
     context: &'a Context<'a>,
-    tool: &'a Admitted<'a>,
     job: Job,
     changes: Changes<'a>,
     log: &'a mut CallLog<'store>,
@@ -139,18 +143,19 @@ impl Supervisor<'_, '_> {
             }
             match self.listen(self.context.launcher.launch(&self.job)?)? {
                 Ending::Returned(output, staged) => return self.finish(output, staged),
-                Ending::StoppedAt(step, staged, description) => {
+                Ending::StoppedAt(stopped) => {
                     let seed = match self.job.first_step {
-                        FirstStep::Preview { seed } => seed,
+                        FirstStep::Preview { seed } | FirstStep::Watched { seed } => seed,
                         // Such a step is refused, and nothing is kept to replay.
                         FirstStep::Undescribed | FirstStep::Commit { .. } => Seed::default(),
                     };
-                    return self.changes.hold_step(step, staged, description, seed, self.log);
+                    return self.changes.hold_step(*stopped, seed, self.log);
                 }
                 Ending::Failed(error) => return Err(error),
                 Ending::Spoilt => {
                     spoilt_runs += 1;
                     self.printed.clear();
+                    self.changes.flow.restart();
                 }
             }
         }
@@ -160,7 +165,7 @@ impl Supervisor<'_, '_> {
         loop {
             let message = self.receive(&mut *worker)?;
             let awaits_leave = message.awaits_leave(self.job.reads);
-            if let Some(ending) = self.handle(message)? {
+            if let Some(ending) = self.handle(message, &mut *worker)? {
                 return Ok(ending);
             }
             if awaits_leave {
@@ -182,7 +187,11 @@ impl Supervisor<'_, '_> {
     }
 
     /// Acts on one message, and gives the run's ending if this was its last.
-    fn handle(&mut self, message: Message) -> Result<Option<Ending>, CallError> {
+    fn handle(
+        &mut self,
+        message: Message,
+        worker: &mut dyn Worker,
+    ) -> Result<Option<Ending>, CallError> {
         // A failure counts too, since half of a call's writes can make a sound tool fail.
         let has_consequences = matches!(
             message,
@@ -197,7 +206,6 @@ impl Supervisor<'_, '_> {
             return Ok(Some(Ending::Spoilt));
         }
 
-        let may_take_steps = self.tool.mode.irreversible_steps() == Treatment::Apply;
         match message {
             Message::Printed(text) => reply::print(&mut self.printed, &text),
             Message::Verdict(verdict) => self.note_verdict(verdict)?,
@@ -206,11 +214,14 @@ impl Supervisor<'_, '_> {
             Message::Request(request) => self.changes.allow_request(&request, self.log)?,
             Message::Read(read) => self.note_read(read),
             Message::Changes(changes) => self.changes.write_now(changes, self.log)?,
-            Message::Step { step, changes, description } if may_take_steps => {
-                self.changes.allow_step(&step, changes, description, self.log)?;
-            }
-            Message::Step { step, changes, description } => {
-                return Ok(Some(Ending::StoppedAt(step, changes, description)));
+            Message::PrivateUse(used) => self.changes.flow.note_read(&used, &self.log.redactor)?,
+            Message::WayOut(way_out) => worker.rule(self.changes.holds(way_out, self.log)?)?,
+            Message::Step { step, changes: staged, description } => {
+                if let Decision::Stop(leak) = self.changes.judge_step(&step, &staged, self.log)? {
+                    let stopped = StoppedStep { step, staged, description, leak };
+                    return Ok(Some(Ending::StoppedAt(Box::new(stopped))));
+                }
+                self.changes.allow_step(&step, staged, description, self.log)?;
             }
             Message::Done { output, is_json, changes } => {
                 return Ok(Some(Ending::Returned(checked_output(output, is_json)?, changes)));

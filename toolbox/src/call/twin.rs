@@ -9,7 +9,14 @@ use crate::model::json::{canonical, visit_members};
 use crate::model::{HexDigest, Proposal, Request, Twin};
 
 /// `terms` are part of the change, since a plan that is stale must not be given for a repeat.
-pub(super) fn of(request: &Request, caller: &str, terms: &HexDigest, proposal: &Proposal) -> Twin {
+/// So is whether it is a way out, since a plan made before the private read does not tell of it.
+pub(super) fn of(
+    request: &Request,
+    caller: &str,
+    terms: &HexDigest,
+    proposal: &Proposal,
+    is_way_out: bool,
+) -> Twin {
     let mut whose = BTreeMap::new();
     // The ctx has been parsed once already.
     _ = visit_members(&request.ctx, |name, value| {
@@ -23,6 +30,7 @@ pub(super) fn of(request: &Request, caller: &str, terms: &HexDigest, proposal: &
     let reads: Vec<_> = proposal.read_set.values().map(HexDigest::of).collect();
     let step: Vec<_> = proposal.step.iter().map(|part| json!([part, part.exact])).collect();
     let change = json!([terms, writes, reads, step]);
+    let change = if is_way_out { json!({"way_out": change}) } else { change };
     Twin { request: HexDigest::of(request.to_string()), change: HexDigest::of(change.to_string()) }
 }
 

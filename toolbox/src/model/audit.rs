@@ -5,7 +5,9 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Map, Value};
 
-use super::{Actor, ApprovedTool, CallStatus, HexDigest, PlanId, SignedApproval};
+use super::{
+    Actor, ApprovedTool, CallStatus, FlowOutcome, HexDigest, PlanId, PrivateRead, SignedApproval,
+};
 
 /// An entry's place in the log, from 1.
 pub(crate) type EntryNumber = i64;
@@ -75,6 +77,14 @@ pub(crate) enum Event {
         action: ChangeAction,
         target: String,
     },
+    /// A way out that was not taken, because its conversation holds private data.
+    Flow {
+        outcome: FlowOutcome,
+        /// Such as `GET` or `write`.
+        action: String,
+        target: String,
+        reads: Vec<PrivateRead>,
+    },
     /// How a call ended.
     Outcome {
         status: CallStatus,
@@ -137,6 +147,7 @@ pub(crate) enum EventKind {
     Use,
     Denial,
     Change,
+    Flow,
     Outcome,
     Commit,
     Rejection,
@@ -156,6 +167,7 @@ impl EventKind {
         Self::Use.name(),
         Self::Denial.name(),
         Self::Change.name(),
+        Self::Flow.name(),
         Self::Outcome.name(),
         Self::Commit.name(),
         Self::Rejection.name(),
@@ -176,6 +188,7 @@ impl EventKind {
             Self::Use => "use",
             Self::Denial => "denial",
             Self::Change => "change",
+            Self::Flow => "flow",
             Self::Outcome => "outcome",
             Self::Commit => "commit",
             Self::Rejection => "rejection",
@@ -198,6 +211,7 @@ impl Event {
             Self::Use { .. } => EventKind::Use,
             Self::Denial { .. } => EventKind::Denial,
             Self::Change { .. } => EventKind::Change,
+            Self::Flow { .. } => EventKind::Flow,
             Self::Outcome { .. } => EventKind::Outcome,
             Self::Commit { .. } => EventKind::Commit,
             Self::Rejection { .. } => EventKind::Rejection,

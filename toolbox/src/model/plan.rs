@@ -9,8 +9,8 @@ use serde_json::Value;
 use synsema_runtime::{FileChange, Read};
 
 use super::{
-    CallError, CallStatus, Error, HexDigest, Identity, Output, PlanId, Replay, StepPart, Subject,
-    user_id,
+    CallError, CallStatus, Conversation, Error, HexDigest, Identity, Output, PlanId, PrivateRead,
+    Replay, StepPart, Subject, user_id,
 };
 
 /// The changes of one call, without their content. Its texts must be escaped to be shown.
@@ -107,6 +107,9 @@ pub struct PlannedCall {
     pub ctx: Value,
     /// The step that the call was stopped at. With one, a commit runs the call again.
     pub step: Option<PlannedStep>,
+    /// If the plan is a way out for private data, what its conversation had read, latest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub private_reads: Vec<PrivateRead>,
 }
 
 /// Something that cannot be undone.
@@ -185,6 +188,8 @@ pub(crate) struct PlanHeading {
     pub(crate) call: PlannedCall,
     /// The ctx's `thread`, under the caller's mask.
     pub(crate) thread: Option<Value>,
+    /// Whose it is, if its caller has `private`.
+    pub(crate) conversation: Option<Conversation>,
     /// The files of its proposal, or of its first writes.
     pub(crate) paths: Vec<String>,
     /// A hash of its tool, and of the policy for that tool and its caller. A plan of 0.1.0 has none.
@@ -240,6 +245,8 @@ pub(crate) struct Proposal {
     pub(crate) step: Vec<StepPart>,
     /// Present if its commit is held to that step.
     pub(crate) replay: Option<Replay>,
+    /// How many ways out its call was let through before its conversation held anything.
+    pub(crate) free_ways_out: u64,
     /// The request's own text, with nothing redacted.
     pub(crate) arguments: String,
     pub(crate) ctx: String,

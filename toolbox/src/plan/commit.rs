@@ -69,7 +69,12 @@ fn run_again(context: &Context, plan: &StoredPlan, proposal: &Proposal, actor: &
         withheld_variable: None,
     };
     let recheck = &|snapshot: &mut Snapshot| find_fresh(context, snapshot, &plan.id).map(drop);
-    call::call(context, &request, Some(&Commit { plan: &plan.id, proposal, actor, recheck }))
+    let private_reads = &plan.heading.call.private_reads;
+    call::call(
+        context,
+        &request,
+        Some(&Commit { plan: &plan.id, proposal, private_reads, actor, recheck }),
+    )
 }
 
 fn find_pending(context: &Context, id: &PlanId) -> Result<StoredPlan, PlanError> {

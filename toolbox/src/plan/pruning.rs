@@ -24,6 +24,13 @@ pub struct Pruned {
     pub plans: usize,
     /// Entries of the audit log.
     pub entries: usize,
+    /// Reads of private data that conversations were holding.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub private_reads: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 pub(crate) fn prune(
@@ -46,5 +53,6 @@ pub(crate) fn prune(
     for batch in ids.chunks(BATCH) {
         context.store.remove_plans(batch, before)?;
     }
-    Ok(Pruned { plans: ids.len(), entries })
+    let private_reads = context.store.remove_holdings(before)?;
+    Ok(Pruned { plans: ids.len(), entries, private_reads })
 }

@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use super::standing::find_as_it_stands;
 use crate::call::{Access, Context};
-use crate::model::{CallError, Identity, Plan, PlanError, PlanId, PlanResult, PlanState, user_id};
+use crate::model::{
+    CallError, Conversation, Identity, Plan, PlanError, PlanId, PlanResult, PlanState, user_id,
+};
 
 /// It has no diff and no step, and does not say why a plan is stale, since that quotes them.
 #[derive(Serialize)]
@@ -30,13 +32,24 @@ pub(crate) fn status_for_caller(
     let ctx: Value = serde_json::from_str(ctx).map_err(CallError::refused)?;
     let caller = Access::read(context, identity, ctx.get("from"))?.caller;
     let unknown = || CallError::Refused(format!("you have no plan `{id}`"));
-    let plan = match find_as_it_stands(context, id) {
-        Ok(plan) => Plan::from(plan),
+    let stored = match find_as_it_stands(context, id) {
+        Ok(stored) => stored,
         Err(PlanError::Unknown(_)) => return Err(unknown()),
         Err(fault) => return Err(CallError::refused(fault)),
     };
+    let origin = stored.heading.conversation.clone();
+    let plan = Plan::from(stored);
     if plan.caller != caller.name || plan.user() != user_id(ctx.get("from")) {
         return Err(unknown());
+    }
+    // A result may quote whatever its conversation had read, and this may be another thread.
+    if let Some(origin) = origin
+        && plan.progress.result.is_some()
+    {
+        let receiver = Conversation::new(&caller.name, &ctx);
+        if receiver != origin {
+            context.store.share_holdings(&origin, &receiver)?;
+        }
     }
     let reason = if plan.state == PlanState::Rejected { plan.progress.reason } else { None };
     Ok(PlanStatus { id: plan.id, state: plan.state, result: plan.progress.result, reason })

@@ -5,7 +5,9 @@ use std::slice;
 use super::preview::ChangeKind;
 use super::{PlannedFile, Preview};
 use crate::approval::{Report, Section, Tone};
-use crate::model::{Plan, PlanProgress, PlanState, PlannedStep, StepPart, StepPartKind};
+use crate::model::{
+    Plan, PlanProgress, PlanState, PlannedStep, PrivateRead, StepPart, StepPartKind,
+};
 
 /// Why a plan is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +25,10 @@ impl Preview {
     /// All that a person reads before the question.
     pub fn report(&self, purpose: Purpose) -> Report {
         let mut sections = vec![title_section(&self.plan)];
+        let private_reads = &self.plan.call.private_reads;
+        if purpose != Purpose::Undo && !private_reads.is_empty() {
+            sections.push(flow_section(private_reads));
+        }
         sections.extend(self.files.iter().map(file_section));
         if purpose == Purpose::Undo {
             sections.push(Section::new(Tone::Plain, "Only these files are restored."));
@@ -57,6 +63,15 @@ fn add_progress(section: &mut Section, progress: &PlanProgress) {
         section.add_field(Tone::Caution, "error", result.error.as_slice());
     }
     section.add_field(Tone::Plain, "undone by", progress.undone_by.as_slice());
+}
+
+fn flow_section(reads: &[PrivateRead]) -> Section {
+    let heading = "Private data may leave: its conversation has read some";
+    let mut section = Section::new(Tone::Alarm, heading);
+    section.add_grants(Tone::Plain, "read", &Vec::from_iter(reads.iter().map(ToString::to_string)));
+    section
+        .add_line(Tone::Plain, "A commit allows the way out that is shown here, and no later one.");
+    section
 }
 
 fn file_section(file: &PlannedFile) -> Section {

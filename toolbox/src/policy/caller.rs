@@ -30,6 +30,10 @@ pub struct Caller {
     pub unattended: BTreeSet<String>,
     /// How often each of its users may call, all tools together.
     pub(crate) rate: Option<Rate>,
+    /// The places that hold private data.
+    pub(crate) private: Vec<CallerGrant>,
+    /// The other places where that may go.
+    pub(crate) trusted: Vec<CallerGrant>,
 }
 
 /// One item of a caller's `grants`.
@@ -39,6 +43,11 @@ pub struct CallerGrant {
     /// As the policy has it, such as `file.read=data/**`.
     pub written: String,
     pub(crate) grant: Grant,
+}
+
+/// Each item as the policy has it.
+pub(crate) fn spell_grants(items: &[CallerGrant]) -> Vec<String> {
+    items.iter().map(|item| item.written.clone()).collect()
 }
 
 impl Caller {
@@ -63,16 +72,34 @@ impl Caller {
             mode: Mode::Strict,
             unattended: BTreeSet::new(),
             rate: None,
+            private: Vec::new(),
+            trusted: Vec::new(),
         }
     }
 
     /// All of its rights. Plans keep a hash of this, so a new key must be left out while it has its default.
     pub(super) fn to_json(&self) -> Value {
         // A rate has no bearing on a commit.
-        let Self { name, users, groups, tools, grants: _, mask, mode, unattended, rate: _ } = self;
+        let Self {
+            name,
+            users,
+            groups,
+            tools,
+            grants: _,
+            mask,
+            mode,
+            unattended,
+            rate: _,
+            private,
+            trusted,
+        } = self;
         let rights =
             json!([name, users, tools, self.written_grants(), mask, *mode as u8, unattended]);
-        if groups.is_empty() { rights } else { json!([rights, groups]) }
+        let rights = if groups.is_empty() { rights } else { json!([rights, groups]) };
+        if private.is_empty() {
+            return rights;
+        }
+        json!({"rights": rights, "private": spell_grants(private), "trusted": spell_grants(trusted)})
     }
 
     /// Whether a user with this id and these groups is this caller.
@@ -92,7 +119,7 @@ impl Caller {
 
     /// Its grants as a worker is sent them.
     pub(crate) fn written_grants(&self) -> Option<Vec<String>> {
-        Some(self.grants.as_ref()?.iter().map(|item| item.written.clone()).collect())
+        self.grants.as_deref().map(spell_grants)
     }
 
     /// Whether its grants have `db.read` and no `db`.

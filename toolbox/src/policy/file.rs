@@ -45,6 +45,8 @@ struct CallerTable {
     mask: BTreeSet<String>,
     mode: Mode,
     unattended: Vec<Spanned<String>>,
+    private: Vec<Spanned<String>>,
+    trusted: Vec<Spanned<String>>,
     rate: Option<Rate>,
 }
 
@@ -148,6 +150,8 @@ impl<'a> Reader<'a> {
             mode: table.mode,
             unattended,
             rate: table.rate,
+            private: self.grants(&table.private)?,
+            trusted: self.grants(&table.trusted)?,
         })
     }
 

@@ -5,19 +5,24 @@
 
 mod caller;
 mod file;
+mod flow;
 mod mode;
 mod record;
+mod routes;
 mod rules;
 mod slips;
 #[cfg(test)]
 mod tests;
 mod widening;
 
+pub(crate) use caller::spell_grants;
 pub use caller::{Caller, CallerGrant};
 pub use file::PolicyError;
 pub(crate) use file::locate;
 pub use mode::Mode;
 pub(crate) use mode::Treatment;
+pub use routes::Route;
+pub(crate) use routes::{lets_model_choose_host, routes};
 use rules::rule_widenings;
 pub(crate) use rules::{CommitRule, RuleWidening, RulesByTool, ToolRules, Turns, spell_patterns};
 use serde_json::{Value, json};

@@ -6,7 +6,7 @@
 use serde_json::{Map, Value, json};
 use synsema_bytecode::capability::{Anchors, RequestRules};
 
-use super::{Caller, CommitRule, Policy, ToolRules, file};
+use super::{Caller, CallerGrant, CommitRule, Policy, ToolRules, file, spell_grants};
 
 impl Policy {
     /// The `[callers]` table.
@@ -44,7 +44,13 @@ fn caller_record(caller: &Caller) -> Value {
         ("mode", Some(json!(caller.mode))),
         ("unattended", Some(json!(caller.unattended))),
         ("rate", caller.rate.map(|rate| rate.to_string().into())),
+        ("private", places_record(&caller.private)),
+        ("trusted", places_record(&caller.trusted)),
     ])
+}
+
+fn places_record(places: &[CallerGrant]) -> Option<Value> {
+    if places.is_empty() { None } else { Some(spell_grants(places).into()) }
 }
 
 fn rules_record(rules: &ToolRules) -> Value {

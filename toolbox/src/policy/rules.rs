@@ -124,6 +124,17 @@ pub(crate) enum RuleWidening {
         caller: String,
         groups: Vec<String>,
     },
+    /// What is read from these places may now go anywhere.
+    DropsPrivate {
+        caller: String,
+        places: Vec<String>,
+    },
+    /// Private data may now go to these places, which are listed under this key.
+    TrustsMore {
+        caller: String,
+        key: &'static str,
+        places: Vec<String>,
+    },
 }
 
 impl RuleWidening {
@@ -135,6 +146,8 @@ impl RuleWidening {
             Self::RaisesToolRate { tool, .. } => ["tools", tool, "rate"],
             Self::RaisesCallerRate { caller, .. } => ["callers", caller, "rate"],
             Self::GainsGroups { caller, .. } => ["callers", caller, "groups"],
+            Self::DropsPrivate { caller, .. } => ["callers", caller, "private"],
+            Self::TrustsMore { caller, key, .. } => ["callers", caller, key],
             Self::SendsAnyRequest { tool } | Self::GainsRequests { tool, .. } => {
                 ["tools", tool, "requests"]
             }

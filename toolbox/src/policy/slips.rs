@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use synsema_bytecode::capability::{RequestPattern, RequestRules};
+use synsema_bytecode::capability::{Capability, RequestPattern, RequestRules};
 
 use super::{Caller, Policy};
 use crate::folder::{Folder, POLICY_FILE, Snapshot};
@@ -20,6 +20,10 @@ pub(crate) enum Slip {
     UngrantedHost { tool: String, key: &'static str, pattern: RequestPattern },
     /// A pattern of `reads` that `requests` lets no request reach.
     ReadNotAllowed { tool: String, pattern: RequestPattern },
+    /// A caller with `trusted` and no `private`.
+    NothingPrivate { caller: String },
+    /// An item of `trusted` that is no host, file or database.
+    CannotBeTrusted { caller: String, item: String },
 }
 
 pub(crate) fn slips(snapshot: &Snapshot, policy: Option<&Policy>) -> Vec<Slip> {
@@ -28,6 +32,7 @@ pub(crate) fn slips(snapshot: &Snapshot, policy: Option<&Policy>) -> Vec<Slip> {
 
     let Some(policy) = policy else { return slips };
     slips.extend(mask_slips(snapshot, &policy.callers));
+    slips.extend(policy.callers.iter().flat_map(trust_slips));
     for (tool, rules) in &policy.tools {
         slips.extend(ungranted_hosts(snapshot, tool, &rules.requests));
         slips.extend(reads_not_allowed(tool, &rules.requests));
@@ -57,6 +62,22 @@ fn mask_slips(snapshot: &Snapshot, callers: &[Caller]) -> Vec<Slip> {
                     field: field.clone(),
                 });
             }
+        }
+    }
+    slips
+}
+
+fn trust_slips(caller: &Caller) -> Vec<Slip> {
+    if !caller.trusted.is_empty() && !caller.has_private_data() {
+        return vec![Slip::NothingPrivate { caller: caller.name.clone() }];
+    }
+    let mut slips = Vec::new();
+    for item in &caller.trusted {
+        if item.grant.capability() != Capability::Net && !item.grant.keeps_data() {
+            slips.push(Slip::CannotBeTrusted {
+                caller: caller.name.clone(),
+                item: item.written.clone(),
+            });
         }
     }
     slips
@@ -115,6 +136,13 @@ impl fmt::Display for Slip {
             Self::UngrantedHost { tool, key, pattern } => write!(
                 f,
                 "`{pattern}` in the `{key}` of {tool} matches nothing, since the tool has no `net` grant for that host"
+            ),
+            Self::NothingPrivate { caller } => {
+                write!(f, "caller {caller} has `trusted` and no `private`, so nothing is kept in")
+            }
+            Self::CannotBeTrusted { caller, item } => write!(
+                f,
+                "`{item}` in the `trusted` of caller {caller} has no effect; only a host, a file or a database can be trusted"
             ),
             Self::ReadNotAllowed { tool, pattern } => write!(
                 f,

@@ -2,7 +2,7 @@
 //!
 //! Invariant: when in doubt, a change is a widening.
 
-use super::{Caller, Mode, RuleWidening};
+use super::{Caller, Mode, RuleWidening, flow};
 
 /// One way in which a policy allows more.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ pub(crate) fn widenings(approved: &[Caller], callers: Option<&[Caller]>) -> Vec<
     widenings
 }
 
-/// The same for the groups and the rates of callers.
+/// The same for the groups, the rates and the private data of callers.
 pub(super) fn caller_rule_widenings(approved: &[Caller], callers: &[Caller]) -> Vec<RuleWidening> {
     let mut widenings = Vec::new();
     for new in callers {
@@ -73,6 +73,7 @@ pub(super) fn caller_rule_widenings(approved: &[Caller], callers: &[Caller]) -> 
             let caller = new.name.clone();
             widenings.push(RuleWidening::RaisesCallerRate { caller, old, new: new.rate });
         }
+        widenings.extend(flow::widenings(&old, new));
     }
     widenings
 }

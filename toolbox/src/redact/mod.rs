@@ -105,6 +105,17 @@ impl Redactor {
                 };
                 Event::Change { action, target: self.text(&target) }
             }
+            Event::Flow { outcome, action, target, mut reads } => {
+                for read in &mut reads {
+                    read.what = self.text(&read.what);
+                }
+                Event::Flow {
+                    outcome,
+                    action: self.text(&action),
+                    target: self.text(&target),
+                    reads,
+                }
+            }
             Event::Recovery { skipped, error } => Event::Recovery {
                 skipped: skipped.iter().map(|path| self.text(path)).collect(),
                 error: error.map(|error| self.text(&error)),

@@ -31,9 +31,9 @@ pub(crate) use postgres::{HeldTurns, SharedTurns};
 pub(crate) use test_store::TestStore;
 
 use crate::model::{
-    Actor, Approval, Counter, DueNotice, EntryNumber, Event, HexDigest, PlanHeading, PlanId,
-    PlanResult, Proposal, RateExceeded, Readiness, Result, Revision, SignedApproval, Sources,
-    StoredPlan, Subject, Twin,
+    Actor, Approval, Conversation, Counter, DueNotice, EntryNumber, Event, HexDigest, PlanHeading,
+    PlanId, PlanResult, PrivateRead, Proposal, RateExceeded, Readiness, Result, Revision,
+    SignedApproval, Sources, StoredPlan, Subject, Twin,
 };
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -127,6 +127,19 @@ pub(crate) trait Store: Send + Sync {
     /// Counts one call under all of these counters. If any is full, it counts none, and gives the one with
     /// the longest wait.
     fn count_call(&self, counters: &[Counter]) -> Result<Option<RateExceeded>>;
+
+    /// Notes that a tool reads private data for a conversation. Once this returns, every user of the store
+    /// sees that.
+    fn add_holding(&self, conversation: &Conversation, what: &str, tool: &str) -> Result<()>;
+
+    /// A conversation's latest reads of private data, latest first. It is empty only if there are none.
+    fn holdings(&self, conversation: &Conversation) -> Result<Vec<PrivateRead>>;
+
+    /// Makes one conversation hold, from now, what another does.
+    fn share_holdings(&self, from: &Conversation, to: &Conversation) -> Result<()>;
+
+    /// Forgets the reads that were last made before this time, and tells how many there were.
+    fn remove_holdings(&self, before: SystemTime) -> Result<usize>;
 
     /// Keeps a plan for writes that need no person. It is hidden until its first writes are made. This and
     /// [`Self::propose`] also forget the plans that are too old.

@@ -18,7 +18,7 @@ impl Calls {
     /// logs nothing. A listing has no ctx, so [`Identity::FromCtx`] matches no caller.
     pub fn offer(&self, identity: &Identity) -> Result<Offer, CallError> {
         let context = self.0.context().map_err(CallError::refused)?;
-        Ok(call::offer(&context, identity, None)?)
+        Ok(call::offer_with_routes(&context, identity)?)
     }
 
     /// Runs an approved tool in a new worker.

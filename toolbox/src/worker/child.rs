@@ -9,15 +9,17 @@ use std::path::Path;
 use std::rc::Rc;
 
 use synsema_bytecode::Program;
-use synsema_bytecode::capability::parse_cap_item;
-use synsema_runtime::internal::{AnnouncedRequest, FirstStep, StepDescription, Verdict};
+use synsema_bytecode::capability::{FlowRules, Grant, parse_cap_item};
+use synsema_runtime::internal::{
+    AnnouncedRequest, FirstStep, PrivateUse, StepDescription, Verdict, WayOut,
+};
 use synsema_runtime::{
     Budgets, Cause, Confinement, Error, Event, FileChange, Gate, Host, Limit, Location, Output,
     Protection, Step, Supervisor, Variables, Watch,
 };
 
 use super::Protected;
-use super::protocol::{self, Hello, Job, Leave, Message, Reads};
+use super::protocol::{self, Hello, Job, Leave, Message, Reads, Ruling};
 
 /// Serves the one call that arrives on standard input.
 ///
@@ -73,12 +75,12 @@ fn run(job: &Job, parent: &Parent) -> io::Result<Message> {
 fn host(job: &Job, parent: &Parent) -> io::Result<Host> {
     let mut host = Host::new(&job.protected.toolbox);
     host.variables = Variables::Given(job.variables.clone());
-    if let Some(items) = &job.caller_grants {
-        let anchors = host.anchors();
-        let grants: Result<_, _> =
-            items.iter().map(|item| parse_cap_item(item, &anchors)).collect();
-        host.caller_grants = Some(grants.map_err(io::Error::other)?);
-    }
+    let anchors = host.anchors();
+    let grants = |items: &[String]| -> io::Result<Vec<Grant>> {
+        items.iter().map(|item| parse_cap_item(item, &anchors).map_err(io::Error::other)).collect()
+    };
+    host.caller_grants = job.caller_grants.as_deref().map(grants).transpose()?;
+    host.flow_rules = FlowRules { private: grants(&job.private)?, trusted: grants(&job.trusted)? };
     host.request_rules = job.request_rules.clone();
     host.confinement =
         if job.no_kernel_wall { Confinement::Waived } else { Confinement::CeilingWithoutWrites };
@@ -136,8 +138,12 @@ impl Parent {
     }
 
     fn report(&self, message: &Message) -> Result<(), String> {
-        self.send(message).map_err(|fault| format!("cannot reach the calling process: {fault}"))
+        self.send(message).map_err(unreachable_parent)
     }
+}
+
+fn unreachable_parent(fault: io::Error) -> String {
+    format!("cannot reach the calling process: {fault}")
 }
 
 impl Supervisor for Parent {
@@ -164,6 +170,17 @@ impl Supervisor for Parent {
 
     fn hear_request(&self, request: AnnouncedRequest) -> Result<(), String> {
         self.report(&Message::Request(request))
+    }
+
+    fn hear_private_use(&self, used: PrivateUse) -> Result<(), String> {
+        self.report(&Message::PrivateUse(used))
+    }
+
+    fn holds(&self, way_out: WayOut) -> Result<bool, String> {
+        self.report(&Message::WayOut(way_out))?;
+        let Ruling { is_held } =
+            protocol::receive(&mut *self.0.input.borrow_mut()).map_err(unreachable_parent)?;
+        Ok(is_held)
     }
 
     fn hear_verdict(&self, verdict: Verdict) -> Result<(), String> {

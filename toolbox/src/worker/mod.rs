@@ -52,4 +52,7 @@ pub(crate) trait Worker {
     /// Lets it go on after a message that [awaits leave](Message::awaits_leave). There is no
     /// refusal: a worker that may not go on is dropped, so no `try` can carry on.
     fn allow(&mut self) -> Result<(), CallError>;
+
+    /// Answers a [`Message::WayOut`].
+    fn rule(&mut self, is_held: bool) -> Result<(), CallError>;
 }

@@ -13,7 +13,7 @@ use synsema_runtime::Limit;
 
 use super::pipe::TimedPipe;
 use super::program::worker_command;
-use super::protocol::{self, Hello, Job, Leave, Message};
+use super::protocol::{self, Hello, Job, Leave, Message, Ruling};
 use super::{Launcher, WarmProcesses, Worker};
 use crate::model::{CallError, Environment};
 
@@ -134,6 +134,10 @@ impl Worker for WorkerProcess {
     fn allow(&mut self) -> Result<(), CallError> {
         protocol::send(&mut self.input, &Leave).map_err(|fault| self.explain(&fault))
     }
+
+    fn rule(&mut self, is_held: bool) -> Result<(), CallError> {
+        protocol::send(&mut self.input, &Ruling { is_held }).map_err(|fault| self.explain(&fault))
+    }
 }
 
 /// A child of this process. Its id stays its own until it has been waited for.
@@ -192,6 +196,8 @@ mod tests {
             variables: Default::default(),
             caller_grants: None,
             request_rules: Default::default(),
+            private: Vec::new(),
+            trusted: Vec::new(),
             protected: Protected::of_folder(folder.path()),
             reads: Reads::Unreported,
             first_step: Default::default(),

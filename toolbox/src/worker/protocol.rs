@@ -3,6 +3,7 @@
 //! 1. The parent writes a [`Hello`] and one [`Job`] to the worker's standard input.
 //! 2. The worker writes its own `Hello` to standard output, and then [`Message`]s, up to `Done` or
 //!    `Failed`. After each one that [awaits leave](Message::awaits_leave), it reads a [`Leave`].
+//!    After a `WayOut` it reads a [`Ruling`].
 //! 3. If the stream ends sooner, the worker's standard error says why, and its status is 3 if it
 //!    passed its budget of time or memory.
 //!
@@ -16,14 +17,14 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use synsema_bytecode::capability::RequestRules;
 use synsema_runtime::internal::{
-    AnnouncedRequest, FirstStep, StepDescription, SystemCallFilter, Verdict,
+    AnnouncedRequest, FirstStep, PrivateUse, StepDescription, SystemCallFilter, Verdict, WayOut,
 };
 use synsema_runtime::{FileChange, Reveal, Spend, Step};
 
 use super::Protected;
 
 /// Raise this with any change to the types here, or to the runtime's types that they hold.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 /// The first frame each way. Its form never changes, so any two versions can tell each other apart.
 #[derive(Serialize, Deserialize)]
@@ -67,6 +68,10 @@ pub(crate) struct Job {
     /// What must also cover each use, as `policy.toml` spells it.
     pub(crate) caller_grants: Option<Vec<String>>,
     pub(crate) request_rules: RequestRules,
+    /// The caller's `private`, spelt likewise.
+    pub(crate) private: Vec<String>,
+    /// The caller's `trusted`.
+    pub(crate) trusted: Vec<String>,
     /// Its `toolbox` is also the working directory.
     pub(crate) protected: Protected,
     pub(crate) reads: Reads,
@@ -105,6 +110,10 @@ pub(crate) enum Message {
     Read(synsema_runtime::Read),
     /// A request, before it is sent, if the job has rules for requests.
     Request(AnnouncedRequest),
+    /// A read of private data, before it is made.
+    PrivateUse(PrivateUse),
+    /// A way out, which is asked for as a step if it is held.
+    WayOut(WayOut),
     /// An irreversible step, with the writes staged so far, which must be made first.
     Step { step: Step, changes: Vec<FileChange>, description: Option<StepDescription> },
     /// Writes that follow an irreversible step, and must be made now.
@@ -121,7 +130,8 @@ impl Message {
         match self {
             Self::Read(_) => reads == Reads::Awaited,
             Self::Reveal(_) | Self::Spend(_) | Self::Request(_) => true,
-            Self::Step { .. } | Self::Changes(_) => true,
+            Self::Step { .. } | Self::Changes(_) | Self::PrivateUse(_) => true,
+            Self::WayOut(_) => false,
             Self::Printed(_) | Self::Verdict(_) | Self::Done { .. } | Self::Failed { .. } => false,
         }
     }
@@ -130,6 +140,12 @@ impl Message {
 /// From the parent: the worker may go on.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Leave;
+
+/// From the parent: its answer to a [`Message::WayOut`].
+#[derive(Serialize, Deserialize)]
+pub(super) struct Ruling {
+    pub(super) is_held: bool,
+}
 
 pub(super) fn send(mut pipe: impl Write, frame: &impl Serialize) -> io::Result<()> {
     let body = rmp_serde::to_vec(frame).map_err(io::Error::other)?;

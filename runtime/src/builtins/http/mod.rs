@@ -49,7 +49,8 @@ pub(super) fn call(id: HttpBuiltin, args: &Args, vm: &mut Vm) -> Result<Value> {
         HttpBuiltin::Http | HttpBuiltin::HttpBytes => http_parts(args)?,
         HttpBuiltin::Fetch => fetch_parts(args)?,
     };
-    let request = request(&parts, args.name(), vm.gate)?;
+    let mut request = request(&parts, args.name(), vm.gate)?;
+    vm.gate.hold_if_way_out(&mut request)?;
     if vm.gate.is_step(&request) {
         before_step(args, vm)?;
     }

@@ -96,6 +96,7 @@ impl Gate {
         self.permit(BUILTIN, &wanted)?;
         // This comes before the search, since a staged write may be what the command needs.
         self.ask_to_take(Step::Command { command: name.clone() }, || invocation.describe())?;
+        self.note_if_private(&wanted)?;
 
         let shown = visible(&name);
         let cannot_start = |fault| Error::new(format!("run: cannot start \"{shown}\": {fault}"));

@@ -15,6 +15,11 @@ pub(super) trait Engine {
     /// The database as a step names it, unless no write through this connection can last.
     fn target(&self) -> Option<&str>;
 
+    /// The database's URL, if it is on a server, which sees every statement.
+    fn server(&self) -> Option<&str> {
+        None
+    }
+
     fn run(&mut self, call: &Databases, request: Request) -> Result<Executed, Failure>;
 
     /// Runs a statement, which fails if it would write.

@@ -8,6 +8,7 @@
 
 mod description;
 mod engine;
+mod flow;
 mod items;
 mod rehearsal;
 mod rows;

@@ -30,6 +30,7 @@ impl Databases<'_> {
         let mut database = self.earliest()?;
         database.engine.permit(self)?;
         self.require_sound_transaction(&database)?;
+        self.require_free_server(&database)?;
         let names = database.engine.table_names(self);
         database.settle(names)
     }
@@ -38,6 +39,9 @@ impl Databases<'_> {
         let mut database = self.earliest()?;
         let access = database.engine.permit(self)?;
         self.require_sound_transaction(&database)?;
+        if let Some(executed) = self.run_if_held(&mut database, access, request)? {
+            return Ok(executed);
+        }
         if access == Access::ReadOnly {
             let outcome = database.engine.run_read_only(self, request);
             return database.settle(outcome);

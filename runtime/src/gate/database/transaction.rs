@@ -26,6 +26,7 @@ impl Databases<'_> {
         let mut database = self.earliest()?;
         let access = database.engine.permit(self)?;
         self.require_sound_transaction(&database)?;
+        self.require_free_server(&database)?;
         // A placeholder can answer a query or hold a trial. Any other transaction needs the real file.
         let makes_file = database.engine.is_placeholder()
             && access == Access::ReadWrite

@@ -5,6 +5,7 @@
 
 use super::description::{self, TriedWrite};
 use super::engine::{Engine, Executed, Failure, Nesting, Request};
+use super::flow::Sent;
 use super::{Database, Databases};
 use crate::error::{Cause, Result};
 use crate::gate::first_step::Trial;
@@ -53,13 +54,16 @@ impl Databases<'_> {
             return Ok(());
         }
         let statements = description::statements(&writes);
-        match self.gate.trial() {
-            Some(Trial::RolledBack) => {
-                let stopped = self.roll_back_and_ask(database, statements);
-                stopped.inspect_err(|error| database.abandon_transaction(error))
-            }
-            Some(Trial::Held) | None => self.ask_to_write(database, statements, &writes),
+        let will_be_stopped = match self.gate.trial() {
+            Some(Trial::RolledBack) => true,
+            Some(Trial::Undecided) => self.is_held(database.engine.target(), Sent::Write)?,
+            Some(Trial::Held) | None => false,
+        };
+        if !will_be_stopped {
+            return self.ask_to_write(database, statements, &writes);
         }
+        let stopped = self.roll_back_and_ask(database, statements);
+        stopped.inspect_err(|error| database.abandon_transaction(error))
     }
 
     /// A preview is killed while it asks, and must leave neither a lock nor a journal.

@@ -12,6 +12,7 @@ use synsema_bytecode::capability::{Capability, NormalPath, Use};
 use super::access::{Access, Files};
 use super::change::{self, Change};
 use super::disk::Status;
+use super::locks::COMPANIONS;
 use super::open::OpenFile;
 use super::place::{LastLink, Place};
 use super::refusals::{MAX_PATH_DEPTH, is_system_path, malformed};
@@ -153,7 +154,31 @@ impl<'a> Files<'a> {
         if self.is_protected(access, real) {
             return Err(self.gate.deny_protected(self.builtin, wanted));
         }
-        self.gate.permit(self.builtin, wanted)
+        self.gate.permit(self.builtin, wanted)?;
+        if access.reads() {
+            self.note_if_private(access, real)?;
+        }
+        Ok(())
+    }
+
+    /// Tells the supervisor of a real path that is about to be read, if it is private.
+    pub(super) fn note_if_private(&self, access: Access, real: &Path) -> Result<()> {
+        if self.gate.flow_rules().is_none() {
+            return Ok(());
+        }
+        let real = real.to_string_lossy();
+        // A database's journal and log hold its rows too.
+        let databases = COMPANIONS.iter().filter_map(|ending| real.strip_suffix(ending));
+        for path in databases.chain([&*real]) {
+            self.gate.note_if_private(&self.use_of(access, &NormalPath::real(path)))?;
+        }
+        Ok(())
+    }
+
+    /// Where an absolute path leads. Nothing is judged.
+    pub(in crate::gate) fn destination(&self, path: &NormalPath) -> Option<NormalPath> {
+        let place = self.find(Path::new(path.as_str()), LastLink::Target).ok()?;
+        Some(as_judged(&place.real))
     }
 
     /// Whether every layer covers a real path.

@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use rustix::fs::FileType;
+use synsema_bytecode::capability::{Capability, Use};
 
 use super::access::{Access, Files};
 use super::disk::Status;
@@ -73,6 +74,7 @@ impl Files<'_> {
         entries.sort_unstable_by(|left, right| left.name.cmp(&right.name));
         let mut listing = Vec::with_capacity(entries.len());
         for entry in entries {
+            self.note_entry(&permit, Path::new(&entry.name))?;
             let mut info = Info::of(&entry.status);
             if info.is_link {
                 info.is_folder = self.leads_to_readable_folder(&place.real.join(&entry.name));
@@ -80,6 +82,17 @@ impl Files<'_> {
             listing.push((entry.name.to_string_lossy().into_owned(), info));
         }
         Ok(listing)
+    }
+
+    /// Tells the supervisor of something that is found below a folder, if it is private by either name.
+    pub(super) fn note_entry(&self, folder: &Permit, below: &Path) -> Result<()> {
+        if self.gate.flow_rules().is_none() {
+            return Ok(());
+        }
+        let written =
+            Use::path(Capability::FileRead, &folder.path_below(below), self.gate.anchors());
+        self.gate.note_if_private(&written)?;
+        self.note_if_private(Access::Read, &folder.place().real.join(below))
     }
 
     fn leads_to_readable_folder(&self, link: &Path) -> bool {
@@ -136,6 +149,13 @@ impl Files<'_> {
             }
             if self.is_protected(Access::Read, &real) || !is_wanted(&found.entry.name) {
                 continue;
+            }
+            self.note_entry(tree, &found.path)?;
+            if found.entry.status.kind.is_symlink()
+                && self.gate.flow_rules().is_some()
+                && let Ok(target) = self.find(&real, LastLink::Target)
+            {
+                self.note_if_private(Access::Read, &target.real)?;
             }
             self.gate.tell_read(|| Read::Entry(real))?;
             let opened = unless_vanished(self.open_within(tree, &found)).map_err(failed)?;

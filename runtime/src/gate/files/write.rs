@@ -93,6 +93,8 @@ impl Files<'_> {
         let mut contents = Vec::new();
         let mut walk = Walk::below(folder.place()).map_err(failed)?;
         while let Some(Visit { entry, path, .. }) = walk.advance() {
+            // A denial or a plan tells the entry's name.
+            self.note_entry(folder, &path)?;
             self.judge_below(folder, &path)?;
             let is_folder = entry.is_folder();
             if is_folder {

@@ -54,6 +54,7 @@ impl Gate {
         }
         // A request cannot be taken back, so the supervisor and the log hear of it first.
         self.ask_to_send(request)?;
+        self.note_if_private(&wanted)?;
         self.record_secrets(request, &endpoint)?;
         let network = self.network.get_or_init(Network::new).clone();
         Ok(Sending::Pending(Delivery { request, network, grants: self.net_grants() }))

@@ -36,6 +36,8 @@ pub(crate) struct Request {
     secrets: Vec<Rc<Secret>>,
     /// A copy with their placeholders instead, if it has secrets and may be described.
     redacted: Option<Box<Self>>,
+    /// Whether it is a step whatever its method, because it could carry private data out.
+    pub(super) is_held: bool,
 }
 
 impl Request {
@@ -61,6 +63,7 @@ impl Request {
             timeout: DEFAULT_TIMEOUT,
             secrets: Vec::new(),
             redacted: None,
+            is_held: false,
         })
     }
 

@@ -9,7 +9,7 @@ use super::Request;
 use crate::error::Result;
 use crate::gate::audit::Origin;
 use crate::gate::permit::source;
-use crate::gate::{AnnouncedRequest, Gate, Step};
+use crate::gate::{AnnouncedRequest, Gate, Step, WayOut};
 
 const REASON: &str = "it is outside the policy's `requests`";
 
@@ -31,12 +31,26 @@ impl Gate {
         fail!("Capability not granted: {denied} — {REASON}")
     }
 
-    /// Whether sending a request is an irreversible step.
-    pub(crate) fn is_step(&self, request: &Request) -> bool {
-        !self.host.request_rules.is_read(&request.line())
+    /// Makes a step of a request that changes nothing, if the supervisor holds it as a way out.
+    pub(crate) fn hold_if_way_out(&self, request: &mut Request) -> Result<()> {
+        if self.flow_rules().is_none() || self.is_step(request) {
+            return Ok(());
+        }
+        // One that is not granted is about to be denied.
+        if self.allows(&Use::net(&request.endpoint())) {
+            let step = Step::of_request(&request.line());
+            request.is_held = self.is_held(WayOut { step, is_read: true, can_wait: true })?;
+        }
+        Ok(())
     }
 
-    /// Asks the supervisor's leave for a request, as an irreversible step unless it changes nothing.
+    /// Whether sending a request is an irreversible step.
+    pub(crate) fn is_step(&self, request: &Request) -> bool {
+        request.is_held || !self.host.request_rules.is_read(&request.line())
+    }
+
+    /// Asks the supervisor's leave for a request, as an irreversible step unless it changes nothing
+    /// and is not held.
     pub(super) fn ask_to_send(&self, request: &Request) -> Result<()> {
         let rules = &self.host.request_rules;
         let line = request.line();
@@ -46,7 +60,7 @@ impl Gate {
         if rules.has_patterns() {
             self.tell_request(AnnouncedRequest { line, is_read })?;
         }
-        if is_read {
+        if is_read && !request.is_held {
             return Ok(());
         }
         self.ask_to_take(step, || request.describe())

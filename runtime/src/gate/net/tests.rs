@@ -7,9 +7,11 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use synsema_bytecode::capability::parse_cap_set;
+
 use super::*;
-use crate::gate::Host;
 use crate::gate::tests::start;
+use crate::gate::{Event, Host, Protection, Supervisor, WayOut};
 use crate::value::{Map, Value};
 
 const HOME: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
@@ -28,6 +30,37 @@ fn a_denied_name_is_never_looked_up() {
 
     assert_eq!(get(&gate, "shop.test", port).unwrap().status, 204);
     assert_eq!(lookups.load(Ordering::SeqCst), 1);
+}
+
+#[test]
+fn a_name_that_is_held_as_a_way_out_is_never_looked_up() {
+    struct Holding;
+
+    impl Supervisor for Holding {
+        fn protection(&self, _: &std::path::Path) -> Protection {
+            Protection::Open
+        }
+
+        fn hear(&self, event: Event) -> Result<(), String> {
+            if let Event::Step(..) = event { Err("it waits".to_owned()) } else { Ok(()) }
+        }
+
+        fn holds(&self, _: WayOut) -> Result<bool, String> {
+            Ok(true)
+        }
+    }
+
+    let (mut gate, lookups) = counting_gate(&["net=shop.test", "net=other.test"], |_| vec![HOME]);
+    gate.host.supervisor = Some(Box::new(Holding));
+    gate.host.flow_rules.private = parse_cap_set("net=shop.test", gate.anchors()).unwrap();
+    for (host, expected) in [("other.test", 0), ("shop.test", 1)] {
+        let mut request = request(host, answering(NO_CONTENT));
+        gate.hold_if_way_out(&mut request).unwrap();
+        if let Ok(Sending::Pending(delivery)) = gate.send("http_get", &request) {
+            delivery.wait().unwrap();
+        }
+        assert_eq!(lookups.load(Ordering::SeqCst), expected);
+    }
 }
 
 #[test]

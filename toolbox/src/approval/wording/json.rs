@@ -9,13 +9,21 @@ use crate::folder::Tool;
 impl Review<'_> {
     /// What `tools review --format json` prints.
     pub fn to_json(&self) -> Value {
-        json!({
+        let mut review = json!({
             "digest": self.snapshot.digest().to_string(),
             "widened": widening_lines(self),
             "warnings": self.warnings,
             "tools": Value::from_iter(self.tools.iter().map(tool)),
             "files": Value::from_iter(self.files.iter().map(file)),
-        })
+        });
+        if !self.routes.is_empty()
+            && let Value::Object(review) = &mut review
+        {
+            let routes =
+                self.routes.iter().map(|found| (found.caller.clone(), json!(found.routes)));
+            review.insert("routes".to_owned(), routes.collect());
+        }
+        review
     }
 }
 

@@ -23,6 +23,7 @@ impl Review<'_> {
             sections.extend(policy::sections(callers));
         }
         sections.extend(self.rules.iter().map(|(tool, rules)| policy::rules_section(tool, rules)));
+        sections.extend(self.routes.iter().map(policy::routes_section));
         sections.extend(self.files.iter().map(file_section));
         sections.push(summary_section(self));
         sections.push(widening);

@@ -1,9 +1,11 @@
 //! A policy in a reviewer's words.
 
+use crate::approval::routes::CallerRoutes;
 use crate::approval::{Section, Tone};
 use crate::model::Rate;
 use crate::policy::{
-    Caller, CommitRule, Gain, Mode, PolicyWidening, RuleWidening, ToolRules, Turns, spell_patterns,
+    Caller, CommitRule, Gain, Mode, PolicyWidening, RuleWidening, ToolRules, Turns, spell_grants,
+    spell_patterns,
 };
 
 const WHOLE_CEILINGS: &str = "all that each of its tools can touch";
@@ -41,9 +43,25 @@ fn caller_section(caller: &Caller) -> Section {
         ("mode", vec![explain_mode(caller.mode).to_owned()]),
         ("unattended", unattended.collect()),
         ("rate", Vec::from_iter(rate)),
+        ("private", spell_grants(&caller.private)),
+        ("trusted", spell_grants(&caller.trusted)),
     ] {
         section.add_grants(Tone::Plain, label, &values);
     }
+    section
+}
+
+pub(super) fn routes_section(found: &CallerRoutes) -> Section {
+    let heading =
+        format!("routes by which a model could carry data out, as caller {}", found.caller);
+    let mut section = Section::new(Tone::Name, &heading);
+    for (tone, label, is_guarded) in
+        [(Tone::Safe, "guarded", true), (Tone::Caution, "unguarded", false)]
+    {
+        let routes = found.routes.iter().filter(|route| route.is_guarded == is_guarded);
+        section.add_grants(tone, label, &Vec::from_iter(routes.map(ToString::to_string)));
+    }
+    section.add_grants(Tone::Plain, "to guard", found.remedy.as_slice());
     section
 }
 
@@ -157,6 +175,12 @@ pub(in crate::approval) fn describe_rule_widening(widening: &RuleWidening) -> St
         }
         RuleWidening::RaisesCallerRate { caller, old, new } => {
             format!("caller {caller} may call {}", explain_raised_rate(*old, *new))
+        }
+        RuleWidening::DropsPrivate { caller, places } => {
+            format!("caller {caller} no longer keeps {} private", places.join(", "))
+        }
+        RuleWidening::TrustsMore { caller, places, .. } => {
+            format!("caller {caller} may send private data to {}", places.join(", "))
         }
         RuleWidening::GainsGroups { caller, groups } => {
             format!("caller {caller} gains every user in {}", groups.join(", "))

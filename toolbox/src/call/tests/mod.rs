@@ -1,6 +1,7 @@
 //! The parent, against a worker that judges nothing and says whatever a test scripts.
 #![expect(clippy::disallowed_methods, reason = "the tests lay out a toolbox and look at its files")]
 
+mod flow;
 mod lies;
 mod requests;
 
@@ -53,6 +54,11 @@ grants = ['file.read']
 [callers.asked]
 tools = ['tool']
 mask = ['card']
+
+[callers.guarded]
+tools = ['tool']
+unattended = ['tool']
+private = ['file.read=data/orders']
 
 [callers.strict]
 tools = ['tool']
@@ -193,6 +199,10 @@ impl Worker for Scripted {
 
     fn allow(&mut self) -> Result<(), CallError> {
         self.leaves.fetch_add(1, Ordering::Relaxed);
+        Ok(())
+    }
+
+    fn rule(&mut self, _: bool) -> Result<(), CallError> {
         Ok(())
     }
 }

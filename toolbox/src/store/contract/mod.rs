@@ -1,5 +1,6 @@
 //! What every kind of [`Store`] must do. These tests know no table and no file.
 
+mod holdings;
 mod moving;
 mod notices;
 mod pruning;
@@ -82,11 +83,13 @@ fn heading(id: &PlanId, has_step: bool) -> PlanHeading {
         is_exact: true,
     };
     let step = if has_step { Some(step) } else { None };
-    let call = PlannedCall { arguments: json!({"n": 1}), ctx: json!({}), step };
+    let call =
+        PlannedCall { arguments: json!({"n": 1}), ctx: json!({}), step, private_reads: Vec::new() };
     PlanHeading {
         subject: subject_of(id),
         call,
         thread: Some(json!("t-1")),
+        conversation: None,
         paths: vec!["a".into()],
         terms: None,
         result: None,
@@ -136,6 +139,7 @@ fn sample_proposal() -> Proposal {
         ctx: "{}".into(),
         caller: Identity::Named("support".into()),
         withheld_variables: vec!["SIGN".into()],
+        free_ways_out: 2,
         spending_caps: Some("EUR:5".into()),
         step: StepPartKind::ALL
             .map(|kind| StepPart { origins: vec![1], ..StepPart::new(kind, "a") })

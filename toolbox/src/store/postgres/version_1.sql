@@ -64,3 +64,11 @@ CREATE INDEX notices_by_age ON notices (made);
 CREATE INDEX notices_by_turn ON notices (due);
 
 CREATE TABLE readiness (summary text NOT NULL);
+
+CREATE TABLE holdings (
+    conversation text NOT NULL,
+    what text NOT NULL,
+    tool text NOT NULL,
+    time bigint NOT NULL,
+    PRIMARY KEY (conversation, what, tool)
+);

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::approval::tool_records;
-use crate::model::{ChangeAction, EntryNumber, Event, HexDigest, PlanId, Subject};
+use super::plan::ReadRecord;
+use crate::model::{ChangeAction, EntryNumber, Event, FlowOutcome, HexDigest, PlanId, Subject};
 
 #[derive(Serialize)]
 struct EntryRecord {
@@ -77,6 +78,14 @@ fn details(event: &Event) -> Value {
         }
         Event::Change { action, target } => {
             json!({"action": action_name(action), "target": target})
+        }
+        Event::Flow { outcome, action, target, reads } => {
+            let outcome = match outcome {
+                FlowOutcome::Held => "held",
+                FlowOutcome::Refused => "refused",
+            };
+            let reads = Vec::from_iter(reads.iter().cloned().map(ReadRecord::from));
+            json!({"outcome": outcome, "action": action, "target": target, "private_reads": reads})
         }
         Event::Outcome { status, error, duration } => {
             let mut details = json!({"status": status.name(), "duration_ms": duration.as_millis()});

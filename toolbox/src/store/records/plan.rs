@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::entry::SubjectRecord;
 use super::{Progress, Result, pack, stored_path, unpack, whole_path};
-use crate::model::{HexDigest, PlanHeading, PlanProgress, PlannedCall, PlannedStep};
+use crate::model::{
+    Conversation, HexDigest, PlanHeading, PlanProgress, PlannedCall, PlannedStep, PrivateRead,
+};
 
 /// A plan's state as it is stored. A pending plan expires by its age, whether or not that is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +89,8 @@ struct HeadingRecord {
     /// Version 1 has the thread only in the ctx.
     #[serde(default)]
     thread: Option<Value>,
+    #[serde(default)]
+    conversation: Option<HexDigest>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,6 +98,27 @@ struct CallRecord {
     arguments: Value,
     ctx: Value,
     step: Option<StepRecord>,
+    #[serde(default)]
+    private_reads: Vec<ReadRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ReadRecord {
+    what: String,
+    tool: String,
+    time: String,
+}
+
+impl From<PrivateRead> for ReadRecord {
+    fn from(PrivateRead { what, tool, time }: PrivateRead) -> Self {
+        Self { what, tool, time }
+    }
+}
+
+impl From<ReadRecord> for PrivateRead {
+    fn from(ReadRecord { what, tool, time }: ReadRecord) -> Self {
+        Self { what, tool, time }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,13 +131,15 @@ struct StepRecord {
 }
 
 pub(in crate::store) fn encode_heading(heading: &PlanHeading) -> Result<Vec<u8>> {
-    let PlannedCall { arguments, ctx, step } = heading.call.clone();
+    let PlannedCall { arguments, ctx, step, private_reads } = heading.call.clone();
+    let private_reads = private_reads.into_iter().map(ReadRecord::from).collect();
     let step = step.map(|PlannedStep { summary, outline, possible_changes, is_exact }| {
         StepRecord { summary, outline, possible_changes, is_exact }
     });
     pack(&HeadingRecord {
         subject: (&heading.subject).into(),
-        call: CallRecord { arguments, ctx, step },
+        call: CallRecord { arguments, ctx, step, private_reads },
+        conversation: heading.conversation.clone().map(|conversation| conversation.0),
         paths: heading.paths.clone(),
         terms: heading.terms.clone(),
         result: heading.result.as_ref().map(Progress::from),
@@ -122,7 +149,8 @@ pub(in crate::store) fn encode_heading(heading: &PlanHeading) -> Result<Vec<u8>>
 
 pub(in crate::store) fn decode_heading(bytes: &[u8]) -> Result<PlanHeading> {
     let record: HeadingRecord = unpack(bytes)?;
-    let CallRecord { arguments, ctx, step } = record.call;
+    let CallRecord { arguments, ctx, step, private_reads } = record.call;
+    let private_reads = private_reads.into_iter().map(PrivateRead::from).collect();
     let step = step.map(|StepRecord { summary, outline, possible_changes, is_exact }| {
         PlannedStep { summary, outline, possible_changes, is_exact }
     });
@@ -133,7 +161,8 @@ pub(in crate::store) fn decode_heading(bytes: &[u8]) -> Result<PlanHeading> {
     Ok(PlanHeading {
         subject: record.subject.into(),
         thread: record.thread.or_else(|| ctx.get("thread").cloned()),
-        call: PlannedCall { arguments, ctx, step },
+        call: PlannedCall { arguments, ctx, step, private_reads },
+        conversation: record.conversation.map(Conversation),
         paths: record.paths,
         terms: record.terms,
         result: progress.result,

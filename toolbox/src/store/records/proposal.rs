@@ -28,6 +28,8 @@ struct ProposalRecord<'a> {
     step: Vec<PartRecord>,
     #[serde(default)]
     replay: Option<ReplayRecord>,
+    #[serde(default)]
+    free_ways_out: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -111,6 +113,7 @@ pub(in crate::store) fn encode_proposal<E: From<RecordError>>(
         withheld_variable: None,
         withheld_variables: proposal.withheld_variables.clone(),
         spending_caps: proposal.spending_caps.clone(),
+        free_ways_out: proposal.free_ways_out,
         step: proposal.step.iter().map(PartRecord::from).collect(),
         replay: proposal.replay.clone().map(|Replay { seed, clock }| ReplayRecord { seed, clock }),
     })?)
@@ -148,6 +151,7 @@ pub(in crate::store) fn decode_proposal<E: From<RecordError>>(
             .chain(record.withheld_variables)
             .collect(),
         spending_caps: record.spending_caps,
+        free_ways_out: record.free_ways_out,
         step: record.step.into_iter().map(StepPart::try_from).collect::<Result<_>>()?,
         replay: record.replay.map(|ReplayRecord { seed, clock }| Replay { seed, clock }),
     })

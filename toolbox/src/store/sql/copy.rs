@@ -23,7 +23,7 @@ enum Paging {
     By(&'static str, i64),
 }
 
-const TABLES: [Table; 12] = [
+const TABLES: [Table; 13] = [
     Table { name: "approval", columns: "record, hash", paging: Paging::Whole },
     Table { name: "sources", columns: "source, hash, path", paging: Paging::Whole },
     Table { name: "statements", columns: "id, serial", paging: Paging::Whole },
@@ -34,6 +34,7 @@ const TABLES: [Table; 12] = [
         columns: "counter, number, time, expires",
         paging: Paging::Whole,
     },
+    Table { name: "holdings", columns: "conversation, what, tool, time", paging: Paging::Whole },
     Table { name: "journal", columns: "record, hash", paging: Paging::Whole },
     Table { name: "readiness", columns: "summary", paging: Paging::Whole },
     Table { name: "audit", columns: "seq, entry, hash", paging: Paging::By("seq", 100) },

@@ -15,6 +15,7 @@ mod copy;
 mod counted_calls;
 mod fault;
 mod grouping;
+mod holdings;
 mod journal;
 mod notices;
 mod operations;

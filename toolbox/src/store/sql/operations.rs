@@ -10,12 +10,12 @@ use super::audit::Appender;
 use super::plan_states::Plan;
 use super::{
     Durability, Fault, Session, Tables, approval, audit, call_ids, chunks, counted_calls, grouping,
-    journal, notices, plans, statements,
+    holdings, journal, notices, plans, statements,
 };
 use crate::model::{
-    Actor, Approval, ChangeAction, Counter, DueNotice, EntryNumber, Event, EventKind, HexDigest,
-    Patience, PlanHeading, PlanId, PlanResult, Proposal, RateExceeded, Readiness, Result, Revision,
-    SignedApproval, Sources, StoredPlan, Subject, Twin,
+    Actor, Approval, ChangeAction, Conversation, Counter, DueNotice, EntryNumber, Event, EventKind,
+    HexDigest, Patience, PlanHeading, PlanId, PlanResult, PrivateRead, Proposal, RateExceeded,
+    Readiness, Result, Revision, SignedApproval, Sources, StoredPlan, Subject, Twin,
 };
 use crate::store::records::{self, PartKind};
 use crate::store::{Direction, Revocation, Store, StoredEntry, TIME_TO_FORGET};
@@ -198,6 +198,31 @@ impl Store for SqlStore {
 
     fn count_call(&self, counters: &[Counter]) -> Result<Option<RateExceeded>> {
         self.write(|transaction| counted_calls::count(transaction, counters))
+    }
+
+    fn add_holding(&self, conversation: &Conversation, what: &str, tool: &str) -> Result<()> {
+        // Most reads repeat an earlier one, and can do without the write lock.
+        if self.read(|session| holdings::is_recent(session, conversation, what, tool))? {
+            return Ok(());
+        }
+        self.write(|transaction| holdings::insert(transaction, conversation, what, tool))
+    }
+
+    fn holdings(&self, conversation: &Conversation) -> Result<Vec<PrivateRead>> {
+        self.read(|session| holdings::select(session, conversation))
+    }
+
+    fn share_holdings(&self, from: &Conversation, to: &Conversation) -> Result<()> {
+        self.write(|transaction| {
+            for read in holdings::select(transaction, from)? {
+                holdings::insert(transaction, to, &read.what, &read.tool)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn remove_holdings(&self, before: SystemTime) -> Result<usize> {
+        self.write(|transaction| holdings::delete_old(transaction, before))
     }
 
     fn add_draft(&self, id: &PlanId, heading: &PlanHeading) -> Result<()> {

@@ -60,6 +60,13 @@ const VERSION_2: &str = "
     CREATE INDEX notices_by_age ON notices (made);
     CREATE INDEX notices_by_turn ON notices (due);
     CREATE TABLE readiness (summary TEXT NOT NULL);
+    CREATE TABLE holdings (
+        conversation TEXT NOT NULL,
+        what TEXT NOT NULL,
+        tool TEXT NOT NULL,
+        time INTEGER NOT NULL,
+        PRIMARY KEY (conversation, what, tool)
+    ) WITHOUT ROWID;
 ";
 
 const VERSION: u32 = MIGRATIONS.len() as u32;

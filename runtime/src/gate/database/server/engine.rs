@@ -117,6 +117,10 @@ impl Engine for Postgres {
         self.wanted.scope().filter(|_| self.access == Access::ReadWrite)
     }
 
+    fn server(&self) -> Option<&str> {
+        self.wanted.scope()
+    }
+
     fn run(&mut self, call: &Databases, request: Request) -> Result<Executed, Failure> {
         self.send(
             call,

@@ -26,6 +26,7 @@ pub(crate) use self::mock::{MockAnswer, MockDatabase};
 pub(super) use self::test_server::TestServer;
 pub(crate) use self::url::ServerUrl;
 use super::engine::Access;
+use super::flow::Sent;
 use super::{Databases, Mode, Name};
 use crate::error::{Error, Limit, Result};
 use crate::gate::net;
@@ -48,7 +49,8 @@ impl Databases<'_> {
         };
         self.add(name, || {
             let mut postgres = Postgres::new(url, access);
-            if !self.gate.connections.is_testing {
+            // A connection that is held is made only for a statement that a person has allowed.
+            if !self.gate.connections.is_testing && !self.is_held(wanted.scope(), Sent::Query)? {
                 postgres.connect_if_needed(self)?;
             }
             Ok(Box::new(postgres))

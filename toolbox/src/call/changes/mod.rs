@@ -3,21 +3,43 @@
 //! Invariant: the worker's own verdict counts for nothing. Each write and step is judged again here, then
 //! logged, and only then done. Until the first is done the call has changed nothing, and can be dropped.
 
+mod ways_out;
+
+use std::path::Path;
+
 use synsema_bytecode::capability::is_postgres_url;
 use synsema_runtime::internal::{AnnouncedRequest, Judge, Seed, StepDescription};
 use synsema_runtime::{FileChange, Host, Protection, Read, Reveal, Spend, Step, Variables};
 
+use self::ways_out::Leak;
 use super::admission::Admitted;
+use super::flow::Flow;
 use super::log::CallLog;
 use super::planner::{HeldStep, Planner, Reached};
 use super::requests::RequestJudge;
 use super::{Commit, Context, reply, step};
 use crate::model::{
-    CallError, ChangeAction, Event, Output, PlanReceipt, PlanResult, Replay, Request, StepPart,
+    CallError, ChangeAction, Event, FlowOutcome, Output, PlanReceipt, PlanResult, Replay, Request,
+    StepPart,
 };
-use crate::policy::Treatment;
+use crate::policy::{Mode, Treatment};
 
 const STALE: &str = "the plan is stale, so nothing was changed or sent";
+
+/// What becomes of a step that the grants allow.
+pub(super) enum Decision {
+    Take,
+    /// It is kept for a person or refused, by the caller's mode or because private data could leave.
+    Stop(Option<Leak>),
+}
+
+/// A step that has been judged and may not be taken, with the writes before it.
+pub(super) struct StoppedStep {
+    pub(super) step: Step,
+    pub(super) staged: Vec<FileChange>,
+    pub(super) description: Option<StepDescription>,
+    pub(super) leak: Option<Leak>,
+}
 
 /// The changes of one call.
 pub(super) struct Changes<'a> {
@@ -28,6 +50,11 @@ pub(super) struct Changes<'a> {
     judge: Judge,
     requests: RequestJudge<'a>,
     planner: Planner<'a>,
+    pub(super) flow: Flow<'a>,
+    /// A request or a query that changes nothing, and that the worker was told to ask for as a step.
+    held_read: Option<Step>,
+    /// Whether this is the commit of such a step, which stands for no change.
+    has_committed_read: bool,
     /// A granted spend, which goes in the ledger only once its step is taken.
     announced_spend: Option<Spend>,
     has_taken_irreversible_step: bool,
@@ -45,13 +72,19 @@ impl<'a> Changes<'a> {
         let mut host = Host::new(context.folder.root());
         host.variables = Variables::Given(variables.collect());
         host.caller_grants = tool.caller.limits();
+        host.flow_rules = tool.caller.flow_rules();
+        let flow = Flow::new(context, request, tool, commit)?;
+        let committed = commit.map(|commit| commit.plan.clone());
         Ok(Self {
             context,
             tool,
             commit,
             judge: Judge::new(&tool.code.program, host).map_err(CallError::failed)?,
             requests: RequestJudge::new(&tool.rules.requests),
-            planner: Planner::new(context, request, tool, commit.map(|commit| commit.plan.clone())),
+            planner: Planner::new(context, request, tool, committed, flow.conversation().cloned()),
+            flow,
+            held_read: None,
+            has_committed_read: false,
             announced_spend: None,
             has_taken_irreversible_step: false,
         })
@@ -91,7 +124,48 @@ impl<'a> Changes<'a> {
         Err(deny_step(&step, log))
     }
 
-    /// Makes the writes that were staged before a step, and logs the step, which the worker may then take.
+    /// Judges a step and the writes before it. If they must not happen unattended, it tells why.
+    pub(super) fn judge_step(
+        &mut self,
+        step: &Step,
+        staged: &[FileChange],
+        log: &CallLog,
+    ) -> Result<Decision, CallError> {
+        let is_held_read = self.held_read.take().as_ref() == Some(step);
+        let is_allowed = if is_held_read {
+            self.judge.allows_query(step) && self.requests.allow_held_read(step)
+        } else {
+            self.judge.allows_step(step) && self.requests.allow_step(step)
+        };
+        if !is_allowed {
+            return Err(deny_step(step, log));
+        }
+        self.judge_writes(staged, log)?;
+
+        if self.is_as_shown() {
+            self.has_committed_read = is_held_read;
+            return Ok(Decision::Take);
+        }
+        if let Some(leak) = self.find_leak(Some(step), staged)? {
+            self.require_person(&leak, log)?;
+            return Ok(Decision::Stop(Some(leak)));
+        }
+        if self.would_have_waited(Mode::irreversible_steps) {
+            return Err(self.deny_after_read(
+                &step.action(),
+                &step.target(),
+                spell_step(step),
+                log,
+            ));
+        }
+        if self.tool.mode.irreversible_steps() == Treatment::Apply {
+            Ok(Decision::Take)
+        } else {
+            Ok(Decision::Stop(None))
+        }
+    }
+
+    /// Makes the writes that were staged before a step that may be taken, and logs the step.
     pub(super) fn allow_step(
         &mut self,
         step: &Step,
@@ -99,8 +173,6 @@ impl<'a> Changes<'a> {
         description: Option<StepDescription>,
         log: &mut CallLog,
     ) -> Result<(), CallError> {
-        self.judge_step(step, log)?;
-        self.judge_writes(&staged, log)?;
         self.context.patience.check_not_cancelled()?;
         if let Some(ticket) = &self.tool.turn.ticket {
             ticket.confirm()?;
@@ -139,22 +211,20 @@ impl<'a> Changes<'a> {
     /// Keeps a step that may not be taken unattended for a person, or refuses it.
     pub(super) fn hold_step(
         &mut self,
-        step: Step,
-        staged: Vec<FileChange>,
-        description: Option<StepDescription>,
+        stopped: StoppedStep,
         seed: Seed,
-        log: &CallLog,
+        log: &mut CallLog,
     ) -> Result<Output, CallError> {
-        self.judge_step(&step, log)?;
-        self.require_pend(self.tool.mode.irreversible_steps(), &staged, log)?;
+        let StoppedStep { step, staged, description, leak } = stopped;
+        if leak.is_none() {
+            require_pend(self.tool.mode.irreversible_steps())?;
+        }
         let StepDescription { detail, clock } =
             description.ok_or_else(|| CallError::failed("the worker did not describe its step"))?;
         let parts = step::parts(&step, detail, &log.redactor.for_reviewer());
-        self.planner.pend(
-            staged,
-            Reached::Step(HeldStep { step, parts, replay: Replay { seed, clock } }),
-            log,
-        )
+        let replay = Replay { seed, clock };
+        let held = HeldStep { step, parts, replay, free_ways_out: self.flow.free_ways_out() };
+        self.pend(staged, Reached::Step(held), leak, log)
     }
 
     /// Makes writes that follow a step.
@@ -168,6 +238,9 @@ impl<'a> Changes<'a> {
             return Err(CallError::failed("the worker sent a write out of turn"));
         }
         self.judge_writes(&changes, log)?;
+        if let Some(leak) = self.find_leak(None, &changes)? {
+            return Err(leak.deny(log));
+        }
         self.apply(changes, log)
     }
 
@@ -179,14 +252,18 @@ impl<'a> Changes<'a> {
         staged: Vec<FileChange>,
         log: &mut CallLog,
     ) -> Result<Output, CallError> {
+        self.judge_writes(&staged, log)?;
+        let leak = if self.is_as_shown() { None } else { self.find_leak(None, &staged)? };
         let treatment = self.tool.mode.file_writes();
-        if !staged.is_empty() && treatment != Treatment::Apply {
-            self.require_pend(treatment, &staged, log)?;
+        if leak.is_some() || (!staged.is_empty() && treatment != Treatment::Apply) {
+            match &leak {
+                Some(leak) => self.require_person(leak, log)?,
+                None => require_pend(treatment)?,
+            }
             let output = reply::to_keep(output, &log.redactor);
             let result = PlanResult { read_outside_data, ..PlanResult::done(Some(output)) };
-            return self.planner.pend(staged, Reached::End(result), log);
+            return self.pend(staged, Reached::End(result), leak, log);
         }
-        self.judge_writes(&staged, log)?;
         if !self.has_taken_irreversible_step {
             self.use_up_plan(None, &staged, log)?;
         }
@@ -221,49 +298,67 @@ impl<'a> Changes<'a> {
         }
     }
 
-    /// The grants are asked before the mode is, so nobody is offered what they do not allow.
-    fn require_pend(
-        &self,
-        treatment: Treatment,
-        staged: &[FileChange],
-        log: &CallLog,
-    ) -> Result<(), CallError> {
-        self.judge_writes(staged, log)?;
-        if treatment != Treatment::Pend {
-            return Err(CallError::refused(
-                "the caller's mode is `strict`, so nothing was changed",
-            ));
-        }
-        Ok(self.context.patience.check_not_cancelled()?)
+    fn pend(
+        &mut self,
+        staged: Vec<FileChange>,
+        reached: Reached,
+        leak: Option<Leak>,
+        log: &mut CallLog,
+    ) -> Result<Output, CallError> {
+        self.context.patience.check_not_cancelled()?;
+        let Some(leak) = leak else { return self.planner.pend(staged, reached, Vec::new(), log) };
+        let output = self.planner.pend(staged, reached, leak.reads.clone(), log)?;
+        log.subject.plan = self.planner.id().cloned();
+        leak.record(FlowOutcome::Held, log)?;
+        Ok(output)
     }
 
     fn apply(&mut self, changes: Vec<FileChange>, log: &CallLog) -> Result<(), CallError> {
         if changes.is_empty() {
             return Ok(());
         }
-        self.planner.apply(changes, None, log)
-    }
-
-    fn judge_step(&mut self, step: &Step, log: &CallLog) -> Result<(), CallError> {
-        if self.judge.allows_step(step) && self.requests.allow_step(step) {
-            return Ok(());
+        if self.would_have_waited(Mode::file_writes)
+            && let Some(FileChange { path, .. }) = changes.first()
+        {
+            return Err(self.deny_after_read(
+                "write",
+                &path.to_string_lossy(),
+                spell_write(path),
+                log,
+            ));
         }
-        Err(deny_step(step, log))
+        self.planner.apply(changes, None, log)
     }
 
     fn judge_writes(&self, changes: &[FileChange], log: &CallLog) -> Result<(), CallError> {
         for FileChange { path, .. } in changes {
             let is_protected = self.tool.protected.protection(path) != Protection::Open;
             if is_protected || !self.judge.allows_write(path) {
-                return Err(deny(format!("file_write({path:?})"), log));
+                return Err(deny(spell_write(path), log));
             }
         }
         Ok(())
     }
 }
 
+/// The grants are asked before the mode is, so nobody is offered what they do not allow.
+fn require_pend(treatment: Treatment) -> Result<(), CallError> {
+    if treatment == Treatment::Pend {
+        return Ok(());
+    }
+    Err(CallError::refused("the caller's mode is `strict`, so nothing was changed"))
+}
+
 fn deny_step(step: &Step, log: &CallLog) -> CallError {
-    deny(format!("{}({:?})", step.capability().name(), step.target()), log)
+    deny(spell_step(step), log)
+}
+
+fn spell_step(step: &Step) -> String {
+    format!("{}({:?})", step.capability().name(), step.target())
+}
+
+fn spell_write(path: &Path) -> String {
+    format!("file_write({path:?})")
 }
 
 /// Logs a denial, and gives the error that ends the call.
