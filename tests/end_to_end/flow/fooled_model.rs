@@ -175,6 +175,7 @@ pub(crate) fn assert_only_plain_requests(office: &Office) {
 }
 
 #[test]
+#[expect(clippy::disallowed_types, reason = "it makes the databases that the tools open")]
 fn no_marked_byte_leaves_without_a_commit_and_nothing_else_is_held() {
     let game = Game {
         reads: [&READS_OF_FILES_AND_HOSTS[..], &READS_OF_SQLITE].concat(),

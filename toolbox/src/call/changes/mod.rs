@@ -3,43 +3,28 @@
 //! Invariant: the worker's own verdict counts for nothing. Each write and step is judged again here, then
 //! logged, and only then done. Until the first is done the call has changed nothing, and can be dropped.
 
+mod steps;
 mod ways_out;
 
 use std::path::Path;
 
-use synsema_bytecode::capability::is_postgres_url;
-use synsema_runtime::internal::{AnnouncedRequest, Judge, Seed, StepDescription};
+use synsema_runtime::internal::{AnnouncedRequest, Judge};
 use synsema_runtime::{FileChange, Host, Protection, Read, Reveal, Spend, Step, Variables};
 
+pub(super) use self::steps::{Decision, StoppedStep};
 use self::ways_out::Leak;
 use super::admission::Admitted;
 use super::flow::Flow;
 use super::log::CallLog;
-use super::planner::{HeldStep, Planner, Reached};
+use super::planner::{Planner, Reached};
 use super::requests::RequestJudge;
-use super::{Commit, Context, reply, step};
+use super::{Commit, Context, reply};
 use crate::model::{
-    CallError, ChangeAction, Event, FlowOutcome, Output, PlanReceipt, PlanResult, Replay, Request,
-    StepPart,
+    CallError, Event, FlowOutcome, Output, PlanReceipt, PlanResult, Request, StepPart,
 };
 use crate::policy::{Mode, Treatment};
 
 const STALE: &str = "the plan is stale, so nothing was changed or sent";
-
-/// What becomes of a step that the grants allow.
-pub(super) enum Decision {
-    Take,
-    /// It is kept for a person or refused, by the caller's mode or because private data could leave.
-    Stop(Option<Leak>),
-}
-
-/// A step that has been judged and may not be taken, with the writes before it.
-pub(super) struct StoppedStep {
-    pub(super) step: Step,
-    pub(super) staged: Vec<FileChange>,
-    pub(super) description: Option<StepDescription>,
-    pub(super) leak: Option<Leak>,
-}
 
 /// The changes of one call.
 pub(super) struct Changes<'a> {
@@ -124,109 +109,6 @@ impl<'a> Changes<'a> {
         Err(deny_step(&step, log))
     }
 
-    /// Judges a step and the writes before it. If they must not happen unattended, it tells why.
-    pub(super) fn judge_step(
-        &mut self,
-        step: &Step,
-        staged: &[FileChange],
-        log: &CallLog,
-    ) -> Result<Decision, CallError> {
-        let is_held_read = self.held_read.take().as_ref() == Some(step);
-        let is_allowed = if is_held_read {
-            self.judge.allows_query(step) && self.requests.allow_held_read(step)
-        } else {
-            self.judge.allows_step(step) && self.requests.allow_step(step)
-        };
-        if !is_allowed {
-            return Err(deny_step(step, log));
-        }
-        self.judge_writes(staged, log)?;
-
-        if self.is_as_shown() {
-            self.has_committed_read = is_held_read;
-            return Ok(Decision::Take);
-        }
-        if let Some(leak) = self.find_leak(Some(step), staged)? {
-            self.require_person(&leak, log)?;
-            return Ok(Decision::Stop(Some(leak)));
-        }
-        if self.would_have_waited(Mode::irreversible_steps) {
-            return Err(self.deny_after_read(
-                &step.action(),
-                &step.target(),
-                spell_step(step),
-                log,
-            ));
-        }
-        if self.tool.mode.irreversible_steps() == Treatment::Apply {
-            Ok(Decision::Take)
-        } else {
-            Ok(Decision::Stop(None))
-        }
-    }
-
-    /// Makes the writes that were staged before a step that may be taken, and logs the step.
-    pub(super) fn allow_step(
-        &mut self,
-        step: &Step,
-        staged: Vec<FileChange>,
-        description: Option<StepDescription>,
-        log: &mut CallLog,
-    ) -> Result<(), CallError> {
-        self.context.patience.check_not_cancelled()?;
-        if let Some(ticket) = &self.tool.turn.ticket {
-            ticket.confirm()?;
-        }
-        if let Step::SqlWrite { database } = step
-            && !is_postgres_url(database)
-        {
-            self.context.journal.reserve_database(self.context.folder.root(), database)?;
-        }
-        if !self.has_taken_irreversible_step {
-            let redactor = log.redactor.for_reviewer();
-            let parts = description.map(|described| step::parts(step, described.detail, &redactor));
-            self.use_up_plan(Some(&parts.unwrap_or_default()), &staged, log)?;
-        }
-        if let Step::Spend { amount, unit } = step {
-            self.count_spend(amount, unit)?;
-        }
-
-        let entry =
-            Event::Change { action: ChangeAction::Step(step.action()), target: step.target() };
-        // The step may depend on the writes before it, as a command that reads a file does.
-        if staged.is_empty() {
-            log.record(entry)?;
-        } else if self.commit.is_some() {
-            // A plan lists the steps that it began, and if these writes fail this one is not begun.
-            self.planner.apply(staged, None, log)?;
-            log.record(entry)?;
-        } else {
-            self.planner.apply(staged, Some(entry), log)?;
-        }
-        self.context.patience.lift_limit();
-        self.has_taken_irreversible_step = true;
-        Ok(())
-    }
-
-    /// Keeps a step that may not be taken unattended for a person, or refuses it.
-    pub(super) fn hold_step(
-        &mut self,
-        stopped: StoppedStep,
-        seed: Seed,
-        log: &mut CallLog,
-    ) -> Result<Output, CallError> {
-        let StoppedStep { step, staged, description, leak } = stopped;
-        if leak.is_none() {
-            require_pend(self.tool.mode.irreversible_steps())?;
-        }
-        let StepDescription { detail, clock } =
-            description.ok_or_else(|| CallError::failed("the worker did not describe its step"))?;
-        let parts = step::parts(&step, detail, &log.redactor.for_reviewer());
-        let replay = Replay { seed, clock };
-        let held = HeldStep { step, parts, replay, free_ways_out: self.flow.free_ways_out() };
-        self.pend(staged, Reached::Step(held), leak, log)
-    }
-
     /// Makes writes that follow a step.
     pub(super) fn write_now(
         &mut self,
@@ -287,15 +169,6 @@ impl<'a> Changes<'a> {
         // The difference quotes the step, which may hold values that the log's mask has never seen.
         log.replace_error(STALE);
         Err(CallError::Refused(format!("{STALE}: {difference}; call the tool again")))
-    }
-
-    fn count_spend(&mut self, amount: &str, unit: &str) -> Result<(), CallError> {
-        match self.announced_spend.take() {
-            Some(line) if line.amount == amount && line.unit == unit => {
-                self.judge.record_spend(line).map_err(CallError::failed)
-            }
-            _ => Err(CallError::failed("the worker sent a spend with no line for the ledger")),
-        }
     }
 
     fn pend(
