@@ -34,9 +34,16 @@ fn the_examples_in_the_help_of_builtins_run() {
 }
 
 #[test]
-fn the_bakery_passes_the_commands_for_continuous_integration() {
+fn the_bakery_passes_the_commands_for_continuous_integration_but_for_its_open_tool() {
     let folder = Folder::new().unwrap();
     folder.copy_from_repository("examples/bakery", ".").unwrap();
+    // The tutorial needs a tool that reaches any host, and no comment silences a warning of that.
+    let strict =
+        folder.run(&["check", ".lampson/tools", "--deny-warnings", "--format", "short"]).unwrap();
+    assert!(strict.status == 1 && strict.stdout.contains("read_page.syn"), "{strict:#?}");
+    let removal = r#"cd .lampson/tools && rm read_page.syn && sed -i.old 's/"read_page", //' policy.toml && rm *.old"#;
+    assert_eq!(folder.shell(removal).unwrap().status, 0);
+
     let page = repository_text("docs/ci.md").unwrap();
     let lines = page.lines().map(|line| line.trim().trim_start_matches("run: "));
     let commands: Vec<_> = lines.filter_map(|line| line.strip_prefix("synsema ")).collect();
