@@ -129,7 +129,7 @@ pub(crate) trait Store: Send + Sync {
     fn count_call(&self, counters: &[Counter]) -> Result<Option<RateExceeded>>;
 
     /// Notes that a tool reads private data for a conversation. Once this returns, every user of the store
-    /// sees that.
+    /// sees that, and a power cut cannot make the conversation stop holding.
     fn add_holding(&self, conversation: &Conversation, what: &str, tool: &str) -> Result<()>;
 
     /// A conversation's latest reads of private data, latest first. It is empty only if there are none.

@@ -205,7 +205,12 @@ impl Store for SqlStore {
         if self.read(|session| holdings::is_recent(session, conversation, what, tool))? {
             return Ok(());
         }
-        self.write(|transaction| holdings::insert(transaction, conversation, what, tool))
+        // Only the first read decides whether the conversation is holding, so only it waits for the disk.
+        let is_first = self.holdings(conversation)?.is_empty();
+        let durability = if is_first { Durability::PowerCut } else { Durability::Kill };
+        self.tables.write(&self.patience, durability, |transaction| {
+            holdings::insert(transaction, conversation, what, tool)
+        })
     }
 
     fn holdings(&self, conversation: &Conversation) -> Result<Vec<PrivateRead>> {
@@ -213,7 +218,10 @@ impl Store for SqlStore {
     }
 
     fn share_holdings(&self, from: &Conversation, to: &Conversation) -> Result<()> {
-        self.write(|transaction| {
+        if self.holdings(from)?.is_empty() {
+            return Ok(());
+        }
+        self.tables.write(&self.patience, Durability::PowerCut, |transaction| {
             for read in holdings::select(transaction, from)? {
                 holdings::insert(transaction, to, &read.what, &read.tool)?;
             }
