@@ -16,10 +16,6 @@ use rusqlite::{Connection, ErrorCode, params_from_iter};
 use super::sql::{Database, Durability, Fault, Row, Session, Transaction, Value};
 use crate::model::{Clock, WAIT_SLICE};
 
-/// A checkpoint waits for the disk, and every call waits for it. At SQLite's default of 1,000 pages, a busy
-/// server would make seven a second.
-const CHECKPOINT_PAGES: u32 = 8_000;
-
 pub(super) struct Sqlite {
     /// The file's real path.
     path: PathBuf,
@@ -41,7 +37,6 @@ impl Sqlite {
     fn open(path: PathBuf, clock: Clock) -> Result<Self, Fault> {
         let connection = schema::connect(&path)?;
         connection.busy_timeout(WAIT_SLICE)?;
-        connection.pragma_update(None, "wal_autocheckpoint", CHECKPOINT_PAGES)?;
         Ok(Self {
             writer: Mutex::new(Writer { connection, durability: None }),
             reader: Mutex::new(schema::connect(&path)?),
