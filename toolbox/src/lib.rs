@@ -84,3 +84,16 @@ pub use shortcuts::{HttpSettings, McpServer};
 pub use store::{AuditLog, LogPosition, StoreAddress};
 pub use toolbox::{Admin, Calls, Settings, Toolbox};
 pub use worker::{WORKER_COMMAND, serve_call};
+
+/// What the console is built from. It is no part of the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::approval::{CallerRoute, Holder, Place, PlaceKind, Reach, ToolReach, Touch};
+    pub use crate::model::{ListFilter, Page, Person, PlanPosition};
+    #[cfg(feature = "serve")]
+    pub use crate::serve::{
+        Attempt, PageBody, Pages, Provider, ProviderSettings, SignInError, base_url, serve_pages,
+    };
+    pub use crate::store::LoggedCall;
+    pub use crate::toolbox::{Desk, DeskError, OpenedPlan, PlanGroup};
+}

@@ -82,7 +82,7 @@ fn a_later_layer_or_a_re_export_is_a_wrong_use() {
 #[test]
 fn a_server_names_nothing_that_could_approve_or_commit() {
     for (path, code) in code_below(&source_folder().join("serve")) {
-        let forbidden = ["Admin", "Toolbox", "Context", "Store", "Candidate"];
+        let forbidden = ["Admin", "Desk", "Toolbox", "Context", "Store", "Candidate"];
         let imports = code.lines().filter(|line| line.contains("crate::"));
         for word in imports.flat_map(words) {
             assert!(!forbidden.contains(&word), "{} names {word}", path.display());

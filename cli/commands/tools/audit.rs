@@ -179,30 +179,21 @@ fn write_verdict(
     first: i64,
     as_json: bool,
 ) -> io::Result<()> {
-    let problem = match verdict {
-        Verdict::Intact { entries, hash } if as_json && first > 1 => {
-            return render::json_line(
-                out,
-                &json!({"ok": true, "entries": entries, "hash": hash, "first": first}),
-            );
+    if let Verdict::Intact { entries, hash } = verdict {
+        if as_json && first > 1 {
+            let report = json!({"ok": true, "entries": entries, "hash": hash, "first": first});
+            return render::json_line(out, &report);
         }
-        Verdict::Intact { entries, hash } if as_json => {
+        if as_json {
             return render::json_line(out, &json!({"ok": true, "entries": entries, "hash": hash}));
         }
-        Verdict::Intact { entries, hash } => {
-            if first > 1 {
-                writeln!(out, "The log was pruned, and now starts at entry {first}.")?;
-            }
-            let noun = if *entries == 1 { "entry" } else { "entries" };
-            return writeln!(out, "The log is intact: {entries} {noun}, last hash {hash}");
+        if first > 1 {
+            writeln!(out, "The log was pruned, and now starts at entry {first}.")?;
         }
-        Verdict::CutOrRewritten if first > 1 => {
-            "no entry has the expected hash: it was pruned, cut or rewritten".into()
-        }
-        Verdict::Edited(seq) => format!("entry {seq} was edited"),
-        Verdict::Missing(seq) => format!("entry {seq} is missing"),
-        Verdict::CutOrRewritten => "no entry has the expected hash: it was cut or rewritten".into(),
-    };
+        let noun = if *entries == 1 { "entry" } else { "entries" };
+        return writeln!(out, "The log is intact: {entries} {noun}, last hash {hash}");
+    }
+    let problem = verdict.problem(first).unwrap_or_default();
     if as_json {
         render::json_line(out, &json!({"ok": false, "error": problem}))
     } else {

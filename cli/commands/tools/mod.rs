@@ -5,6 +5,7 @@
 mod approve;
 mod audit;
 mod call;
+mod console;
 mod decisions;
 mod lampson_link;
 mod new;
@@ -79,6 +80,8 @@ enum Command {
     Audit(audit::Audit),
     /// Offer the approved tools to an agent: by MCP on standard input and output, or over HTTP
     Serve(Box<serve::Serve>),
+    /// Review tools and decide plans in a browser
+    Console(Box<console::OpenConsole>),
     /// Remove old audit entries, and old plans that have ended
     Prune(prune::Prune),
     /// Move the store to another file or to PostgreSQL
@@ -113,6 +116,7 @@ impl Tools {
             Command::Audit(command) => command.execute(&self.flags),
             Command::Prune(command) => command.execute(&self.flags),
             Command::Store(command) => command.execute(&self.flags),
+            Command::Console(command) => command.execute(&self.flags),
             Command::Serve(command) => command.execute(&self.flags),
         }
     }

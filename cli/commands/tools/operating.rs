@@ -20,6 +20,10 @@ pub(super) struct OperatingFlags {
     /// The variable that holds the secret which notices are signed with
     #[arg(long, value_name = "NAME", requires = "notify")]
     notify_secret_env: Option<String>,
+
+    /// The URL of `tools console`; the answer to a call that waits then links to its plan's page
+    #[arg(long, value_name = "URL")]
+    console_url: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -34,6 +38,7 @@ impl OperatingFlags {
     pub(super) fn into_operations(self) -> Operations {
         let mut operations = Operations::default();
         operations.probe_address = self.ops;
+        operations.console_url = self.console_url;
         operations.log_format = match self.log_format {
             Format::Text => LogFormat::Text,
             Format::Json => LogFormat::Json,

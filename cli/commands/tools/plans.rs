@@ -77,14 +77,11 @@ fn write_list(out: &mut impl Write, plans: &[Plan]) -> io::Result<()> {
     for plan in plans {
         let Plan { id, state, time, tool, caller, call, .. } = plan;
         let user = plan.user().map(|user| format!(" for {user}")).unwrap_or_default();
-        let mut changes = plan.paths.clone();
-        changes
-            .extend(call.step.as_ref().map(|step| format!("{} (cannot be undone)", step.summary)));
         let line = format!(
             "{id}  {:<9}  {time}  {tool}  {caller}{user}  {}  {}",
             state.name(),
             call.arguments,
-            changes.join(", ")
+            plan.describe_change()
         );
         writeln!(out, "{}", visible(&line))?;
     }

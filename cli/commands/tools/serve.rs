@@ -121,7 +121,7 @@ impl UserFlags {
     }
 }
 
-fn failure(error: HttpError) -> Failure {
+pub(super) fn failure(error: HttpError) -> Failure {
     match error {
         HttpError::System(..) | HttpError::Store(_) | HttpError::Thread(_) => {
             Failure::Refused(error.to_string())
@@ -130,7 +130,7 @@ fn failure(error: HttpError) -> Failure {
     }
 }
 
-fn tell(line: &str) {
+pub(super) fn tell(line: &str) {
     // The calls matter more than a message that cannot be written.
     _ = writeln!(io::stderr(), "{}", visible(line));
 }

@@ -7,8 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::signed::{Trust, Verified};
-use crate::folder::{Snapshot, is_apple_double, may_be_apple_double, tool_name};
+use crate::folder::{POLICY_FILE, Snapshot, is_apple_double, may_be_apple_double, tool_name};
 use crate::model::{Approval, ApprovedTool, HexDigest, Result, SignedApproval};
+use crate::policy::{self, Policy};
 use crate::store::Store;
 
 /// Where a host looks for a toolbox's approval.
@@ -122,6 +123,31 @@ impl Approvals<'_> {
         standing.approval = Some(Arc::new(statement.approval()));
         standing.signed = Some(signed);
         Ok(standing)
+    }
+
+    /// The policy of the last approval that is neither withdrawn nor expired, whatever the folder holds now.
+    pub(crate) fn approved_policy(&self, snapshot: &Snapshot) -> Result<Option<Policy>> {
+        let anchors = snapshot.anchors();
+        let Some(trust) = self.trust else {
+            let sources = self.store.map(Store::approved_sources).transpose()?.unwrap_or_default();
+            return Ok(sources
+                .get(POLICY_FILE)
+                .map(|bytes| policy::read_approved(bytes, &anchors)));
+        };
+        let Ok(Verified { statement, signed }) = trust.verify(snapshot.root()) else {
+            return Ok(None);
+        };
+        let has_expired = statement.expired_at(trust.clock.now()).is_some();
+        if has_expired || self.revoked_serial()? >= Some(signed.serial) {
+            return Ok(None);
+        }
+        // The signed bytes are what runs. The statement's account of them serves once they are gone.
+        if statement.digest == HexDigest::from(snapshot.digest()) {
+            return Ok(snapshot
+                .file(POLICY_FILE)
+                .map(|bytes| policy::read_approved(bytes, &anchors)));
+        }
+        Ok(statement.policy(&anchors))
     }
 
     /// The serial of the toolbox's statement, if its signatures verify. If not, this is the reason.

@@ -75,6 +75,9 @@ impl PolicyCheck<'_> {
             Slip::NothingPrivate { caller } | Slip::CannotBeTrusted { caller, .. } => self
                 .file(POLICY_FILE, policy)
                 .slip(locate(policy, &["callers", caller, "trusted"]), &message),
+            Slip::OddApprover { caller, .. } => self
+                .file(POLICY_FILE, policy)
+                .slip(locate(policy, &["callers", caller, "approvers"]), &message),
             Slip::UngrantedHost { tool, key, .. } => {
                 self.file(POLICY_FILE, policy).slip(locate(policy, &["tools", tool, key]), &message)
             }

@@ -82,7 +82,9 @@ pub enum Tone {
 pub struct Escaped(String);
 
 impl Escaped {
-    fn new(text: &str) -> Self {
+    /// Escapes a text.
+    #[doc(hidden)]
+    pub fn new(text: &str) -> Self {
         let mut escaped = String::with_capacity(text.len());
         for character in visible(text).chars() {
             if can_hide_a_message(character) {

@@ -46,6 +46,8 @@ pub(crate) struct ServerTerms {
     pub(crate) trusted_files: Vec<PathBuf>,
     /// The variables that hold the server's own secrets.
     pub(crate) withheld_variables: Vec<String>,
+    /// Where a person decides plans, with no final slash.
+    pub(crate) console_url: Option<String>,
 }
 
 impl Context<'_> {

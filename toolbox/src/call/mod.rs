@@ -88,6 +88,9 @@ fn attempt(
     let mut answer = supervision::run(context, request, &tool, commit, log);
     let is_safe_to_log = reply::mask(&mut answer, &mut log.redactor.mask);
     reply::cut(&mut answer);
+    if let Some(console) = context.server.and_then(|server| server.console_url.as_deref()) {
+        reply::link_to_plan(&mut answer, console);
+    }
     if let Err(fault) = log.record_end(request, &answer, is_safe_to_log) {
         // The call has had its effects, and reporting a failure would invite a second attempt.
         let warning = format!("warning: the end of this call was not logged: {fault}\n");

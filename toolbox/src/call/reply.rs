@@ -65,6 +65,16 @@ pub(super) fn cut(answer: &mut Answer) {
     }
 }
 
+/// Adds the address of a pending plan's page. It comes after the mask and the cut, which could break it.
+pub(super) fn link_to_plan(answer: &mut Answer, console_url: &str) {
+    if let Some(plan) = answer.plan.as_ref().filter(|plan| plan.is_pending)
+        && let Ok(output) = &mut answer.result
+    {
+        let line = format!("\nA person can decide it at {console_url}/plans/{}", plan.id);
+        output.text_mut().push_str(&line);
+    }
+}
+
 /// An output as a pending plan keeps it, for the caller to be given after the commit.
 pub(super) fn to_keep(mut output: Output, redactor: &Redactor) -> Output {
     if redactor.mask.is_active() {

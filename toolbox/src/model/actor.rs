@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Person;
+
 /// The person who approves, revokes, commits or undoes. An agent is never one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -11,6 +13,9 @@ pub enum Actor {
     /// A user of this machine. It is named by number, because anyone can set the variables that
     /// hold a user's name.
     SystemUser(u32),
+    /// Somebody who has signed in to the console.
+    #[doc(hidden)]
+    Person(Person),
 }
 
 impl Actor {
@@ -22,6 +27,7 @@ impl fmt::Display for Actor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::SystemUser(uid) => write!(f, "{}{uid}", Self::SYSTEM_PREFIX),
+            Self::Person(person) => person.fmt(f),
         }
     }
 }

@@ -260,3 +260,21 @@ pub enum Verdict {
     /// The chain holds, but the expected hash is not in it.
     CutOrRewritten,
 }
+
+impl Verdict {
+    /// What is wrong, unless the log is intact. `first` is the number at which the log starts.
+    #[doc(hidden)]
+    pub fn problem(&self, first: i64) -> Option<String> {
+        Some(match self {
+            Self::Intact { .. } => return None,
+            Self::Edited(number) => format!("entry {number} was edited"),
+            Self::Missing(number) => format!("entry {number} is missing"),
+            Self::CutOrRewritten if first > 1 => {
+                "no entry has the expected hash: it was pruned, cut or rewritten".to_owned()
+            }
+            Self::CutOrRewritten => {
+                "no entry has the expected hash: it was cut or rewritten".to_owned()
+            }
+        })
+    }
+}

@@ -13,8 +13,10 @@ mod error;
 mod flow;
 mod ids;
 pub(crate) mod json;
+mod listing;
 mod notice;
 mod patience;
+mod person;
 mod plan;
 mod rate;
 mod request;
@@ -36,8 +38,11 @@ pub use flow::PrivateRead;
 pub(crate) use flow::{Conversation, FlowOutcome};
 pub(crate) use ids::HexDigest;
 pub use ids::PlanId;
+pub use listing::{ListFilter, Page, PlanPosition};
+pub(crate) use listing::{Order, Scope, Selection};
 pub(crate) use notice::{DueNotice, Readiness};
 pub(crate) use patience::{Patience, Slot, Slots, WAIT_SLICE};
+pub use person::Person;
 pub use plan::{
     Plan, PlanError, PlanFilter, PlanProgress, PlanResult, PlanState, PlannedCall, PlannedStep,
 };

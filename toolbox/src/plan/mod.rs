@@ -4,6 +4,7 @@
 //! [`Preview`] does, and no server can ask for one.
 
 mod commit;
+mod own_view;
 mod preview;
 mod pruning;
 mod standing;
@@ -13,13 +14,14 @@ mod undo;
 mod wording;
 
 pub(crate) use commit::{commit, preview_commit, reject};
+pub(crate) use own_view::{own_plan, own_preview};
 pub(crate) use preview::show;
 pub use preview::{PlannedFile, Preview};
 pub use pruning::Pruned;
 pub(crate) use pruning::prune;
-pub(crate) use standing::list;
 #[cfg(feature = "serve")]
 pub(crate) use standing::settle_all;
+pub(crate) use standing::{list, page};
 #[cfg(feature = "serve")]
 pub(crate) use status::{PlanStatus, status_for_caller};
 pub(crate) use undo::{preview_undo, undo};

@@ -10,8 +10,8 @@ use crate::call::Context;
 use crate::files::{Claim, read_set};
 use crate::folder::Snapshot;
 use crate::model::{
-    Error, HexDigest, Plan, PlanError, PlanFilter, PlanId, PlanResult, PlanState, StoredPlan,
-    shown_path,
+    Error, HexDigest, Order, Page, Plan, PlanError, PlanFilter, PlanId, PlanPosition, PlanResult,
+    PlanState, Selection, StoredPlan, shown_path,
 };
 use crate::policy::{self, Policy};
 
@@ -30,6 +30,24 @@ pub(crate) fn list(context: &Context, filter: &PlanFilter) -> Result<Vec<Plan>, 
         }
     }
     Ok(plans)
+}
+
+/// One page of the plans that are stored in these states. A pending one may turn out to be stale.
+pub(crate) fn page(
+    context: &Context,
+    selection: &Selection,
+    states: &[PlanState],
+    order: Order,
+    beyond: Option<PlanPosition>,
+) -> Result<Page<Plan, PlanPosition>, Error> {
+    let stored = context.store.page_of_plans(selection, states, order, beyond)?;
+    let mut snapshot = context.snapshot();
+    let present = Present::new(context, &mut snapshot)?;
+    let mut items = Vec::new();
+    for plan in stored.items {
+        items.push(present.judge(settle(context, plan)?)?.into());
+    }
+    Ok(Page { items, next: stored.next })
 }
 
 /// Notes each plan that has expired, or whose commit was killed, so that its notice goes out unasked.

@@ -1,6 +1,7 @@
 //! A plan in the words of the person who decides it.
 
 use std::slice;
+use std::time::SystemTime;
 
 use super::preview::ChangeKind;
 use super::{PlannedFile, Preview};
@@ -8,6 +9,8 @@ use crate::approval::{Report, Section, Tone};
 use crate::model::{
     Plan, PlanProgress, PlanState, PlannedStep, PrivateRead, StepPart, StepPartKind,
 };
+
+use crate::store::TIME_TO_COMMIT;
 
 /// Why a plan is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +22,9 @@ pub enum Purpose {
     Commit,
     /// A person is about to undo it.
     Undo,
+    /// Its own user has asked to see it, and is given only the paths of its files.
+    #[doc(hidden)]
+    ShowWithoutDiff,
 }
 
 impl Preview {
@@ -30,6 +36,11 @@ impl Preview {
             sections.push(flow_section(private_reads));
         }
         sections.extend(self.files.iter().map(file_section));
+        if purpose == Purpose::ShowWithoutDiff && !self.plan.paths.is_empty() {
+            let mut section = Section::new(Tone::Plain, "Files that it changes");
+            section.add_grants(Tone::Plain, "paths", &self.plan.paths);
+            sections.push(section);
+        }
         if purpose == Purpose::Undo {
             sections.push(Section::new(Tone::Plain, "Only these files are restored."));
         } else if let Some(step) = &self.plan.call.step {
@@ -39,6 +50,43 @@ impl Preview {
             }
         }
         Report { sections }
+    }
+}
+
+impl Plan {
+    /// What it changes, on one line. It is not escaped.
+    #[doc(hidden)]
+    pub fn describe_change(&self) -> String {
+        let mut changes = self.paths.clone();
+        let step = self.call.step.as_ref();
+        changes.extend(step.map(|step| format!("{} (cannot be undone)", step.summary)));
+        changes.join(", ")
+    }
+
+    /// Why a person is asked.
+    #[doc(hidden)]
+    pub fn why_it_waits(&self) -> &'static str {
+        if !self.call.private_reads.is_empty() {
+            "Its conversation has read private data, which it could carry out."
+        } else if self.call.step.is_some() {
+            "It would take a step that cannot be undone."
+        } else {
+            "It would change files, and this call may not do that unasked."
+        }
+    }
+
+    /// When it expires, if it is still pending by then.
+    #[doc(hidden)]
+    pub fn expiry(&self) -> Option<SystemTime> {
+        humantime::parse_rfc3339(&self.time).ok()?.checked_add(TIME_TO_COMMIT)
+    }
+
+    /// What has become of it, unless nothing has.
+    #[doc(hidden)]
+    pub fn outcome_section(&self) -> Option<Section> {
+        let mut section = Section::new(Tone::Plain, "What became of it");
+        add_progress(&mut section, &self.progress);
+        if section.items.is_empty() { None } else { Some(section) }
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Caller {
     pub(crate) private: Vec<CallerGrant>,
     /// The other places where that may go.
     pub(crate) trusted: Vec<CallerGrant>,
+    /// Who may decide its plans in the console.
+    pub(crate) approvers: BTreeSet<String>,
 }
 
 /// One item of a caller's `grants`.
@@ -74,12 +76,13 @@ impl Caller {
             rate: None,
             private: Vec::new(),
             trusted: Vec::new(),
+            approvers: BTreeSet::new(),
         }
     }
 
     /// All of its rights. Plans keep a hash of this, so a new key must be left out while it has its default.
     pub(super) fn to_json(&self) -> Value {
-        // A rate has no bearing on a commit.
+        // Neither a rate nor who may decide has a bearing on what a commit does.
         let Self {
             name,
             users,
@@ -90,6 +93,7 @@ impl Caller {
             mode,
             unattended,
             rate: _,
+            approvers: _,
             private,
             trusted,
         } = self;

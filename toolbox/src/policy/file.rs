@@ -47,6 +47,7 @@ struct CallerTable {
     unattended: Vec<Spanned<String>>,
     private: Vec<Spanned<String>>,
     trusted: Vec<Spanned<String>>,
+    approvers: BTreeSet<String>,
     rate: Option<Rate>,
 }
 
@@ -152,6 +153,7 @@ impl<'a> Reader<'a> {
             rate: table.rate,
             private: self.grants(&table.private)?,
             trusted: self.grants(&table.trusted)?,
+            approvers: table.approvers,
         })
     }
 

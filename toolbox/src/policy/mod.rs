@@ -3,6 +3,7 @@
 //! Invariant: a policy only takes away. Where there is one, a call is one of its callers or is
 //! refused, and a policy that cannot be read whole has no callers.
 
+mod approvers;
 mod caller;
 mod file;
 mod flow;
@@ -15,6 +16,7 @@ mod slips;
 mod tests;
 mod widening;
 
+pub(crate) use approvers::{PlanRights, Rights, explain_approver};
 pub(crate) use caller::spell_grants;
 pub use caller::{Caller, CallerGrant};
 pub use file::PolicyError;

@@ -35,6 +35,7 @@ impl Policy {
 
 fn caller_record(caller: &Caller) -> Value {
     let groups = if caller.groups.is_empty() { None } else { Some(json!(caller.groups)) };
+    let approvers = if caller.approvers.is_empty() { None } else { Some(json!(caller.approvers)) };
     table([
         ("users", Some(json!(caller.users))),
         ("groups", groups),
@@ -46,6 +47,7 @@ fn caller_record(caller: &Caller) -> Value {
         ("rate", caller.rate.map(|rate| rate.to_string().into())),
         ("private", places_record(&caller.private)),
         ("trusted", places_record(&caller.trusted)),
+        ("approvers", approvers),
     ])
 }
 

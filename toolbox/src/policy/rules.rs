@@ -124,6 +124,10 @@ pub(crate) enum RuleWidening {
         caller: String,
         groups: Vec<String>,
     },
+    GainsApprovers {
+        caller: String,
+        approvers: Vec<String>,
+    },
     /// What is read from these places may now go anywhere.
     DropsPrivate {
         caller: String,
@@ -146,6 +150,7 @@ impl RuleWidening {
             Self::RaisesToolRate { tool, .. } => ["tools", tool, "rate"],
             Self::RaisesCallerRate { caller, .. } => ["callers", caller, "rate"],
             Self::GainsGroups { caller, .. } => ["callers", caller, "groups"],
+            Self::GainsApprovers { caller, .. } => ["callers", caller, "approvers"],
             Self::DropsPrivate { caller, .. } => ["callers", caller, "private"],
             Self::TrustsMore { caller, key, .. } => ["callers", caller, key],
             Self::SendsAnyRequest { tool } | Self::GainsRequests { tool, .. } => {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use synsema_bytecode::capability::{Capability, RequestPattern, RequestRules};
 
-use super::{Caller, Policy};
+use super::{Caller, Policy, approvers};
 use crate::folder::{Folder, POLICY_FILE, Snapshot};
 
 /// A mistake that makes a policy do less than its author meant.
@@ -24,6 +24,8 @@ pub(crate) enum Slip {
     NothingPrivate { caller: String },
     /// An item of `trusted` that is no host, file or database.
     CannotBeTrusted { caller: String, item: String },
+    /// An entry of `approvers` that looks like a pattern, a list or a misspelt keyword.
+    OddApprover { caller: String, entry: String },
 }
 
 pub(crate) fn slips(snapshot: &Snapshot, policy: Option<&Policy>) -> Vec<Slip> {
@@ -33,6 +35,7 @@ pub(crate) fn slips(snapshot: &Snapshot, policy: Option<&Policy>) -> Vec<Slip> {
     let Some(policy) = policy else { return slips };
     slips.extend(mask_slips(snapshot, &policy.callers));
     slips.extend(policy.callers.iter().flat_map(trust_slips));
+    slips.extend(policy.callers.iter().flat_map(approver_slips));
     for (tool, rules) in &policy.tools {
         slips.extend(ungranted_hosts(snapshot, tool, &rules.requests));
         slips.extend(reads_not_allowed(tool, &rules.requests));
@@ -65,6 +68,11 @@ fn mask_slips(snapshot: &Snapshot, callers: &[Caller]) -> Vec<Slip> {
         }
     }
     slips
+}
+
+fn approver_slips(caller: &Caller) -> impl Iterator<Item = Slip> {
+    let odd = caller.approvers.iter().filter(|entry| approvers::is_odd(entry));
+    odd.map(|entry| Slip::OddApprover { caller: caller.name.clone(), entry: entry.clone() })
 }
 
 fn trust_slips(caller: &Caller) -> Vec<Slip> {
@@ -136,6 +144,10 @@ impl fmt::Display for Slip {
             Self::UngrantedHost { tool, key, pattern } => write!(
                 f,
                 "`{pattern}` in the `{key}` of {tool} matches nothing, since the tool has no `net` grant for that host"
+            ),
+            Self::OddApprover { caller, entry } => write!(
+                f,
+                "`{entry}` in the `approvers` of caller {caller} is taken to the letter; write one subject, one email address, `group:NAME` or `self`"
             ),
             Self::NothingPrivate { caller } => {
                 write!(f, "caller {caller} has `trusted` and no `private`, so nothing is kept in")

@@ -58,7 +58,7 @@ pub(crate) fn widenings(approved: &[Caller], callers: Option<&[Caller]>) -> Vec<
     widenings
 }
 
-/// The same for the groups, the rates and the private data of callers.
+/// The same for the groups, the approvers, the rates and the private data of callers.
 pub(super) fn caller_rule_widenings(approved: &[Caller], callers: &[Caller]) -> Vec<RuleWidening> {
     let mut widenings = Vec::new();
     for new in callers {
@@ -66,6 +66,10 @@ pub(super) fn caller_rule_widenings(approved: &[Caller], callers: &[Caller]) -> 
         let groups: Vec<_> = new.groups.difference(&old.groups).cloned().collect();
         if !groups.is_empty() {
             widenings.push(RuleWidening::GainsGroups { caller: new.name.clone(), groups });
+        }
+        let approvers: Vec<_> = new.approvers.difference(&old.approvers).cloned().collect();
+        if !approvers.is_empty() {
+            widenings.push(RuleWidening::GainsApprovers { caller: new.name.clone(), approvers });
         }
         if let Some(old) = old.rate
             && old.is_raised_by(new.rate)

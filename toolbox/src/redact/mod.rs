@@ -25,7 +25,7 @@ use serde_json::Value;
 use crate::model::{ChangeAction, Event, Output};
 
 /// What takes the place of a value.
-const PLACEHOLDER: &str = "***";
+pub(crate) const PLACEHOLDER: &str = "***";
 
 /// The most that one call's distinct masked values may add up to, since each is searched for.
 const MAX_MASKED_BYTES: usize = 4_000_000;

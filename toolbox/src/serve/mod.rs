@@ -11,8 +11,9 @@ mod mcp;
 mod operations;
 mod signed;
 
-pub use http::HttpError;
-pub use identity::TokenSettings;
+pub use http::pages::{PageBody, Pages, serve_pages};
+pub use http::{HttpError, base_url};
+pub use identity::{Attempt, Provider, ProviderSettings, SignInError, TokenSettings};
 pub use mcp::{Authentication, McpHttpServer, StdioServer};
 pub use operations::{LogFormat, NoticeSettings, Operations};
 pub use signed::SignedServer;

@@ -23,7 +23,7 @@ use std::time::{Duration, SystemTime};
 
 pub(crate) use chain::StoredEntry;
 pub(crate) use log::Archive;
-pub use log::{AuditLog, LogPosition};
+pub use log::{AuditLog, LogPosition, LoggedCall};
 pub use place::StoreAddress;
 pub(crate) use place::{Locks, OpenStore, StorePlace};
 pub(crate) use postgres::{HeldTurns, SharedTurns};
@@ -31,15 +31,15 @@ pub(crate) use postgres::{HeldTurns, SharedTurns};
 pub(crate) use test_store::TestStore;
 
 use crate::model::{
-    Actor, Approval, Conversation, Counter, DueNotice, EntryNumber, Event, HexDigest, PlanHeading,
-    PlanId, PlanResult, PrivateRead, Proposal, RateExceeded, Readiness, Result, Revision,
-    SignedApproval, Sources, StoredPlan, Subject, Twin,
+    Actor, Approval, Conversation, Counter, DueNotice, EntryNumber, Event, HexDigest, Order, Page,
+    PlanHeading, PlanId, PlanPosition, PlanResult, PlanState, PrivateRead, Proposal, RateExceeded,
+    Readiness, Result, Revision, Selection, SignedApproval, Sources, StoredPlan, Subject, Twin,
 };
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// How long a plan waits for its commit.
-const TIME_TO_COMMIT: Duration = DAY;
+pub(crate) const TIME_TO_COMMIT: Duration = DAY;
 
 /// How long a plan is kept at all, since it holds copies of files.
 const TIME_TO_FORGET: Duration = DAY.saturating_mul(30);
@@ -113,6 +113,17 @@ pub(crate) trait Store: Send + Sync {
     /// The next few entries beyond a number, nearest first. The list is empty only at that end of the log.
     fn entries(&self, direction: Direction, beyond: EntryNumber) -> Result<Vec<StoredEntry>>;
 
+    /// One page of the entries that follow from no other, newest first: those that begin a call, and those
+    /// that stand alone. Its cost does not grow with the log.
+    fn heads(
+        &self,
+        selection: &Selection,
+        before: Option<EntryNumber>,
+    ) -> Result<Page<EntryNumber, EntryNumber>>;
+
+    /// The entry of this number and those that follow from it, in order.
+    fn entries_of_call(&self, head: EntryNumber) -> Result<Vec<StoredEntry>>;
+
     /// Removes the entries up to and with `last`, whose hash this is, and logs a checkpoint from which the
     /// rest can be verified. Tells how many there were.
     fn remove_entries(&self, last: EntryNumber, hash: &HexDigest, actor: &Actor) -> Result<usize>;
@@ -158,6 +169,15 @@ pub(crate) trait Store: Send + Sync {
 
     /// Every plan, oldest first.
     fn plans(&self) -> Result<Vec<StoredPlan>>;
+
+    /// One page of the plans in these states. Its cost does not grow with the number of plans.
+    fn page_of_plans(
+        &self,
+        selection: &Selection,
+        states: &[PlanState],
+        order: Order,
+        beyond: Option<PlanPosition>,
+    ) -> Result<Page<StoredPlan, PlanPosition>>;
 
     fn plan(&self, id: &PlanId) -> Result<Option<StoredPlan>>;
 

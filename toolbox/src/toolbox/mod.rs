@@ -3,6 +3,7 @@
 
 mod admin;
 mod calls;
+mod desk;
 #[cfg(feature = "serve")]
 mod serving;
 mod settings;
@@ -14,6 +15,7 @@ use std::{fmt, io};
 
 pub use admin::Admin;
 pub use calls::Calls;
+pub use desk::{Desk, DeskError, OpenedPlan, PlanGroup};
 pub use settings::Settings;
 use shared::{Kept, Shared};
 use synsema_compiler::{Diagnostic, Digest};

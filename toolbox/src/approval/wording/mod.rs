@@ -5,8 +5,10 @@
 mod json;
 mod policy;
 mod tool;
+mod whole_tool;
 
 pub(super) use policy::{describe_rule_widening, describe_widenings};
+pub(crate) use whole_tool::tool_report;
 
 use super::{Change, FileReview, Report, Review, Section, Tone};
 use crate::folder::Tool;

@@ -4,8 +4,8 @@ use crate::approval::routes::CallerRoutes;
 use crate::approval::{Section, Tone};
 use crate::model::Rate;
 use crate::policy::{
-    Caller, CommitRule, Gain, Mode, PolicyWidening, RuleWidening, ToolRules, Turns, spell_grants,
-    spell_patterns,
+    Caller, CommitRule, Gain, Mode, PolicyWidening, RuleWidening, ToolRules, Turns,
+    explain_approver, spell_grants, spell_patterns,
 };
 
 const WHOLE_CEILINGS: &str = "all that each of its tools can touch";
@@ -45,6 +45,7 @@ fn caller_section(caller: &Caller) -> Section {
         ("rate", Vec::from_iter(rate)),
         ("private", spell_grants(&caller.private)),
         ("trusted", spell_grants(&caller.trusted)),
+        ("approvers", caller.approvers.iter().map(|entry| explain_approver(entry)).collect()),
     ] {
         section.add_grants(Tone::Plain, label, &values);
     }
@@ -181,6 +182,10 @@ pub(in crate::approval) fn describe_rule_widening(widening: &RuleWidening) -> St
         }
         RuleWidening::TrustsMore { caller, places, .. } => {
             format!("caller {caller} may send private data to {}", places.join(", "))
+        }
+        RuleWidening::GainsApprovers { caller, approvers } => {
+            let approvers = Vec::from_iter(approvers.iter().map(|entry| explain_approver(entry)));
+            format!("caller {caller} gains the approvers {}", approvers.join(", "))
         }
         RuleWidening::GainsGroups { caller, groups } => {
             format!("caller {caller} gains every user in {}", groups.join(", "))

@@ -1,7 +1,8 @@
-//! What the two HTTP servers share: the listener, its limits and its shutdown.
+//! What the HTTP servers and the console share: the listener, its limits and its shutdown.
 
 pub(super) mod body;
 pub(super) mod connections;
+pub(super) mod pages;
 
 use std::convert::Infallible;
 use std::io;
@@ -21,6 +22,7 @@ use tokio::runtime;
 use tokio::signal::unix::{SignalKind, signal};
 use ureq::Agent;
 use ureq::tls::{RootCerts, TlsConfig};
+use url::Url;
 
 use super::limits::OpenCalls;
 use super::operations::{Operator, OperatorLog, RequestReport};
@@ -75,6 +77,12 @@ pub enum HttpError {
     /// The system refused a thread.
     #[error("cannot start a thread: {0}")]
     Thread(io::Error),
+    /// Paths could not be added to this URL.
+    #[error("`{0}` is not a console's URL, such as `https://console.shop.example`")]
+    BadConsoleUrl(String),
+    /// The variable is missing, empty or not UTF-8.
+    #[error("the variable `{0}` holds no client secret")]
+    NoClientSecret(String),
 }
 
 /// What answers a listener's requests.
@@ -107,8 +115,7 @@ pub(super) fn serve(
     let runtime = runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
     let serving = async {
         let listener = connections::listen(address, endpoint.max_connections())?;
-        let mut terminate = signal(SignalKind::terminate())?;
-        let mut interrupt = signal(SignalKind::interrupt())?;
+        let signalled = stop_signal()?;
         operator.log().tell(format!("listening on {}", listener.local_addr()?));
         operator.start()?;
         if let Some(refusal) = refusal {
@@ -116,10 +123,7 @@ pub(super) fn serve(
         }
 
         let stop = async {
-            tokio::select! {
-                _ = terminate.recv() => {}
-                _ = interrupt.recv() => {}
-            }
+            signalled.await;
             operator.stopping_flag().set();
             operator.log().tell("finishing the calls in flight".to_owned());
         };
@@ -127,6 +131,30 @@ pub(super) fn serve(
         Ok(())
     };
     runtime.block_on(serving).map_err(failed)
+}
+
+/// Ends at the first SIGTERM or SIGINT from now on.
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+/// A console's URL, below which its pages are.
+pub fn base_url(text: &str) -> Result<Url, HttpError> {
+    let is_base = |url: &Url| {
+        matches!(url.scheme(), "http" | "https")
+            && url.username().is_empty()
+            && url.password().is_none()
+            && url.query().is_none()
+            && url.fragment().is_none()
+    };
+    Url::parse(text).ok().filter(is_base).ok_or_else(|| HttpError::BadConsoleUrl(text.to_owned()))
 }
 
 /// The report of a request that has just arrived.

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 use serde_json::{Map, Value};
 
 use super::{TokenSettings, Unidentified};
+use crate::model::Person;
 
 /// An issuer whose clock is a little ahead dates a new token in our future. Expiry gets no such leeway,
 /// since a client can fetch a new token.
@@ -62,7 +63,27 @@ impl Claims {
         Ok(from.into())
     }
 
-    fn text(&self, name: &str) -> Option<&str> {
+    /// The person whom they describe.
+    pub(super) fn person(&self, settings: &TokenSettings) -> Result<Person, Unidentified> {
+        let subject = self.text("sub").filter(|it| !it.is_empty()).ok_or(Unidentified::NoUser)?;
+        // Some issuers write this truth value as a text.
+        let is_verified = self.0.get("email_verified").is_some_and(|it| it == true || it == "true");
+        // An address with no `@` could be somebody else's subject.
+        let email = self.text("email").filter(|email| is_verified && email.contains('@'));
+        let groups = self.texts(&settings.groups_claim).unwrap_or_default();
+        Ok(Person {
+            subject: subject.to_owned(),
+            email: email.map(str::to_owned),
+            groups: groups.into_iter().map(str::to_owned).collect(),
+        })
+    }
+
+    /// The clients that the token says it was issued to.
+    pub(super) fn clients(&self) -> impl Iterator<Item = &Value> {
+        ["azp", "client_id"].into_iter().filter_map(|name| self.0.get(name))
+    }
+
+    pub(super) fn text(&self, name: &str) -> Option<&str> {
         self.0.get(name)?.as_str()
     }
 

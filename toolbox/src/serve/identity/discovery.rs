@@ -1,4 +1,4 @@
-//! Asking an issuer for its keys, by OpenID discovery or by RFC 8414.
+//! Asking an issuer for its keys and its endpoints, by OpenID discovery or by RFC 8414.
 //!
 //! Invariant: nothing is fetched over plain HTTP from another machine, and no redirect is followed.
 
@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use synsema_runtime::internal::KeySet;
-use ureq::Agent;
+use ureq::http::Response;
+use ureq::{Agent, Body};
 use url::{Host, Url};
 
 use crate::serve::http::{HttpError, client};
@@ -18,14 +19,19 @@ pub(super) struct Issuer {
     /// Exactly as it was given. A parsed URL can gain a final slash.
     name: String,
     url: Url,
-    agent: Agent,
+    pub(super) agent: Agent,
 }
 
-/// The part of an issuer's metadata that both standards have, and that is needed here.
+/// The part of an issuer's metadata that is needed here. Only signing in needs more than its keys.
 #[derive(Deserialize)]
-struct Metadata {
+pub(super) struct Metadata {
     issuer: String,
     jwks_uri: String,
+    pub(super) authorization_endpoint: Option<String>,
+    pub(super) token_endpoint: Option<String>,
+    pub(super) userinfo_endpoint: Option<String>,
+    pub(super) scopes_supported: Option<Vec<String>>,
+    pub(super) token_endpoint_auth_methods_supported: Option<Vec<String>>,
 }
 
 impl Issuer {
@@ -41,7 +47,7 @@ impl Issuer {
         KeySet::from_jwks(&self.get(&url)?).map_err(|fault| format!("{url} {fault}"))
     }
 
-    fn find_metadata(&self) -> Result<Metadata, String> {
+    pub(super) fn find_metadata(&self) -> Result<Metadata, String> {
         // OpenID puts its name after the issuer's path, and RFC 8414 before it.
         let path = self.url.path().trim_end_matches('/');
         let mut faults = Vec::new();
@@ -70,17 +76,25 @@ impl Issuer {
     }
 
     fn get(&self, url: &Url) -> Result<Vec<u8>, String> {
-        let failed = |cause| format!("{url}: {cause}");
-        let mut response = self.agent.get(url.as_str()).call().map_err(failed)?;
-        if !response.status().is_success() {
-            return Err(format!("{url}: http status: {}", response.status().as_u16()));
-        }
-        response.body_mut().with_config().limit(MAX_BYTES).read_to_vec().map_err(failed)
+        read_body(url, self.agent.get(url.as_str()).call())
     }
 }
 
+/// The body of an answer that reports success.
+pub(super) fn read_body(
+    url: &Url,
+    answer: Result<Response<Body>, ureq::Error>,
+) -> Result<Vec<u8>, String> {
+    let failed = |cause| format!("{url}: {cause}");
+    let mut response = answer.map_err(failed)?;
+    if !response.status().is_success() {
+        return Err(format!("{url}: http status: {}", response.status().as_u16()));
+    }
+    response.body_mut().with_config().limit(MAX_BYTES).read_to_vec().map_err(failed)
+}
+
 /// A URL whose answer nobody on the network can change.
-fn protected_url(text: &str) -> Option<Url> {
+pub(super) fn protected_url(text: &str) -> Option<Url> {
     let url = Url::parse(text).ok()?;
     let is_loopback = match url.host()? {
         Host::Domain(name) => name == "localhost",

@@ -6,6 +6,7 @@
 mod claims;
 mod discovery;
 mod keys;
+mod provider;
 
 use std::path::PathBuf;
 
@@ -19,6 +20,7 @@ use super::operations::OperatorLog;
 use crate::model::Clock;
 use claims::Claims;
 use keys::IssuerKeys;
+pub use provider::{Attempt, Provider, ProviderSettings, SignInError};
 
 /// Whose tokens a server accepts, and how it reads them.
 #[derive(Clone, Debug)]
@@ -89,10 +91,16 @@ impl TokenVerifier {
     /// The ctx of the request's user, as JSON.
     pub(super) async fn identify(&self, headers: &HeaderMap) -> Result<String, Unidentified> {
         let token = bearer_token(headers).ok_or(Unidentified::NoToken)?;
+        let claims = self.verify(token, &self.audience).await?;
+        Ok(json!({"from": claims.user(&self.settings)?}).to_string())
+    }
+
+    /// The claims of a token that the issuer signed for this audience, and that holds now.
+    async fn verify(&self, token: &str, audience: &str) -> Result<Claims, Unidentified> {
         let token = Token::parse(token).ok_or(Unidentified::Signature)?;
         let claims = Claims::parse(&self.keys.verify(&token).await?)?;
-        claims.check(&self.settings.issuer, &self.audience, self.clock.now())?;
-        Ok(json!({"from": claims.user(&self.settings)?}).to_string())
+        claims.check(&self.settings.issuer, audience, self.clock.now())?;
+        Ok(claims)
     }
 }
 

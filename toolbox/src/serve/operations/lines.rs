@@ -45,9 +45,14 @@ struct Lines {
 }
 
 /// Dropping it waits, briefly, for the lines to be written. Drop every [`OperatorLog`] first.
-pub(super) struct Writer(Receiver<Infallible>);
+pub(in crate::serve) struct Writer(Receiver<Infallible>);
 
 impl OperatorLog {
+    /// A log of plain messages.
+    pub(in crate::serve) fn of_text(tell: fn(&str), clock: Clock) -> io::Result<(Writer, Self)> {
+        Self::start(tell, LogFormat::Text, clock, None)
+    }
+
     pub(super) fn start(
         tell: fn(&str),
         format: LogFormat,

@@ -15,14 +15,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(super) use lines::OperatorLog;
-use lines::Writer;
+pub(super) use lines::Writer;
 use metrics::Metrics;
 use probes::Probes;
 pub(super) use request::RequestReport;
 use tokio::sync::watch;
 use webhook::Webhook;
 
-use super::http::HttpError;
+use super::http::{HttpError, base_url};
 use super::limits::MAX_RUNNING_CALLS;
 use crate::call::ServerTerms;
 use crate::model::Slots;
@@ -38,6 +38,8 @@ pub struct Operations {
     pub log_format: LogFormat,
     /// Where to send notices.
     pub notices: Option<NoticeSettings>,
+    /// The console's URL. With one, the answer to a call that waits links to its plan's page.
+    pub console_url: Option<String>,
 }
 
 /// The form of a server's lines for the operator.
@@ -74,6 +76,7 @@ pub(super) struct Operator {
     log: OperatorLog,
     probes: Option<(TcpListener, Arc<Metrics>)>,
     webhook: Option<Webhook>,
+    console_url: Option<String>,
     is_stopping: Arc<AtomicBool>,
     /// Nothing is sent. The threads stop when this is dropped.
     running: watch::Sender<()>,
@@ -87,6 +90,7 @@ impl Operator {
         operations: &Operations,
         tell: fn(&str),
     ) -> Result<Self, HttpError> {
+        let console_url = operations.console_url.as_deref().map(base_url).transpose()?;
         let mut probes = None;
         if let Some(address) = operations.probe_address {
             let failed = |cause| HttpError::System(address, cause);
@@ -107,6 +111,7 @@ impl Operator {
             log,
             probes,
             webhook,
+            console_url: console_url.map(|url| url.as_str().trim_end_matches('/').to_owned()),
             is_stopping: Arc::default(),
             running: watch::Sender::new(()),
             _writer,
@@ -125,6 +130,7 @@ impl Operator {
             requires_policy: false,
             trusted_files: Vec::new(),
             withheld_variables: secret.collect(),
+            console_url: self.console_url.clone(),
         }
     }
 

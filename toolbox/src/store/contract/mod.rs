@@ -1,6 +1,7 @@
 //! What every kind of [`Store`] must do. These tests know no table and no file.
 
 mod holdings;
+mod listing;
 mod moving;
 mod notices;
 mod pruning;

@@ -38,7 +38,7 @@ fn an_edited_or_missing_entry_is_found() {
         ("UPDATE audit SET hash = 'ab' WHERE seq = 3", Verdict::Edited(3)),
         ("DELETE FROM audit WHERE seq = 1", Verdict::Missing(1)),
         ("DELETE FROM audit WHERE seq = 2", Verdict::Missing(2)),
-        ("INSERT INTO audit VALUES (0, '{}', '')", Verdict::Missing(1)),
+        ("INSERT INTO audit (seq, entry, hash) VALUES (0, '{}', '')", Verdict::Missing(1)),
         (
             "DELETE FROM audit WHERE seq = 2; UPDATE audit SET seq = 2 WHERE seq = 3",
             Verdict::Edited(2),

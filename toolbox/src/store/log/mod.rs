@@ -1,5 +1,6 @@
 //! Reading, verifying and pruning the audit log of any store.
 
+mod calls;
 mod filter;
 mod verification;
 
@@ -11,6 +12,7 @@ use super::chain::StoredEntry;
 use super::{Direction, Store};
 use crate::model::json::visit_members;
 use crate::model::{AuditFilter, EntryNumber, Error, EventKind, LogEntry, Result};
+pub use calls::LoggedCall;
 use filter::Heading;
 pub(crate) use verification::Archive;
 

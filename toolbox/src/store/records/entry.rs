@@ -129,3 +129,10 @@ fn action_name(action: &ChangeAction) -> &str {
         ChangeAction::Step(step) => step,
     }
 }
+
+/// Whether the `action` of a change is an irreversible step, and not something done to a file.
+pub(in crate::store) fn is_step_action(name: &str) -> bool {
+    use ChangeAction::{Append, MakeFolder, Remove, RemoveFile, RemoveFolder, Restore, Write};
+    let on_files = [Write, Append, MakeFolder, RemoveFile, RemoveFolder, Restore, Remove];
+    !on_files.iter().any(|action| action_name(action) == name)
+}

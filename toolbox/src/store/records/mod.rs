@@ -5,6 +5,7 @@
 
 mod approval;
 mod entry;
+mod keys;
 mod notice;
 mod plan;
 mod progress;
@@ -12,7 +13,8 @@ mod proposal;
 mod revision;
 
 pub(super) use approval::{decode_approval, encode_approval, statement_id};
-pub(super) use entry::entry_json;
+pub(super) use entry::{entry_json, is_step_action};
+pub(super) use keys::{Keys, name_key, user_key};
 pub(super) use notice::{NoticeRecord, plan_notice, readiness_notice, readiness_summary};
 pub(super) use plan::{
     PartKind, StateRecord, decode_heading, decode_path, encode_heading, encode_path,

@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Fault, Session};
+use super::{Fault, Row, Session};
 use crate::model::{EntryNumber, Event, HexDigest, Subject};
 use crate::store::Direction;
 use crate::store::chain::{ChainEnd, StoredEntry};
-use crate::store::records::RecordError;
+use crate::store::records::{Keys, RecordError};
 
 /// A page ends once it holds this much, since one entry can hold megabytes of arguments.
 const PAGE_BYTES: i64 = 256 << 10;
@@ -37,8 +37,22 @@ impl<'a> Appender<'a> {
     ) -> Result<EntryNumber, Fault> {
         let time = self.transaction.now()?;
         let (json, end) = self.end.next_entry(time, subject, event).map_err(RecordError::from)?;
-        let insert = "INSERT INTO audit VALUES (?1, ?2, ?3)";
-        self.transaction.execute(insert, values![end.number, &*json, end.hash.as_str()])?;
+
+        // Only the first entry of a call is listed, so the others are spared the indexes for that.
+        let head = if subject.call.is_none() { Some(end.number) } else { None };
+        let keys = if head.is_some() { Keys::of_subject(subject) } else { Keys::default() };
+        let row = values![
+            end.number,
+            &*json,
+            end.hash.as_str(),
+            subject.call,
+            head,
+            keys.caller.as_deref(),
+            keys.tool.as_deref(),
+            keys.user.as_deref()
+        ];
+        self.transaction
+            .execute("INSERT INTO audit VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", row)?;
         self.end = end;
         Ok(self.end.number)
     }
@@ -53,16 +67,30 @@ pub(super) fn select_page(
     let query = "SELECT seq, entry, hash FROM audit WHERE seq BETWEEN ?1 AND ?2 ORDER BY seq";
     let mut page = Vec::new();
     for row in session.query(query, values![*numbers.start(), *numbers.end()])? {
-        page.push(StoredEntry {
-            number: row.integer(0)?,
-            json: row.bytes_or_empty(1).to_vec(),
-            hash: row.bytes_or_empty(2).to_vec(),
-        });
+        page.push(stored_entry(&row)?);
     }
     if direction == Direction::Backwards {
         page.reverse();
     }
     Ok(page)
+}
+
+/// The entry of this number and those that follow from it, in order.
+pub(super) fn select_call(
+    session: &dyn Session,
+    head: EntryNumber,
+) -> Result<Vec<StoredEntry>, Fault> {
+    let query = "SELECT seq, entry, hash FROM audit WHERE seq = ?1 \
+                 UNION ALL SELECT seq, entry, hash FROM audit WHERE call_seq = ?1 ORDER BY 1";
+    session.query(query, values![head])?.iter().map(stored_entry).collect()
+}
+
+fn stored_entry(row: &Row) -> Result<StoredEntry, Fault> {
+    Ok(StoredEntry {
+        number: row.integer(0)?,
+        json: row.bytes_or_empty(1).to_vec(),
+        hash: row.bytes_or_empty(2).to_vec(),
+    })
 }
 
 /// The numbers of the entries that fill a page, found without reading them.

@@ -37,7 +37,11 @@ const TABLES: [Table; 13] = [
     Table { name: "holdings", columns: "conversation, what, tool, time", paging: Paging::Whole },
     Table { name: "journal", columns: "record, hash", paging: Paging::Whole },
     Table { name: "readiness", columns: "summary", paging: Paging::Whole },
-    Table { name: "audit", columns: "seq, entry, hash", paging: Paging::By("seq", 100) },
+    Table {
+        name: "audit",
+        columns: "seq, entry, hash, call_seq, head_seq, caller, tool, user_id",
+        paging: Paging::By("seq", 100),
+    },
     Table { name: "chunks", columns: "hash, used, bytes", paging: Paging::By("rowid", 8) },
     Table {
         name: "notices",
@@ -46,7 +50,7 @@ const TABLES: [Table; 13] = [
     },
     Table {
         name: "plans",
-        columns: "record, hash, id, made, state, request, change",
+        columns: "record, hash, id, made, state, request, change, caller, tool, user_id",
         paging: Paging::By("rowid", 100),
     },
 ];

@@ -17,6 +17,7 @@ mod fault;
 mod grouping;
 mod holdings;
 mod journal;
+mod listing;
 mod notices;
 mod operations;
 mod plan_states;

@@ -10,12 +10,13 @@ use super::audit::Appender;
 use super::plan_states::Plan;
 use super::{
     Durability, Fault, Session, Tables, approval, audit, call_ids, chunks, counted_calls, grouping,
-    holdings, journal, notices, plans, statements,
+    holdings, journal, listing, notices, plans, statements,
 };
 use crate::model::{
     Actor, Approval, ChangeAction, Conversation, Counter, DueNotice, EntryNumber, Event, EventKind,
-    HexDigest, Patience, PlanHeading, PlanId, PlanResult, PrivateRead, Proposal, RateExceeded,
-    Readiness, Result, Revision, SignedApproval, Sources, StoredPlan, Subject, Twin,
+    HexDigest, Order, Page, Patience, PlanHeading, PlanId, PlanPosition, PlanResult, PlanState,
+    PrivateRead, Proposal, RateExceeded, Readiness, Result, Revision, Selection, SignedApproval,
+    Sources, StoredPlan, Subject, Twin,
 };
 use crate::store::records::{self, PartKind};
 use crate::store::{Direction, Revocation, Store, StoredEntry, TIME_TO_FORGET};
@@ -175,6 +176,18 @@ impl Store for SqlStore {
         self.read(|session| audit::select_page(session, direction, beyond))
     }
 
+    fn heads(
+        &self,
+        selection: &Selection,
+        before: Option<EntryNumber>,
+    ) -> Result<Page<EntryNumber, EntryNumber>> {
+        self.read(|session| listing::select_heads(session, selection, before))
+    }
+
+    fn entries_of_call(&self, head: EntryNumber) -> Result<Vec<StoredEntry>> {
+        self.read(|session| audit::select_call(session, head))
+    }
+
     fn remove_entries(&self, last: EntryNumber, hash: &HexDigest, actor: &Actor) -> Result<usize> {
         let checkpoint = Event::Checkpoint {
             removed_through: last,
@@ -266,6 +279,16 @@ impl Store for SqlStore {
 
     fn plans(&self) -> Result<Vec<StoredPlan>> {
         self.read(plans::select_all)
+    }
+
+    fn page_of_plans(
+        &self,
+        selection: &Selection,
+        states: &[PlanState],
+        order: Order,
+        beyond: Option<PlanPosition>,
+    ) -> Result<Page<StoredPlan, PlanPosition>> {
+        self.read(|session| listing::select_plans(session, selection, states, order, beyond))
     }
 
     fn plan(&self, id: &PlanId) -> Result<Option<StoredPlan>> {

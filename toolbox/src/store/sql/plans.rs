@@ -8,7 +8,7 @@ use crate::model::{
     HexDigest, PlanHeading, PlanId, PlanProgress, PlanState, Proposal, Revision, StoredPlan, Twin,
 };
 use crate::store::TIME_TO_COMMIT;
-use crate::store::records::{self, PartKind, StateRecord};
+use crate::store::records::{self, Keys, PartKind, StateRecord};
 
 /// With no twin it is a draft.
 pub(super) fn insert(
@@ -23,8 +23,21 @@ pub(super) fn insert(
     let state = if twin.is_some() { StateRecord::Pending } else { StateRecord::Draft };
     let request = twin.map(|twin| twin.request.as_str());
     let change = twin.map(|twin| twin.change.as_str());
-    let row = values![&*record, &*hash, id.as_str(), now, state.name(), request, change];
-    transaction.execute("INSERT INTO plans VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", row)?;
+    let keys = Keys::of_plan(heading);
+    let row = values![
+        &*record,
+        &*hash,
+        id.as_str(),
+        now,
+        state.name(),
+        request,
+        change,
+        keys.caller.as_deref(),
+        keys.tool.as_deref(),
+        keys.user.as_deref()
+    ];
+    transaction
+        .execute("INSERT INTO plans VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)", row)?;
     Ok(())
 }
 
@@ -137,7 +150,7 @@ pub(super) fn select_overdue(session: &dyn Session) -> Result<Vec<PlanId>, Fault
 }
 
 /// A pending plan that was made at this time or before, in seconds since 1970, has expired.
-fn last_expired(session: &dyn Session) -> Result<i64, Fault> {
+pub(super) fn last_expired(session: &dyn Session) -> Result<i64, Fault> {
     Ok(session.seconds()?.saturating_sub_unsigned(TIME_TO_COMMIT.as_secs()))
 }
 

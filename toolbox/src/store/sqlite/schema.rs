@@ -10,6 +10,7 @@ use std::path::Path;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use super::{Sqlite, lock};
+use crate::store::records::{self, Keys};
 use crate::store::sql::{Durability, Fault, MAX_WAIT};
 
 /// Step N turns version N into version N + 1. A step that was released never changes.
@@ -67,6 +68,28 @@ const VERSION_2: &str = "
         time INTEGER NOT NULL,
         PRIMARY KEY (conversation, what, tool)
     ) WITHOUT ROWID;
+    ALTER TABLE audit ADD COLUMN call_seq INTEGER;
+    ALTER TABLE audit ADD COLUMN head_seq INTEGER;
+    ALTER TABLE audit ADD COLUMN caller TEXT;
+    ALTER TABLE audit ADD COLUMN tool TEXT;
+    ALTER TABLE audit ADD COLUMN user_id TEXT;
+    UPDATE audit SET call_seq = CAST(entry ->> '$.call' AS INTEGER) WHERE json_valid(entry);
+    UPDATE audit SET
+        head_seq = seq,
+        caller = substr(entry ->> '$.caller', 1, 200),
+        tool = substr(entry ->> '$.tool', 1, 200),
+        user_id = lower(substr(entry ->> '$.from.id', 1, 200))
+    WHERE call_seq IS NULL AND json_valid(entry);
+    CREATE INDEX audit_by_call ON audit (call_seq) WHERE call_seq IS NOT NULL;
+    CREATE INDEX audit_by_caller ON audit (caller, head_seq) WHERE caller IS NOT NULL;
+    CREATE INDEX audit_by_tool ON audit (caller, tool, head_seq) WHERE tool IS NOT NULL;
+    CREATE INDEX audit_by_user ON audit (caller, user_id, head_seq) WHERE user_id IS NOT NULL;
+    ALTER TABLE plans ADD COLUMN caller TEXT;
+    ALTER TABLE plans ADD COLUMN tool TEXT;
+    ALTER TABLE plans ADD COLUMN user_id TEXT;
+    CREATE INDEX plans_by_caller ON plans (caller, state, made);
+    CREATE INDEX plans_by_tool ON plans (caller, tool, state, made);
+    CREATE INDEX plans_by_user ON plans (caller, user_id, state, made);
 ";
 
 const VERSION: u32 = MIGRATIONS.len() as u32;
@@ -151,8 +174,27 @@ fn migrate(connection: &mut Connection) -> Result<(), Fault> {
     for step in steps {
         transaction.execute_batch(step)?;
     }
+    if found == 1 {
+        add_keys_to_plans(&transaction)?;
+    }
     transaction.pragma_update(None, "user_version", VERSION)?;
     Ok(transaction.commit()?)
+}
+
+/// Version 1 has a plan's caller, tool and user only in its record, which SQL cannot read.
+fn add_keys_to_plans(transaction: &Connection) -> rusqlite::Result<()> {
+    let mut select = transaction.prepare("SELECT rowid, record FROM plans")?;
+    let found = select.query_map([], |row| {
+        // A damaged plan must not keep the store from opening. It is reported when it is read.
+        let record = row.get_ref(1)?.as_bytes().unwrap_or_default();
+        let keys = records::decode_heading(record).map(|heading| Keys::of_plan(&heading));
+        Ok((row.get::<_, i64>(0)?, keys.unwrap_or_default()))
+    })?;
+    for (row, Keys { caller, tool, user }) in found.collect::<Result<Vec<_>, _>>()? {
+        let update = "UPDATE plans SET caller = ?1, tool = ?2, user_id = ?3 WHERE rowid = ?4";
+        transaction.execute(update, (caller, tool, user, row))?;
+    }
+    Ok(())
 }
 
 fn version(connection: &Connection) -> rusqlite::Result<u32> {

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use rusqlite::Connection;
 
-use crate::model::{Actor, Approval, Error, HexDigest, Patience, Verdict};
+use crate::model::{
+    Actor, Approval, Error, HexDigest, ListFilter, Order, Patience, PlanState, Selection, Verdict,
+};
 use crate::store::contract::{fill, sample_approval};
 use crate::store::{Revocation, StorePlace, TestStore};
 
@@ -139,6 +141,28 @@ fn the_stored_sample_of_version_2_opens() {
     assert_eq!(proposal.replay.unwrap().clock.len(), 1);
     assert!(store.revoked_serial().unwrap().is_some());
     assert!(matches!(place.log().verify(None).unwrap(), Verdict::Intact { .. }));
+}
+
+#[test]
+fn the_plans_and_calls_of_each_stored_sample_are_found_by_their_keys() {
+    for sample in [&include_bytes!("version_1.sqlite")[..], include_bytes!("version_2.sqlite")] {
+        let place = used();
+        fs::write(place.path(), sample).unwrap();
+        let store = place.open();
+        let everything = Selection { size: 99, ..Selection::default() };
+        let plans = store.page_of_plans(&everything, PlanState::ALL, Order::OldestFirst, None);
+        assert_eq!(plans.unwrap().items.len(), store.plans().unwrap().len());
+
+        let calls = place.log().calls(&everything, None).unwrap().items;
+        let listed: usize = calls.iter().map(|call| 1 + call.rest.len()).sum();
+        let Verdict::Intact { entries, .. } = place.log().verify(None).unwrap() else { panic!() };
+        assert_eq!(listed as i64, entries);
+        let call = calls.iter().find(|call| call.text("tool").is_some()).unwrap();
+        let tool = call.text("tool").map(str::to_owned);
+        let filter = ListFilter { caller: None, tool, user: call.user() };
+        let found = store.heads(&Selection { filter, ..everything }, None).unwrap();
+        assert!(found.items.contains(&call.number));
+    }
 }
 
 #[test]
