@@ -32,11 +32,11 @@ class Issuer:
         }
         return json.dumps({"keys": [key]})
 
-    def token(self, user: str) -> str:
+    def token(self, user: str, **further_claims: str) -> str:
         header = {"alg": "RS256", "kid": "k1"}
         expiry = int(time.time()) + TOKEN_SECONDS
         claims = {"iss": ISSUER, "aud": self.audience, "exp": expiry, "sub": user, "email": email(user)}
-        signed = ".".join(base64url(json.dumps(part).encode()) for part in (header, claims))
+        signed = ".".join(base64url(json.dumps(part).encode()) for part in (header, claims | further_claims))
         return f"{signed}.{base64url(self.key.sign(signed.encode(), padding.PKCS1v15(), SHA256()))}"
 
 

@@ -8,10 +8,12 @@ const REFRESH_MILLISECONDS = 2000;
  * @param {Element} live
  */
 async function refresh(live) {
-  // A redirect means that the session has ended, and asking again would begin a sign-in each time.
+  // A redirect leads to the issuer, which would undo a sign-out that was made in another tab.
   const response = await fetch(location.href, { redirect: "manual" });
   if (response.type === "opaqueredirect" || response.status === 401) {
-    location.reload();
+    live.removeAttribute("data-live");
+    live.textContent = "Your session has ended. Load this page again.";
+    live.className = "notice caution";
     return;
   }
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -31,7 +33,9 @@ function keepFresh(live) {
       // The console may be restarting, so the next round tries again.
       await refresh(live).catch(() => {});
     }
-    keepFresh(live);
+    if (live.hasAttribute("data-live")) {
+      keepFresh(live);
+    }
   }, REFRESH_MILLISECONDS);
 }
 

@@ -24,6 +24,7 @@ pub(crate) struct App {
     entrance: Entrance,
     sessions: Sessions,
     verifier: Verifier,
+    tell: fn(&str),
 }
 
 impl Pages for App {
@@ -40,12 +41,14 @@ impl Pages for App {
         let query = Form::parse(request.uri().query().unwrap_or_default().as_bytes());
         let answer = match segments.as_deref() {
             Some(["api", route @ ..]) => {
-                return self.answer_api(request, route, &query).unwrap_or_else(api::failure);
+                let answer = self.answer_api(request, route, &query);
+                return answer.unwrap_or_else(|problem| api::failure(self.keep_cause(problem)));
             }
             Some(route) => self.answer_browser(request, route, query),
             None => Err(Problem::no_such_page()),
         };
-        answer.unwrap_or_else(|problem| message::failure(self.site.base(), &problem))
+        answer
+            .unwrap_or_else(|problem| message::failure(self.site.base(), &self.keep_cause(problem)))
     }
 
     fn refuse(&self, status: StatusCode, cause: &str) -> Response {
@@ -60,6 +63,7 @@ impl App {
         withheld: Vec<String>,
         site: Site,
         entrance: Entrance,
+        tell: fn(&str),
     ) -> io::Result<Self> {
         Ok(Self {
             admin: toolbox.admin().withholding(withheld),
@@ -67,7 +71,21 @@ impl App {
             entrance,
             sessions: Sessions::default(),
             verifier: Verifier::new(toolbox)?,
+            tell,
         })
+    }
+
+    /// A fault of the store names files and hosts, so it is told to the operator and not to whoever signs in.
+    fn keep_cause(&self, problem: Problem) -> Problem {
+        let is_for_system_user = matches!(self.entrance, Entrance::Link(_));
+        if is_for_system_user || problem.status != StatusCode::SERVICE_UNAVAILABLE {
+            return problem;
+        }
+        (self.tell)(&format!("warning: a request failed: {}", problem.cause));
+        Problem::new(
+            problem.status,
+            "the store or the disk has failed, and the operator is told why",
+        )
     }
 
     /// A cookie counts for nothing here.

@@ -57,13 +57,13 @@ impl Console {
     ) -> Result<(), HttpError> {
         let Self { toolbox, address, open_id } = self;
         let Some(settings) = open_id else {
-            return serve_by_link(&toolbox, address, show_link);
+            return serve_by_link(&toolbox, address, show_link, tell);
         };
         let site = Site::at_url(&settings.url)?;
         let withheld = Vec::from_iter(settings.secret_variable.clone());
         let entrance = Entrance::OpenId(Box::new(OpenId::new(settings, &site, &toolbox, tell)?));
         serve_pages(address, |bound| {
-            let app = App::new(&toolbox, withheld, site, entrance)?;
+            let app = App::new(&toolbox, withheld, site, entrance, tell)?;
             tell(&format!("listening on {bound}"));
             Ok(app)
         })
@@ -74,6 +74,7 @@ fn serve_by_link(
     toolbox: &Toolbox,
     address: SocketAddr,
     show_link: impl FnOnce(&str) -> io::Result<()>,
+    tell: fn(&str),
 ) -> Result<(), HttpError> {
     if !address.ip().is_loopback() {
         return Err(HttpError::NotLoopback(address));
@@ -84,7 +85,7 @@ fn serve_by_link(
         let site = Site::at_url(&format!("http://{bound}")).map_err(io::Error::other)?;
         let link = Link::new(toolbox.settings().user.clone())?;
         let url = link.url(&site);
-        let app = App::new(toolbox, Vec::new(), site, Entrance::Link(link))?;
+        let app = App::new(toolbox, Vec::new(), site, Entrance::Link(link), tell)?;
         show_link(&url)?;
         Ok(app)
     })

@@ -8,6 +8,7 @@ mod builtin_names;
 mod callers;
 mod calling;
 mod commit_hook;
+mod console;
 mod db_read;
 mod documentation;
 mod flow;

@@ -9,6 +9,7 @@ use regex::{Captures, Regex};
 use serde_json::json;
 use synsema_test_support::{Folder, Trap, repository_text, site_port, status_of};
 
+use crate::console::browser::LinkedConsole;
 use crate::documentation::{Block, blocks};
 use crate::payments::{Payments, USUAL_ADDRESS};
 use crate::pseudo_terminal;
@@ -34,16 +35,23 @@ fn each_command_prints_what_the_tutorial_shows() {
         if *code == "cargo run --example payments\n" {
             continue;
         }
+        if *code == "synsema tools console\n" {
+            transcript.assert_matches(shown_output.unwrap(), &open_console(&bakery));
+            continue;
+        }
         let (status, printed) = run(&bakery, &transcript.with_printed_ids(code));
         transcript.assert_matches(shown_output.unwrap_or_default(), &printed);
         statuses.push(status);
     }
     let (attempts, plans) = statuses.split_at(18);
     assert_eq!(attempts, [0, 0, 1, 2, 1, 0, 1, 1, 0, 4, 0, 0, 0, 0, 0, 5, 0, 0]);
-    assert_eq!(plans, [5, 0, 0, 5, 0, 4, 5, 0, 5, 0, 0, 0]);
+    assert_eq!(plans, [5, 0, 0, 5, 0, 4, 5, 0, 5, 0, 0, 0, 5, 5]);
 
     let received = blocks.iter().find(|block| block.code.starts_with("GET /refunds")).unwrap();
-    transcript.assert_matches(received.code, &(payments.requests().join("\n") + "\n"));
+    // The refund that waits in the console has read the earlier ones, after the page showed these.
+    let mut requests = payments.requests();
+    assert_eq!(requests.pop().unwrap(), "GET /refunds?order=P-101");
+    transcript.assert_matches(received.code, &(requests.join("\n") + "\n"));
     let notes = ".lampson/tools/data/notes.jsonl";
     let original = repository_text(&format!("examples/bakery/{notes}")).unwrap();
     assert_eq!(bakery.read(notes).unwrap(), original);
@@ -77,6 +85,18 @@ fn bakery() -> Folder {
     let folder = Folder::new().unwrap();
     folder.copy_from_repository("examples/bakery", ".").unwrap();
     folder
+}
+
+/// Finds the two plans that wait there, and gives the line that a reader sees, with the page's own link.
+fn open_console(bakery: &Folder) -> String {
+    let console = LinkedConsole::start(bakery);
+    let browser = console.enter();
+    let inbox = browser.page("/");
+    assert_eq!(inbox.matches("Expires").count(), 2);
+    assert!(inbox.contains("squashed") && inbox.contains("Ring twice."), "{inbox}");
+    assert!(browser.page("/reach").contains("read_page"));
+    let link = Regex::new(r":\d+/enter\?secret=\S+").unwrap();
+    link.replace(&console.line, ":41733/enter?secret=…").into_owned()
 }
 
 /// The status of a block of commands, and what a reader sees of it.

@@ -141,9 +141,12 @@ impl Call {
 }
 
 fn status_badge(name: &str) -> Badge {
+    // The call ended so, but its plan may long have been decided.
+    if name == CallStatus::Pending.name() {
+        return Badge::new("made a plan", Tone::Name);
+    }
     let tones = [
         (CallStatus::Done, Tone::Safe),
-        (CallStatus::Pending, Tone::Name),
         (CallStatus::Refused, Tone::Caution),
         (CallStatus::Failed, Tone::Alarm),
     ];

@@ -23,12 +23,12 @@ pub(crate) fn failure(base: &str, problem: &Problem) -> Response {
         status if status.is_server_error() => "The console cannot do that now",
         _ => "That cannot be done",
     };
-    let text = Text::sentence(&problem.cause);
+    let text = Text::whole(&problem.cause);
     response::html(problem.status, &Message { base, title, text, action: "Go to the inbox" })
 }
 
 pub(crate) fn signed_out(base: &str) -> Response {
-    let text = Text::whole("You may still be signed in at your provider.");
+    let text = Text::whole("You may still be signed in at your provider");
     let message = Message { base, title: "You are signed out", text, action: "Sign in again" };
     response::html(StatusCode::OK, &message)
 }

@@ -14,6 +14,26 @@ pub(super) struct Sections(pub(super) Vec<Section>);
 
 impl HtmlSafe for Sections {}
 
+/// More lines than this are shown as one text.
+const MAX_SEPARATE_LINES: usize = 2_000;
+
+fn boxed_values(values: &[Escaped]) -> Option<Text> {
+    if values.len() <= MAX_SEPARATE_LINES {
+        return None;
+    }
+    Some(Text::of_lines(values.iter().map(|value| (String::new(), value))))
+}
+
+fn boxed_diff(hunks: &[Vec<ReportLine>]) -> Option<Text> {
+    let lines = hunks.iter().flatten();
+    if lines.clone().count() <= MAX_SEPARATE_LINES {
+        return None;
+    }
+    Some(Text::of_lines(
+        lines.map(|line| (format!("{:>5} {} ", line.number, line.sign), &line.text)),
+    ))
+}
+
 fn tone_class(tone: &Tone) -> &'static str {
     match tone {
         Tone::Name => "name",

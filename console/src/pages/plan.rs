@@ -62,8 +62,8 @@ pub(super) fn show(
         arguments: arguments.collect(),
         outcome: Sections(Vec::from_iter(plan.outcome_section())),
         changes: Sections(opened.changes()),
-        hindrance: opened.hindrance.as_deref().map(Text::sentence),
-        refusal: refusal.as_ref().map(|refusal| Text::sentence(&refusal.cause)),
+        hindrance: opened.hindrance.as_deref().map(Text::whole),
+        refusal: refusal.as_ref().map(|refusal| Text::whole(&refusal.cause)),
     };
     Ok(response::html(refusal.map_or(StatusCode::OK, |refusal| refusal.status), &page))
 }

@@ -15,9 +15,10 @@ const MAX_LABEL_CHARACTERS: usize = 80;
 #[derive(Template)]
 #[template(path = "parts/text.html")]
 pub(super) struct Text {
-    escaped: Escaped,
-    /// How many characters it has, if it is boxed.
-    length: Option<String>,
+    escaped: String,
+    /// How much there is of it, if it is boxed.
+    size: Option<String>,
+    has_lines: bool,
 }
 
 impl HtmlSafe for Text {}
@@ -29,13 +30,15 @@ impl Text {
 
     pub(super) fn of(escaped: &Escaped) -> Self {
         let count = escaped.as_str().chars().count();
-        let length = if count > MAX_UNBOXED_CHARACTERS { Some(grouped(count)) } else { None };
-        Self { escaped: escaped.clone(), length }
+        let is_long = count > MAX_UNBOXED_CHARACTERS;
+        let size = if is_long { Some(format!("{} characters", grouped(count))) } else { None };
+        Self { escaped: escaped.to_string(), size, has_lines: false }
     }
 
     /// Its start, for a list that links to the whole.
     pub(super) fn start(text: &str, characters: usize) -> Self {
-        Self { escaped: Escaped::new(&clip(text, characters)), length: None }
+        let escaped = Escaped::new(&clip(text, characters)).to_string();
+        Self { escaped, size: None, has_lines: false }
     }
 
     /// The start of a name.
@@ -43,19 +46,11 @@ impl Text {
         Self::start(text, MAX_LABEL_CHARACTERS)
     }
 
-    /// One of the toolbox's messages, which are written to follow `error:`.
-    pub(super) fn sentence(message: &str) -> Self {
-        // A message that starts with somebody's name must not respell it.
-        let (first, _) = message.split_once(' ').unwrap_or_default();
-        let mut sentence = format!("{}.", message.trim_end_matches('.'));
-        let openers =
-            ["a", "it", "no", "only", "open", "signers", "the", "there", "this", "tools", "your"];
-        if openers.contains(&first)
-            && let Some(initial) = sentence.get_mut(..1)
-        {
-            initial.make_ascii_uppercase();
-        }
-        Self::whole(&sentence)
+    /// Lines as one text in a box, where an element for each would be more than a browser can lay out.
+    pub(super) fn of_lines<'a>(lines: impl Iterator<Item = (String, &'a Escaped)>) -> Self {
+        let lines: Vec<_> = lines.map(|(margin, line)| format!("{margin}{line}")).collect();
+        let size = format!("{} lines", grouped(lines.len()));
+        Self { escaped: lines.join("\n"), size: Some(size), has_lines: true }
     }
 }
 

@@ -58,7 +58,7 @@ pub(super) fn show(visit: &Visit, refusal: Option<Problem>) -> Result<Response, 
         status: &status,
         review: if status.ready { None } else { review(visit)? },
         rows: status.tools.iter().map(Row::new).collect(),
-        refusal: refusal.as_ref().map(|refusal| Text::sentence(&refusal.cause)),
+        refusal: refusal.as_ref().map(|refusal| Text::whole(&refusal.cause)),
     };
     Ok(response::html(refusal.map_or(StatusCode::OK, |refusal| refusal.status), &page))
 }
@@ -100,7 +100,7 @@ fn review(visit: &Visit) -> Result<Option<Review>, Problem> {
         sections: Sections(review.report().sections.into_iter().skip(1).collect()),
         digest: review.snapshot.digest().to_string(),
         has_widened: review.has_widened(),
-        hindrance: visit.desk.hindrance_to_approval().map(Text::sentence),
+        hindrance: visit.desk.hindrance_to_approval().map(Text::whole),
         signing_command: visit.desk.signing_command(),
     }))
 }

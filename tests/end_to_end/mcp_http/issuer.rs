@@ -15,22 +15,22 @@ use serde_json::{Value, json};
 use super::URL;
 use crate::plans::service::Service;
 
-pub(super) const OPENID: &str = "/.well-known/openid-configuration";
+pub(crate) const OPENID: &str = "/.well-known/openid-configuration";
 
-pub(super) struct Issuer {
-    pub(super) service: Service,
-    pub(super) key: Key,
+pub(crate) struct Issuer {
+    pub(crate) service: Service,
+    pub(crate) key: Key,
 }
 
 impl Issuer {
-    pub(super) fn start() -> Self {
+    pub(crate) fn start() -> Self {
         let issuer = Self { service: Service::start(), key: Key::ed25519("first") };
         issuer.describe_at(OPENID, issuer.url());
         issuer.publish(&[&issuer.key]);
         issuer
     }
 
-    pub(super) fn url(&self) -> &str {
+    pub(crate) fn url(&self) -> &str {
         &self.service.url
     }
 
@@ -52,7 +52,7 @@ impl Issuer {
     }
 }
 
-pub(super) fn now() -> u64 {
+pub(crate) fn now() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs()
 }
 
@@ -65,11 +65,11 @@ pub(super) fn unsigned(header: &Value, claims: &Value) -> String {
     format!("{}.{}", encode(header.to_string()), encode(claims.to_string()))
 }
 
-pub(super) fn encode(bytes: impl AsRef<[u8]>) -> String {
+pub(crate) fn encode(bytes: impl AsRef<[u8]>) -> String {
     BASE64URL_NOPAD.encode(bytes.as_ref())
 }
 
-pub(super) struct Key {
+pub(crate) struct Key {
     id: String,
     pair: Pair,
 }
@@ -81,7 +81,7 @@ enum Pair {
 }
 
 impl Key {
-    pub(super) fn ed25519(id: &str) -> Self {
+    pub(crate) fn ed25519(id: &str) -> Self {
         Self { id: id.to_owned(), pair: Pair::Ed25519(Ed25519KeyPair::generate().unwrap()) }
     }
 
@@ -116,7 +116,7 @@ impl Key {
         key
     }
 
-    pub(super) fn sign(&self, claims: &Value) -> String {
+    pub(crate) fn sign(&self, claims: &Value) -> String {
         let algorithm = match self.pair {
             Pair::Ed25519(_) => "EdDSA",
             Pair::P256(_) => "ES256",

@@ -1,7 +1,7 @@
 //! `tools serve --mcp-http`: one server for many users.
 
 pub(crate) mod client;
-mod issuer;
+pub(crate) mod issuer;
 mod tokens;
 mod transport;
 mod users;

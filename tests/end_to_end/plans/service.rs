@@ -64,7 +64,7 @@ impl Service {
     }
 
     /// Sets the reply to a POST, which is otherwise `{}`.
-    pub(super) fn set_post_reply(&self, path: &str, body: &str) {
+    pub(crate) fn set_post_reply(&self, path: &str, body: &str) {
         self.state().post_replies.insert(format!("POST {path}"), body.to_owned());
     }
 

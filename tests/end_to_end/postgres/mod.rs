@@ -3,6 +3,7 @@
 #![expect(clippy::disallowed_methods, reason = "these tests find their server, and wait for it")]
 
 mod connecting;
+mod console;
 mod flow;
 mod limits;
 mod mocks;

@@ -166,8 +166,8 @@ fn promise_section(step: &PlannedStep) -> Section {
         ]
     } else {
         [
-            "The preview stopped before that step. A commit approves the call, which",
-            "runs afresh and to its end, so the commit may differ from what is shown here.",
+            "A commit approves the call, which runs afresh and to its end.",
+            "The preview stopped before that step, so the commit may differ from what is shown here.",
         ]
     };
     let mut section = Section::new(Tone::Plain, first);

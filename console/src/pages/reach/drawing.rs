@@ -3,6 +3,7 @@
 //! Each tool has a row. A caller is a vertical rail with a dot on the rows of its tools, so callers' lines never
 //! cross. Each place is drawn once, as near as it can be to the tools that touch it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use askama::Template;
@@ -162,21 +163,29 @@ impl Label {
     }
 }
 
-/// Tools that share their rarest place come together, so that most links are short and flat.
+/// Tools that share places come together, so that most links are short and few cross.
 fn order_tools(reach: &Reach) -> Vec<&ToolReach> {
-    let mut users = BTreeMap::<&Place, usize>::new();
-    for touch in reach.tools.iter().flat_map(|tool| &tool.touches) {
-        *users.entry(&touch.place).or_default() += 1;
-    }
     let mut ordered: Vec<_> = reach.tools.iter().collect();
+    let by_place = touches_by_place(&ordered);
     ordered.sort_by_cached_key(|&tool| {
-        let places = tool.touches.iter().map(|touch| &touch.place);
-        // A place that no other tool has can be drawn anywhere.
-        let shared = places.filter(|place| users.get(place) > Some(&1));
-        let rarest = shared.min_by_key(|place| users.get(place));
-        (rarest.is_none(), rarest)
+        // The busiest place decides first, and tools that touch nothing come last.
+        let rank = |place| (Reverse(by_place.get(place).map(Vec::len)), place);
+        let mut places: Vec<_> = tool.touches.iter().map(|touch| rank(&touch.place)).collect();
+        places.sort();
+        (places.is_empty(), places)
     });
     ordered
+}
+
+/// Each touch comes with the row of its tool.
+fn touches_by_place<'a>(tools: &[&'a ToolReach]) -> BTreeMap<&'a Place, Vec<(usize, &'a Touch)>> {
+    let mut by_place = BTreeMap::<_, Vec<_>>::new();
+    for (row, tool) in tools.iter().enumerate() {
+        for touch in &tool.touches {
+            by_place.entry(&touch.place).or_default().push((row, touch));
+        }
+    }
+    by_place
 }
 
 struct Placed<'a> {
@@ -188,14 +197,8 @@ struct Placed<'a> {
 
 /// Gives each place a row of its own, near the mean row of its tools.
 fn place_rows<'a>(tools: &[&'a ToolReach]) -> Vec<Placed<'a>> {
-    let mut by_place = BTreeMap::<&Place, Vec<_>>::new();
-    for (row, tool) in tools.iter().enumerate() {
-        for touch in &tool.touches {
-            by_place.entry(&touch.place).or_default().push((row, touch));
-        }
-    }
     let mut placed = Vec::new();
-    for (place, touches) in by_place {
+    for (place, touches) in touches_by_place(tools) {
         let row = touches.iter().map(|(row, _)| row).sum::<usize>() / touches.len();
         placed.push(Placed { place, row, touches });
     }

@@ -70,8 +70,13 @@ test("in the inbox and the log", async () => {
   await assertStaysText("hostile-call", 1);
 });
 
-test("in a source", async () => {
-  shop.write("keep.syn", `${TOOL}-- ${MEGABYTE}\n`);
+test("in a source, as one line or as very many", async () => {
+  // A source may have a million bytes in all.
+  shop.write("keep.syn", `${TOOL}-- ${MEGABYTE.slice(0, 990_000)}\n`);
   await page.goto(`${site}/tools`);
   await assertStaysText("hostile-review", 1);
+
+  shop.write("keep.syn", `${TOOL}${`-- ${HOSTILE}\n`.repeat(15_000)}`);
+  await page.goto(`${site}/tools`);
+  await assertStaysText("hostile-lines", 15_000);
 });

@@ -120,7 +120,7 @@ export class Shop {
       this.start("serve", "--http", "127.0.0.1:0", ...flags).stderr,
       /127\.0\.0\.1:\d+/,
     );
-    const body = JSON.stringify({ call_id: randomUUID(), tool, args, ctx: { from } });
+    const body = JSON.stringify({ call_id: randomUUID(), name: tool, args, ctx: { from } });
     const request = { method: "POST", headers: sign(body), body };
     const answer = await (await fetch(`http://${await this.signedAddress}/`, request)).text();
     const id = /plan ([0-9a-f]{12})/.exec(answer)?.[1];
