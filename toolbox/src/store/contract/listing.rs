@@ -117,6 +117,10 @@ fn a_plan_is_listed_under_the_state_that_it_has_now() {
         let rejection = Event::Rejection { actor: USER, reason: None };
         store.record(&subject_of(&"1".into()), &rejection).unwrap();
         assert_eq!([PlanState::Pending, PlanState::Rejected].map(ids), ["0234", "1"]);
+        let both = [PlanState::Pending, PlanState::Rejected];
+        let page = store.page_of_plans(&select(None, [None; 3]), &both, Order::OldestFirst, None);
+        let actors = page.unwrap().items.into_iter().map(|plan| plan.progress.actor);
+        assert_eq!(Vec::from_iter(actors), [None, Some(USER.to_string())]);
 
         place.advance_clock(DAY);
         assert_eq!([PlanState::Pending, PlanState::Expired].map(ids), ["", "0234"]);

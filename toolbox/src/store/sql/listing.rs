@@ -122,11 +122,8 @@ pub(super) fn select_plans(
     }
 
     let next = cut_to_page(&mut found, selection.size).map(|(position, _)| *position);
-    let mut items = Vec::new();
-    for (_, id) in &found {
-        items.extend(plans::select_one(session, id)?);
-    }
-    Ok(Page { items, next })
+    let ids: Vec<_> = found.into_iter().map(|(_, id)| id).collect();
+    Ok(Page { items: plans::select_many(session, &ids)?, next })
 }
 
 /// The plans that are stored in one state, and were made from `first` to `last`.

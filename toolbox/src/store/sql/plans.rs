@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::{Fault, Row, Session, checked_record, checksum, chunks};
+use super::{Fault, Row, Session, Value, checked_record, checksum, chunks};
 use crate::model::{
     HexDigest, PlanHeading, PlanId, PlanProgress, PlanState, Proposal, Revision, StoredPlan, Twin,
 };
 use crate::store::TIME_TO_COMMIT;
-use crate::store::records::{self, Keys, PartKind, StateRecord};
+use crate::store::records::{self, Keys, PartKind, Progress, StateRecord};
 
 /// With no twin it is a draft.
 pub(super) fn insert(
@@ -174,19 +174,57 @@ pub(super) fn select_one(session: &dyn Session, id: &PlanId) -> Result<Option<St
     Ok(visible_plans(session, &session.query(query, values![id.as_str()])?)?.pop())
 }
 
+/// These plans in this order, read by two statements however many they are.
+pub(super) fn select_many(session: &dyn Session, ids: &[PlanId]) -> Result<Vec<StoredPlan>, Fault> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    let places = Vec::from_iter((1..=ids.len()).map(|place| format!("?{place}"))).join(", ");
+    let values: Vec<_> = ids.iter().map(|id| Value::from(id.as_str())).collect();
+    let query = format!("SELECT record, hash, id, made, state FROM plans WHERE id IN ({places})");
+    let rows = session.query(&query, &values)?;
+    let query = format!(
+        "SELECT record, hash, plan FROM plan_parts WHERE plan IN ({places}) AND kind = '{}' ORDER BY rowid",
+        PartKind::Progress.name()
+    );
+    let parts = session.query(&query, &values)?;
+
+    let mut plans = visible_plans_with(session, &rows, |id| {
+        let mut happenings = Vec::new();
+        for part in &parts {
+            if part.text(2)? == id.as_str() {
+                happenings.push(records::decode_progress(checked_record(part, "a plan")?)?);
+            }
+        }
+        Ok(happenings)
+    })?;
+    plans.sort_by_key(|plan| ids.iter().position(|id| *id == plan.id));
+    Ok(plans)
+}
+
 fn visible_plans(session: &dyn Session, rows: &[Row]) -> Result<Vec<StoredPlan>, Fault> {
+    visible_plans_with(session, rows, |id| {
+        select_parts(session, id, PartKind::Progress, records::decode_progress)
+    })
+}
+
+fn visible_plans_with(
+    session: &dyn Session,
+    rows: &[Row],
+    progress_of: impl Fn(&PlanId) -> Result<Vec<Progress>, Fault>,
+) -> Result<Vec<StoredPlan>, Fault> {
     let last_expired = last_expired(session)?;
     let mut plans = Vec::new();
     for row in rows {
-        plans.extend(visible_plan(session, row, last_expired)?);
+        plans.extend(visible_plan(row, last_expired, &progress_of)?);
     }
     Ok(plans)
 }
 
 fn visible_plan(
-    session: &dyn Session,
     row: &Row,
     last_expired: i64,
+    progress_of: impl Fn(&PlanId) -> Result<Vec<Progress>, Fault>,
 ) -> Result<Option<StoredPlan>, Fault> {
     let damaged = |what: &str| Fault::Damaged(format!("a plan has an unknown {what}"));
     let made = u32::try_from(row.integer(3)?).map_err(|_| damaged("time"))?;
@@ -205,7 +243,7 @@ fn visible_plan(
 
     let id = PlanId::from(row.text(2)?);
     let mut progress = PlanProgress::default();
-    for happening in select_parts(session, &id, PartKind::Progress, records::decode_progress)? {
+    for happening in progress_of(&id)? {
         happening.add_to(&mut progress);
     }
     // An undo that was taken back has left its name here.
