@@ -94,3 +94,52 @@ fn hide_values_of_statements(parts: &mut [StepPart], masked: &BTreeSet<String>) 
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{PlanProgress, PlannedCall};
+
+    fn shown(arguments: Value, parts: &[(StepPartKind, &str)]) -> (Value, Vec<String>) {
+        let call = PlannedCall { arguments, ctx: json!({}), step: None, private_reads: Vec::new() };
+        let plan = Plan {
+            id: "1".into(),
+            state: PlanState::Pending,
+            time: String::new(),
+            tool: "pay".into(),
+            caller: "support".into(),
+            paths: Vec::new(),
+            call,
+            progress: PlanProgress::default(),
+        };
+        let step_parts = parts.iter().map(|&(kind, text)| StepPart::new(kind, text)).collect();
+        let preview = Preview { plan, files: Vec::new(), step_parts };
+        let own = own_preview(preview, &["phone".to_owned()].into());
+        (own.plan.call.arguments, own.step_parts.into_iter().map(|part| part.text).collect())
+    }
+
+    #[test]
+    fn a_masked_field_is_found_in_the_arguments_a_query_a_header_and_a_form() {
+        let parts = [
+            (StepPartKind::Request, "POST https://a.example/555-0001?n=7&phone=%2B32555"),
+            (StepPartKind::Header, "phone: 555-0002"),
+            (StepPartKind::Body, "town = Ghent\nphone = 555-0003"),
+        ];
+        let (arguments, texts) = shown(json!({"phone": "555-0001", "n": 7}), &parts);
+        assert_eq!(arguments, json!({"phone": "***", "n": 7}));
+        let request = "POST https://a.example/***?n=7&phone=***";
+        assert_eq!(texts, [request, "phone: ***", "town = Ghent\nphone = ***"]);
+    }
+
+    #[test]
+    fn only_a_statement_that_names_a_masked_field_hides_its_values() {
+        let parts = [
+            (StepPartKind::Sql, "UPDATE people SET Phone = ?1"),
+            (StepPartKind::Value, "?1 = '555-0001'"),
+            (StepPartKind::Sql, "UPDATE people SET phones_sold = ?1"),
+            (StepPartKind::Value, "?1 = 3"),
+        ];
+        let (_, texts) = shown(json!({}), &parts);
+        assert_eq!([&texts[1], &texts[3]], ["***", "?1 = 3"]);
+    }
+}

@@ -1,6 +1,6 @@
 // Chromium, and what is asked of every page in it.
 //
-// With `SCREENSHOTS=DIR`, each page that is inspected is also saved there, in each look.
+// With `SCREENSHOTS=DIR`, each page that is inspected is also saved there, light and dark at each width.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -11,8 +11,8 @@ import { chromium, type Browser, type Page } from "playwright-core";
 const DESKTOP = { width: 1200, height: 800 };
 const PHONE = { width: 360, height: 740 };
 const LOOKS = [
-  { name: "phone-dark", viewport: PHONE, colorScheme: "dark" },
-  { name: "desktop-light", viewport: DESKTOP, colorScheme: "light" },
+  { name: "phone", viewport: PHONE, colorScheme: "dark" },
+  { name: "desktop", viewport: DESKTOP, colorScheme: "light" },
 ] as const;
 
 export function launch(): Promise<Browser> {
@@ -41,11 +41,12 @@ export async function inspect(page: Page, name: string, options: axe.RunOptions 
   await page.evaluate(axe.source);
   for (const { name: look, viewport, colorScheme } of LOOKS) {
     await page.setViewportSize(viewport);
-    await page.emulateMedia({ colorScheme });
-    if (process.env.SCREENSHOTS) {
-      const path = `${process.env.SCREENSHOTS}/${name}-${look}.png`;
+    for (const scheme of process.env.SCREENSHOTS ? (["light", "dark"] as const) : []) {
+      await page.emulateMedia({ colorScheme: scheme });
+      const path = `${process.env.SCREENSHOTS}/${name}-${look}-${scheme}.png`;
       await page.screenshot({ path, fullPage: true, caret: "initial" });
     }
+    await page.emulateMedia({ colorScheme });
     const width = await page.evaluate(() => document.documentElement.scrollWidth);
     assert.equal(width, viewport.width, `${name} does not fit: ${look}`);
 
