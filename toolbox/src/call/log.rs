@@ -6,6 +6,7 @@
 #![expect(clippy::disallowed_methods, reason = "it measures how long a call took")]
 
 use std::collections::HashSet;
+use std::mem;
 use std::time::Instant;
 
 use serde_json::Value;
@@ -18,6 +19,9 @@ use crate::model::{
 use crate::redact::Redactor;
 use crate::store::Store;
 
+/// The most uses and denials that share a transaction.
+const MAX_BUFFERED: usize = 32;
+
 pub(super) struct CallLog<'a> {
     store: &'a dyn Store,
     /// Admission fills it in as it learns who is calling what.
@@ -26,6 +30,8 @@ pub(super) struct CallLog<'a> {
     pub(super) trace: Trace,
     /// The uses and denials that wait for the end of the call.
     deferred: Vec<Event>,
+    /// Uses and denials that have just been heard, and can share a transaction with the next entries.
+    buffered: Vec<Event>,
     /// A call that is run again reports its uses again.
     verdicts: HashSet<(bool, String)>,
     /// Whether this call has logged a person's commit of its plan, which is now used up.
@@ -43,6 +49,7 @@ impl<'a> CallLog<'a> {
             redactor: Redactor::default(),
             trace: Trace::default(),
             deferred: Vec::new(),
+            buffered: Vec::new(),
             verdicts: HashSet::new(),
             has_committed: false,
             error: None,
@@ -119,7 +126,23 @@ impl<'a> CallLog<'a> {
             self.deferred.push(event);
             return Ok(());
         }
-        self.record(event)
+        self.buffered.push(self.redactor.event(event));
+        if self.buffered.len() >= MAX_BUFFERED {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_buffered(&self) -> bool {
+        !self.buffered.is_empty()
+    }
+
+    /// Logs the buffered uses and denials. This must come before any other entry but the outcome.
+    pub(super) fn flush(&mut self) -> Result<()> {
+        if self.buffered.is_empty() {
+            return Ok(());
+        }
+        self.store.record_all(&self.subject, mem::take(&mut self.buffered))
     }
 
     /// Logs what was deferred, unless `is_safe_to_log` is false, and then the outcome.
@@ -141,33 +164,33 @@ impl<'a> CallLog<'a> {
         deferred.and(outcome)
     }
 
-    pub(super) fn record_outcome(&self, answer: &Answer) -> Result<()> {
+    pub(super) fn record_outcome(&mut self, answer: &Answer) -> Result<()> {
         let own_error = answer.result.as_ref().err().map(CallError::to_string);
         let outcome = Event::Outcome {
             status: answer.call_status(),
             error: self.error.map(str::to_owned).or(own_error),
             duration: self.started.elapsed(),
         };
-        let Some(plan) = self.subject.plan.as_ref().filter(|_| self.has_committed) else {
-            return self.record(outcome);
+        let Some(plan) = self.subject.plan.clone().filter(|_| self.has_committed) else {
+            self.buffered.push(self.redactor.event(outcome));
+            return self.flush();
         };
+        // The plan must learn how it ended, even if these entries fail.
+        let flushed = self.flush();
         let mut result = match &answer.result {
             Ok(output) => PlanResult::done(Some(self.redactor.for_reviewer().output(output))),
             Err(error) => PlanResult::failed(self.redactor.text(&error.to_string())),
         };
         result.read_outside_data = answer.read_outside_data;
-        self.store.finish_commit(
-            plan,
-            &result,
-            Some((&self.subject, &self.redactor.event(outcome))),
-        )
+        let outcome = self.redactor.event(outcome);
+        self.store.finish_commit(&plan, &result, Some((&self.subject, &outcome))).and(flushed)
     }
 
     fn record_deferred(&mut self, request: &Request) -> Result<()> {
         let arguments = self.redactor.mask.hide(&request.arguments);
         let arguments = serde_json::from_str(&arguments).unwrap_or_default();
         self.record(Event::Arguments { arguments })?;
-        for event in std::mem::take(&mut self.deferred) {
+        for event in mem::take(&mut self.deferred) {
             self.record(event)?;
         }
         Ok(())

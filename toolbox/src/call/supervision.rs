@@ -24,6 +24,9 @@ pub const TIME_BUDGET: Duration = Duration::from_secs(60);
 /// How much a worker may allocate.
 pub const MEMORY_BUDGET_BYTES: usize = 256 << 20;
 
+/// How long a worker may be silent before the uses that it has reported are logged by themselves.
+const MAX_LOG_DELAY: Duration = Duration::from_millis(20);
+
 /// Runs a call that has been logged, and makes its changes. The answer is not masked yet.
 pub(super) fn run(
     context: &Context,
@@ -164,6 +167,9 @@ impl Supervisor<'_, '_> {
     fn listen(&mut self, mut worker: Box<dyn Worker>) -> Result<Ending, CallError> {
         loop {
             let message = self.receive(&mut *worker)?;
+            if self.may_change_or_log(&message) {
+                self.log.flush()?;
+            }
             let awaits_leave = message.awaits_leave(self.job.reads);
             if let Some(ending) = self.handle(message, &mut *worker)? {
                 return Ok(ending);
@@ -174,8 +180,21 @@ impl Supervisor<'_, '_> {
         }
     }
 
+    /// Whether the uses so far must be in the log before this message is acted on.
+    fn may_change_or_log(&self, message: &Message) -> bool {
+        match message {
+            Message::Verdict(_) | Message::Read(_) | Message::PrivateUse(_) => false,
+            // A commit that ends with no step still decides its plan.
+            Message::Done { changes, .. } => !changes.is_empty() || self.log.subject.plan.is_some(),
+            _ => true,
+        }
+    }
+
     /// A call that is cancelled gives up its turn at once, even while its tool is busy.
-    fn receive(&self, worker: &mut dyn Worker) -> Result<Message, CallError> {
+    fn receive(&mut self, worker: &mut dyn Worker) -> Result<Message, CallError> {
+        if self.log.has_buffered() && !worker.is_ready_within(MAX_LOG_DELAY) {
+            self.log.flush()?;
+        }
         let patience = &self.context.patience;
         while patience.is_limited() {
             patience.check_not_cancelled()?;

@@ -110,6 +110,9 @@ pub(crate) trait Store: Send + Sync {
     /// The first two fail unless the plan is pending, so of two decisions that race, one wins.
     fn record(&self, subject: &Subject, event: &Event) -> Result<EntryNumber>;
 
+    /// Appends events that move no plan on, such as a call's uses and its outcome.
+    fn record_all(&self, subject: &Subject, events: Vec<Event>) -> Result<()>;
+
     /// The next few entries beyond a number, nearest first. The list is empty only at that end of the log.
     fn entries(&self, direction: Direction, beyond: EntryNumber) -> Result<Vec<StoredEntry>>;
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{io, mem};
 
 use super::audit::Appender;
-use super::{Durability, Tables};
+use super::{Durability, Fault, Tables};
 use crate::model::{EntryNumber, Event, Patience, Result, Subject};
 
 /// The entries that no transaction has taken up yet.
@@ -17,8 +17,8 @@ pub(super) struct WaitingEntries(Mutex<Vec<Arc<Entry>>>);
 
 struct Entry {
     subject: Subject,
-    event: Event,
-    /// Set by the thread that took it up. It has no number if that transaction failed.
+    events: Vec<Event>,
+    /// The number of its last event, set by the thread that took it up. It has no number if that transaction failed.
     outcome: OnceLock<Option<EntryNumber>>,
 }
 
@@ -32,14 +32,15 @@ impl WaitingEntries {
     }
 }
 
-/// Appends an entry that changes nothing else in the store, and need not outlast a power cut.
+/// Appends events that change nothing else in the store, and need not outlast a power cut. Gives the
+/// last one's number.
 pub(super) fn append(
     tables: &Tables,
     patience: &Patience,
     subject: &Subject,
-    event: &Event,
+    events: Vec<Event>,
 ) -> Result<EntryNumber> {
-    let entry = Entry { subject: subject.clone(), event: event.clone(), outcome: OnceLock::new() };
+    let entry = Entry { subject: subject.clone(), events, outcome: OnceLock::new() };
     let entry = Arc::new(entry);
     tables.waiting_entries.lock().push(Arc::clone(&entry));
 
@@ -57,19 +58,33 @@ pub(super) fn append(
 
 fn write_group(tables: &Tables, patience: &Patience, own: &Arc<Entry>) -> Result<EntryNumber> {
     let mut others = Vec::new();
+    let mut numbers = Vec::new();
     let written = tables.transact(patience, Durability::Kill, |transaction| {
         let mut chain = Appender::new(transaction)?;
-        let own_number = chain.append(&own.subject, &own.event)?;
+        let own_number = own.append_to(&mut chain)?;
 
         tables.waiting_entries.remove(own);
         others = mem::take(&mut *tables.waiting_entries.lock());
         for entry in &others {
-            chain.append(&entry.subject, &entry.event)?;
+            numbers.push(entry.append_to(&mut chain)?);
         }
         Ok(own_number)
     });
-    for (place, entry) in (1..).zip(others) {
-        entry.outcome.get_or_init(|| written.as_ref().ok().map(|own_number| own_number + place));
+    if written.is_err() {
+        numbers.clear();
+    }
+    for (position, entry) in others.iter().enumerate() {
+        entry.outcome.get_or_init(|| numbers.get(position).copied());
     }
     written
+}
+
+impl Entry {
+    fn append_to(&self, chain: &mut Appender) -> Result<EntryNumber, Fault> {
+        let mut last = 0;
+        for event in &self.events {
+            last = chain.append(&self.subject, event)?;
+        }
+        Ok(last)
+    }
 }

@@ -165,11 +165,16 @@ impl Store for SqlStore {
         use EventKind::{Arguments, Call, Denial, Outcome, Refusal, Use};
         // These are most of a busy server's entries, and they move no plan on.
         if matches!(event.kind(), Call | Arguments | Use | Denial | Outcome | Refusal) {
-            return grouping::append(&self.tables, &self.patience, subject, event);
+            return grouping::append(&self.tables, &self.patience, subject, vec![event.clone()]);
         }
         self.write_events(subject.plan.as_ref(), slice::from_ref(event), |transaction| {
             append(transaction, subject, event)
         })
+    }
+
+    fn record_all(&self, subject: &Subject, events: Vec<Event>) -> Result<()> {
+        grouping::append(&self.tables, &self.patience, subject, events)?;
+        Ok(())
     }
 
     fn entries(&self, direction: Direction, beyond: EntryNumber) -> Result<Vec<StoredEntry>> {
