@@ -15,6 +15,15 @@ npm_install() {
     npm install --silent --save-exact --prefix "$tools" "$@"
 }
 
+# Puts packages of conda-forge on the PATH. Each is NAME=VERSION, and the first names the folder that holds them.
+use_conda() {
+    local prefix="$tools/${1/=/-}"
+    if [[ ! -d $prefix/bin ]]; then
+        micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+    fi
+    PATH="$prefix/bin:$PATH"
+}
+
 install_postgres() {
     if ! { command -v initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb'; } >/dev/null; then
         apt-get update -qq

@@ -11,6 +11,10 @@ vim.api.nvim_create_autocmd("FileType", {
     vim.opt_local.expandtab = true
     vim.opt_local.shiftwidth = 4
     vim.opt_local.softtabstop = 4
+    -- The grammar is optional: without it, the colours come from the server alone.
+    if vim.treesitter.language.add("synsema") then
+      vim.treesitter.start()
+    end
   end,
 })
 

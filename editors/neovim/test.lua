@@ -1,5 +1,5 @@
 -- Edits a tool in a real Neovim, with our set-up file and the `synsema` on the PATH.
--- Run it with `nvim --clean --headless -l editors/neovim/test.lua`.
+-- .ci/neovim runs it, with the tree-sitter grammar installed.
 
 local PATIENCE_MS = 60000
 
@@ -40,6 +40,12 @@ vim.fn.writefile({
   '    give http_get("https://status.example/").body',
 }, tool)
 vim.cmd.edit(vim.fn.fnameescape(tool))
+
+step("the grammar colours a capability", function()
+  vim.treesitter.get_parser():parse()
+  local captures = vim.treesitter.get_captures_at_pos(0, 3, 12)
+  assert_equal(captures[#captures].capture, "type.builtin")
+end)
 
 step("a hidden require is marked on its own line", function()
   local hidden = wait_for("the diagnostic", function()
