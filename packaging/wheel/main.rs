@@ -1,0 +1,3 @@
+//! A placeholder: see `Cargo.toml`.
+
+fn main() {}
