@@ -39,6 +39,7 @@ pub mod internal {
     };
 
     pub use crate::gate::SystemCallFilter;
+    pub use crate::gate::net::keep_to_linked_name_services;
     pub use crate::keys::{Algorithm, KeyError, KeySet, Token};
     #[cfg(target_os = "linux")]
     pub use crate::warm::{fork_workers, request_worker};

@@ -29,6 +29,7 @@ pub(crate) use delivery::Sending;
 pub(crate) use description::ShownRequest;
 pub(crate) use mock::{MockAnswer, MockServers};
 pub(crate) use request::Request;
+pub use resolve::keep_to_linked_name_services;
 
 use self::client::Client;
 use self::delivery::Delivery;

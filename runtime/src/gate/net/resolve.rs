@@ -15,16 +15,19 @@ use crate::gate::fiber::{Interest, Wait};
 pub(super) type Lookup = Arc<dyn Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync>;
 
 pub(super) fn system_lookup(name: &str) -> io::Result<Vec<IpAddr>> {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
     keep_to_linked_name_services();
     Ok((name, 0).to_socket_addrs()?.map(|address| address.ip()).collect())
 }
+
+/// Only glibc loads name services as it runs.
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn keep_to_linked_name_services() {}
 
 /// A statically linked glibc holds the hosts file and DNS. It would load any other service that
 /// `nsswitch.conf` names, and one from a later glibc can crash it.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code, reason = "only the C library can be told which services to use")]
-fn keep_to_linked_name_services() {
+pub fn keep_to_linked_name_services() {
     use std::ffi::{c_char, c_int};
     use std::sync::Once;
 

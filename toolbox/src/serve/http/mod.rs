@@ -18,6 +18,7 @@ use hyper::body::{Bytes, Incoming};
 use hyper::header::{CONTENT_TYPE, HeaderValue};
 use hyper::{Request, StatusCode};
 use serde_json::json;
+use synsema_runtime::internal::keep_to_linked_name_services;
 use tokio::runtime;
 use tokio::signal::unix::{SignalKind, signal};
 use ureq::Agent;
@@ -168,6 +169,8 @@ pub(super) fn report_of(request: &Request<Incoming>, log: &OperatorLog) -> Reque
 
 /// For the server's own requests. It reaches only the host that it is told to, and takes any status.
 pub(super) fn client(max_time: Duration) -> Agent {
+    // This client looks up names by itself, outside the gate.
+    keep_to_linked_name_services();
     Agent::config_builder()
         .proxy(None)
         .max_redirects(0)
