@@ -1,5 +1,4 @@
 //! Runs whose surroundings fail them: pipes that stall or close, and a system short of memory.
-#![expect(clippy::disallowed_types, reason = "these tests hold the binary's pipes themselves")]
 
 use std::io::{self, Read};
 use std::process::{Child, Stdio};
@@ -47,6 +46,7 @@ fn a_closed_pipe_ends_a_flood_without_a_panic() -> Result {
 
 #[test]
 #[cfg(target_os = "linux")]
+#[expect(clippy::disallowed_types, reason = "a shell sets the limit on memory")]
 fn an_allocation_that_the_system_refuses_is_status_3() -> Result {
     let run = |source: &str| {
         let script = r#"ulimit -v 400000 && echo "$1" | "$0" run --no-env-file -"#;

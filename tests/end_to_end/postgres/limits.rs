@@ -1,5 +1,6 @@
 //! Budgets and kills.
 
+#[cfg(target_os = "linux")]
 use std::process::Stdio;
 use std::thread;
 use std::time::Duration;

@@ -48,6 +48,7 @@ impl Server {
         line.split_once(after).expect(&line).1.trim_end_matches(['"', '}', '\n']).to_owned()
     }
 
+    #[cfg(target_os = "linux")]
     pub(crate) fn id(&self) -> u32 {
         self.process.id()
     }

@@ -55,6 +55,7 @@ pub enum SystemCallFilter {
 
 /// How much of the wall stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has the wall"))]
 enum Wall {
     Full,
     Partial,
