@@ -1,5 +1,5 @@
-// Synsema for tree-sitter. The grammar in grammar/src/syntax is the authority; this one takes all that it takes, and a
-// little more, because an editor should keep its colours around a mistake that the language server explains.
+// Synsema for tree-sitter. The grammar in grammar/src/syntax is the authority; this one is more forgiving, because
+// an editor should keep its colours around a mistake that the language server explains.
 //
 // After an edit, run `tree-sitter generate` in this folder.
 
