@@ -4,7 +4,7 @@
 //! hashed and matched with the approval, and only if every hash is the same.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use synsema_bytecode::Program;
 use synsema_bytecode::capability::{Capability, Grant};
@@ -13,7 +13,7 @@ use synsema_compiler::{Project, compile_portable};
 use synsema_runtime::internal::SystemCallFilter;
 
 use crate::folder::Snapshot;
-use crate::model::{Bar, Barred, CallError, HexDigest};
+use crate::model::{Bar, Barred, CallError, HexDigest, lock};
 use crate::policy::{self, Policy, PolicyError};
 
 /// Holds what was prepared for the latest approved files.
@@ -48,11 +48,10 @@ pub(super) struct Code {
 
 impl PreparedCache {
     pub(super) fn get(&self, snapshot: &Snapshot) -> Arc<Prepared> {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let latest = lock().clone();
+        let latest = lock(&self.0).clone();
         match latest {
             Some(latest) if latest.snapshot.is_same_as(snapshot) => latest,
-            _ => Arc::clone(lock().insert(Arc::new(Prepared::new(snapshot.clone())))),
+            _ => Arc::clone(lock(&self.0).insert(Arc::new(Prepared::new(snapshot.clone())))),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! How long a call may wait, and whether its caller still wants it.
 #![expect(clippy::disallowed_methods, reason = "it measures how long a wait took")]
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Error, Result};
+use super::{Error, Result, lock};
 
 /// The longest that a wait goes on before it looks at its limit, and for a cancellation.
 pub(crate) const WAIT_SLICE: Duration = Duration::from_millis(50);
@@ -103,11 +103,6 @@ impl Drop for Slot<'_> {
         *lock(&self.0.free) += 1;
         self.0.released.notify_one();
     }
-}
-
-/// Nothing can panic while one of these is held.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

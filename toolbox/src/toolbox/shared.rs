@@ -3,14 +3,14 @@
 //! Invariant: the store is opened when it is first needed, and again only if its file is replaced.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::Settings;
 use crate::approval::Approvals;
 use crate::call::{Context, PreparedCache, ServerTerms};
 use crate::files::{Journal, Queue};
 use crate::folder::{Folder, Snapshot};
-use crate::model::{Approval, Environment, Patience, Result, SignedApproval};
+use crate::model::{Approval, Environment, Patience, Result, SignedApproval, lock};
 use crate::store::{Locks, OpenStore, Store, StorePlace};
 use crate::worker::{ProcessLauncher, WarmProcesses};
 
@@ -142,7 +142,7 @@ impl Shared {
     }
 
     pub(super) fn open_store(&self, place: &StorePlace) -> Result<OpenStore> {
-        let mut slot = self.kept.store.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = lock(&self.kept.store);
         if let Some(open) = &*slot
             && open.is_still_at(place)
         {

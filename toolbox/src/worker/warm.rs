@@ -6,13 +6,14 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use synsema_runtime::internal::{SystemCallFilter, fork_workers, request_worker};
 
 use super::process::Streams;
+use crate::model::lock;
 
 /// The variable that makes the worker command a warm process, and names its filter.
 const FILTER_VARIABLE: &str = "SYNSEMA_WARM_FILTER";
@@ -65,7 +66,7 @@ impl WarmProcesses {
         command: &dyn Fn() -> io::Result<Command>,
     ) -> io::Result<u32> {
         let streams = [streams.stdin.as_fd(), streams.stdout.as_fd(), streams.stderr.as_fd()];
-        let mut pool = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pool = lock(&self.0);
         pool.processes.retain_mut(WarmProcess::is_usable);
 
         let process = match pool.processes.iter().position(|it| it.filter == filter) {

@@ -5,13 +5,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use synsema_runtime::internal::{KeySet, Token};
 
 use super::discovery::Issuer;
 use super::{TokenSettings, Unidentified};
+use crate::model::lock;
 use crate::serve::http::HttpError;
 use crate::serve::operations::OperatorLog;
 
@@ -106,7 +107,7 @@ impl IssuerKeys {
 
 impl Cache {
     fn current(&self) -> Current {
-        self.current.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.current).clone()
     }
 
     /// While the source fails, the keys that it last gave stay in use.
@@ -117,7 +118,7 @@ impl Cache {
                 read_file(file).map_err(|cause| format!("{} {cause}", file.display()))
             }
         };
-        let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut current = lock(&self.current);
         current.tried = Instant::now();
         match read {
             Ok(keys) => current.keys = Some(Arc::new(keys)),

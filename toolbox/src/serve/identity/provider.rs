@@ -3,7 +3,7 @@
 //! Invariant: no token leaves this module. The methods block, and are for the threads of
 //! [`serve_pages`](crate::serve::serve_pages).
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use data_encoding::{BASE64, BASE64URL_NOPAD};
@@ -16,7 +16,7 @@ use url::{Url, form_urlencoded};
 use super::claims::Claims;
 use super::discovery::{Issuer, Metadata, protected_url, read_body};
 use super::{TokenSettings, TokenVerifier, Unidentified, bearer_token};
-use crate::model::Person;
+use crate::model::{Person, lock};
 use crate::serve::http::HttpError;
 use crate::serve::operations::{OperatorLog, Writer};
 use crate::toolbox::Calls;
@@ -224,7 +224,7 @@ impl Provider {
 
     /// While the issuer fails, what it last said stays in use.
     fn metadata(&self) -> Result<Arc<Metadata>, SignInError> {
-        let mut kept = self.metadata.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(&self.metadata);
         let (metadata, good_until) = &mut *kept;
         if Instant::now() >= *good_until {
             let found = self.issuer.find_metadata().map_err(|fault| self.issuer_fault(&fault));

@@ -1,12 +1,13 @@
 //! One connection, which is made again when it has been lost, and the form of values on it.
 
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use synsema_runtime::internal::postgres::{Cell, ClientError, HostConnection, Parameter};
 
 use super::{Address, schema};
+use crate::model::lock;
 use crate::store::sql::{Fault, Row, Value};
 
 pub(super) struct Link {
@@ -63,7 +64,7 @@ impl Link {
 
     /// The link as it is. No connection is made.
     pub(super) fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 

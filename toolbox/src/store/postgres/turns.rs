@@ -13,7 +13,7 @@ use std::{io, thread};
 
 use super::Address;
 use super::link::Link;
-use crate::model::{Error, HexDigest, Patience, Result, WAIT_SLICE};
+use crate::model::{Error, HexDigest, Patience, Result, WAIT_SLICE, lock};
 use crate::store::sql::Fault;
 
 /// A lock is asked for and not waited for, since a wait would hold up the session's other turns.
@@ -111,7 +111,7 @@ impl SharedTurns {
     }
 
     fn reserved(&self) -> MutexGuard<'_, BTreeSet<i64>> {
-        self.reserved.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.reserved)
     }
 
     fn explain(&self, fault: Fault) -> Error {

@@ -1,9 +1,9 @@
 //! The tables `approval` and `sources`. The sources are kept apart, so a call does not read them.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::{Fault, Session, checked_record, checksum};
-use crate::model::{Approval, Sources};
+use crate::model::{Approval, Sources, lock};
 use crate::store::records;
 
 /// The approval that was read last, with its record's hash. Every call asks for the approval, and
@@ -15,8 +15,7 @@ pub(super) fn select(
     session: &dyn Session,
     last: &LastApproval,
 ) -> Result<Option<Arc<Approval>>, Fault> {
-    let lock = || last.0.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = lock().clone();
+    let known = lock(&last.0).clone();
     let known_hash = known.as_ref().map_or("", |(_, hash)| hash);
     let query = "SELECT CASE WHEN hash <> ?1 THEN record END, hash FROM approval";
     let Some(row) = session.query_one(query, values![known_hash])? else { return Ok(None) };
@@ -27,7 +26,7 @@ pub(super) fn select(
     }
 
     let approval = Arc::new(records::decode_approval(checked_record(&row, "the approval")?)?);
-    *lock() = Some((Arc::clone(&approval), row.text(1)?.to_owned()));
+    *lock(&last.0) = Some((Arc::clone(&approval), row.text(1)?.to_owned()));
     Ok(Some(approval))
 }
 

@@ -6,7 +6,7 @@ mod schema;
 mod tests;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::SystemTime;
 
 pub(super) use file::StoreFile;
@@ -14,7 +14,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, params_from_iter};
 
 use super::sql::{Database, Durability, Fault, Row, Session, Transaction, Value};
-use crate::model::{Clock, WAIT_SLICE};
+use crate::model::{Clock, WAIT_SLICE, lock};
 
 pub(super) struct Sqlite {
     /// The file's real path.
@@ -70,6 +70,7 @@ impl Database for Sqlite {
         &self,
         durability: Durability,
     ) -> Result<Option<Box<dyn Transaction + '_>>, Fault> {
+        // A thread that panicked has rolled its transaction back, so the connection is still sound.
         let mut writer = lock(&self.writer);
         if writer.durability.take() != Some(durability) {
             schema::set_durability(&writer.connection, durability)?;
@@ -167,9 +168,4 @@ impl From<rusqlite::Error> for Fault {
             Some(_) => Self::System(std::io::Error::other(cause)),
         }
     }
-}
-
-/// A thread that panicked has rolled its transaction back, so the connection is still sound.
-fn lock<T>(connection: &Mutex<T>) -> MutexGuard<'_, T> {
-    connection.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,7 +9,8 @@ use std::path::Path;
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-use super::{Sqlite, lock};
+use super::Sqlite;
+use crate::model::lock;
 use crate::store::records::{self, Keys};
 use crate::store::sql::{Durability, Fault, MAX_WAIT};
 

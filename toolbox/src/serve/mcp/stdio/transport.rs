@@ -8,7 +8,7 @@
 
 use std::convert::Infallible;
 use std::io::{self, BufRead, Read, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use rmcp::model::{
@@ -19,6 +19,7 @@ use rmcp::{ErrorData, RoleServer};
 use tokio::sync::mpsc;
 
 use crate::model::json::count_values;
+use crate::model::lock;
 use crate::serve::json::member;
 use crate::serve::mcp::{MAX_MESSAGE_VALUES, without_null_arguments, written_arguments};
 
@@ -50,11 +51,11 @@ struct OpenInput {
 impl Input {
     /// Takes no more messages. The session ends once its open calls are answered.
     pub(super) fn close(&self) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        lock(&self.0).take();
     }
 
     fn session(&self) -> Option<mpsc::Sender<ClientJsonRpcMessage>> {
-        let open = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let open = lock(&self.0);
         open.as_ref().map(|open| open.session.clone())
     }
 }
