@@ -13,7 +13,7 @@ use super::report::Record;
 use crate::render;
 
 #[derive(Args)]
-#[command(next_help_heading = "Budgets (passing one ends the run with status 3)")]
+#[command(next_help_heading = "Budgets (exceeding a budget ends the run with status 3)")]
 pub(super) struct BudgetFlags {
     /// Wall time, loading and waiting included
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]

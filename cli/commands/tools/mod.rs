@@ -84,7 +84,7 @@ enum Command {
     Console(Box<console::OpenConsole>),
     /// Remove old audit entries, and old plans that have ended
     Prune(prune::Prune),
-    /// Move the store to another file or to PostgreSQL
+    /// Copy the store to another file or to PostgreSQL
     #[command(
         subcommand,
         after_help = "Example:\n  synsema tools store copy --to /var/lib/synsema/shop.sqlite"

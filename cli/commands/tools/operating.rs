@@ -20,7 +20,6 @@ pub(super) struct OperatingFlags {
     /// The variable that holds the secret which notices are signed with
     #[arg(long, value_name = "NAME", requires = "notify")]
     notify_secret_env: Option<String>,
-
     /// The URL of `tools console`; the answer to a call that waits then links to its plan's page
     #[arg(long, value_name = "URL")]
     console_url: Option<String>,
