@@ -2,15 +2,19 @@
 //!
 //! Each `synsema` block must run to its end and pass its tests. One that opens with `-- NAME.syn`
 //! stays under that name for the rest of its page. A `text` block straight after an example, or
-//! after an `sh` block that calls the binary, is exactly what that prints.
+//! after an `sh` block that calls the binary, is exactly what that prints. A line of `...` stands for
+//! lines that the page leaves out.
 
+use std::path::Path;
+
+use regex::Regex;
 use synsema_bytecode::catalog::Builtin;
 use synsema_test_support::{Folder, Output, repository_files, repository_path, repository_text};
 
 use crate::reference;
 
 #[test]
-fn the_readme_shows_what_its_first_command_prints() {
+fn the_readme_shows_what_its_commands_print() {
     let folder = Folder::new().unwrap();
     folder.copy_from_repository("examples", "examples").unwrap();
     let shown = run_examples("README.md", &repository_text("README.md").unwrap(), &folder);
@@ -60,18 +64,46 @@ fn the_bakery_passes_the_commands_for_continuous_integration_but_for_its_open_to
 #[test]
 #[expect(clippy::disallowed_methods, reason = "a link may lead to any file")]
 fn links_in_the_manual_lead_to_files_and_headings() {
-    for page in repository_files("docs", ".md").unwrap() {
-        for link in page.text.split("](").skip(1) {
+    let mut pages = vec!["README.md".to_owned(), "SECURITY.md".to_owned()];
+    pages.extend(["bakery", "shop", "workshop"].map(|name| format!("examples/{name}/README.md")));
+    pages.extend(
+        repository_files("docs", ".md").unwrap().iter().map(|it| format!("docs/{}", it.path)),
+    );
+
+    for page in pages {
+        for link in repository_text(&page).unwrap().split("](").skip(1) {
             let link = link.split(')').next().unwrap();
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let path = format!("docs/{}", if file.is_empty() { &page.path } else { file });
+            let path = match file {
+                "" => page.clone(),
+                _ => Path::new(&page).with_file_name(file).display().to_string(),
+            };
             let found = match anchor {
                 "" => repository_path(&path).metadata().is_ok(),
                 _ => anchors(&repository_text(&path).unwrap()).any(|it| it == anchor),
             };
-            assert!(found, "{} links to {link}", page.path);
+            assert!(found, "{page} links to {link}");
         }
     }
+}
+
+#[test]
+fn the_index_lists_every_page() {
+    let index = repository_text("docs/README.md").unwrap();
+    for page in repository_files("docs", ".md").unwrap() {
+        let is_listed = index.contains(&format!("]({})", page.path));
+        assert!(is_listed || page.path == "README.md", "{} is not in the index", page.path);
+    }
+}
+
+#[test]
+fn the_example_in_the_reference_of_the_policy_is_valid() {
+    let page = repository_text("docs/policy.md").unwrap();
+    let folder = Folder::new().unwrap();
+    folder.copy_from_repository("examples/bakery", ".").unwrap();
+    folder.write(".lampson/tools/policy.toml", blocks(&page)[0].code).unwrap();
+    let output = folder.run(&["check", ".lampson/tools", "--format", "short"]).unwrap();
+    assert!(output.status == 0 && !output.stdout.contains("policy-slip"), "{output:#?}");
 }
 
 /// What a link writes after `#` to reach each heading of a page.
@@ -103,16 +135,37 @@ fn run_examples(page: &str, markdown: &str, folder: &Folder) -> Vec<Output> {
             }
             "sh" if shown_output.is_some() => {
                 let command = code.strip_prefix("cargo run -- ").or(code.strip_prefix("synsema "));
-                succeed(&command.unwrap().split_whitespace().collect::<Vec<_>>(), code)
+                let arguments: Vec<_> = command.unwrap().split_whitespace().collect();
+                let output = folder.run(&arguments).unwrap();
+                // Only a check whose errors the page shows may fail.
+                let shows_errors = shown_output.is_some_and(|shown| shown.contains("] Error: "));
+                assert_eq!(
+                    output.status,
+                    i32::from(shows_errors),
+                    "in {page}:\n{code}\n{output:#?}"
+                );
+                output
             }
             _ => continue,
         };
         if let Some(shown) = shown_output {
-            assert_eq!(output.stdout, shown, "in {page}:\n{code}");
+            assert_shown(shown, &output.stdout);
         }
         outputs.push(output);
     }
     outputs
+}
+
+/// Compares what a page shows with what was printed. Spaces at the end of a printed line do not count,
+/// since editors remove them from a page.
+#[track_caller]
+pub(crate) fn assert_shown(shown: &str, printed: &str) {
+    let lines = shown.lines().map(|line| match line {
+        "..." => "(.*\n)+".to_owned(),
+        _ => regex::escape(line) + " *\n",
+    });
+    let pattern = Regex::new(&format!("^{}$", String::from_iter(lines))).unwrap();
+    assert!(pattern.is_match(printed), "the page shows:\n{shown}\nthe run gave:\n{printed}");
 }
 
 /// The name that a block's opening comment gives it, or `main.syn`.

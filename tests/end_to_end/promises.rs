@@ -1,4 +1,4 @@
-//! Holds `docs/security.md` to its word: each promise names a test, and that test exists and runs.
+//! Holds `docs/promises.md` to its word: each promise names a test, and that test exists and runs.
 
 use synsema_test_support::repository_text;
 
@@ -6,7 +6,7 @@ const HEADING: &str = "| Promise | Held by |\n|---|---|\n";
 
 #[test]
 fn each_promise_names_tests_that_run() {
-    let page = repository_text("docs/security.md").unwrap();
+    let page = repository_text("docs/promises.md").unwrap();
     let tables = page.split(HEADING).skip(1);
     let rows = Vec::from_iter(tables.flat_map(|it| it.lines().take_while(|row| !row.is_empty())));
     assert_ne!(rows.len(), 0);

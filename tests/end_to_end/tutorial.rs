@@ -10,7 +10,7 @@ use serde_json::json;
 use synsema_test_support::{Folder, Trap, repository_text, site_port, status_of};
 
 use crate::console::browser::LinkedConsole;
-use crate::documentation::{Block, blocks};
+use crate::documentation::{Block, assert_shown, blocks};
 use crate::payments::{Payments, USUAL_ADDRESS};
 use crate::pseudo_terminal;
 
@@ -144,12 +144,7 @@ impl Transcript {
     fn assert_matches(&mut self, shown: &str, printed: &str) {
         let shown = normalize(shown, &mut self.shown_ids);
         let printed = normalize(printed, &mut self.printed_ids);
-        let lines = shown.lines().map(|line| match line {
-            "..." => "(.*\n)+".to_owned(),
-            _ => regex::escape(line) + "\n",
-        });
-        let pattern = Regex::new(&format!("^{}$", String::from_iter(lines))).unwrap();
-        assert!(pattern.is_match(&printed), "the page shows:\n{shown}\nthe run gave:\n{printed}");
+        assert_shown(&shown, &printed);
     }
 }
 
