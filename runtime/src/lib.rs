@@ -43,6 +43,7 @@ pub mod internal {
     pub use crate::keys::{Algorithm, KeyError, KeySet, Token};
     #[cfg(target_os = "linux")]
     pub use crate::warm::{fork_workers, request_worker};
+    pub use crate::watch::reuse_freed_memory;
 
     /// The host's own connections to PostgreSQL.
     pub mod postgres {

@@ -33,27 +33,35 @@ pub struct CountingAllocator;
 unsafe impl GlobalAlloc for CountingAllocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        counted(0, layout.size(), |heap| {
-            let layout = rounded(layout)?;
-            // SAFETY: the caller's promises are the ones that `System` asks for.
-            heap.spares.take(layout).or_else(|| NonNull::new(unsafe { System.alloc(layout) }))
-        })
+        match HEAP.with(|heap| heap.take_spare(layout)) {
+            Some(block) => block.as_ptr(),
+            // SAFETY: the caller's promises are passed on.
+            None => unsafe { alloc_new(layout) },
+        }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        counted(0, layout.size(), |_| {
-            // SAFETY: as in `alloc`.
+        counted(0, layout.size(), || {
+            // SAFETY: the caller's promises are the ones that `System` asks for.
             NonNull::new(unsafe { System.alloc_zeroed(rounded(layout)?) })
         })
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        counted(layout.size(), size, |_| {
-            let new = rounded(Layout::from_size_align(size, layout.align()).ok()?)?;
-            // SAFETY: as in `alloc`, and the block came from `System`.
-            NonNull::new(unsafe { System.realloc(block, rounded(layout)?, new.size()) })
+        let Ok(new) = Layout::from_size_align(size, layout.align()) else { return ptr::null_mut() };
+        if let Some(spare) = HEAP.with(|heap| heap.take_spare(new)) {
+            // SAFETY: the two blocks are distinct and this long, and the caller gives up the old.
+            unsafe {
+                ptr::copy_nonoverlapping(block, spare.as_ptr(), size.min(layout.size()));
+                self.dealloc(block, layout);
+            }
+            return spare.as_ptr();
+        }
+        counted(layout.size(), size, || {
+            // SAFETY: as in `alloc_zeroed`, and the block came from `System`.
+            NonNull::new(unsafe { System.realloc(block, rounded(layout)?, rounded(new)?.size()) })
         })
     }
 
@@ -61,18 +69,39 @@ unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         HEAP.with(|heap| {
             heap.held.set(heap.without(layout.size()));
-            let Some(layout) = rounded(layout) else { return };
-            // SAFETY: the block came from `System` with this layout, and the caller gives it up.
+            // SAFETY: the block came from `System` with the rounded form of this layout, and the
+            // caller gives it up.
             unsafe {
                 if !heap.spares.keep(block, layout) {
-                    System.dealloc(block, layout);
+                    System.dealloc(block, rounded(layout).unwrap_or(layout));
                 }
             }
         });
     }
 }
 
+/// # Safety
+///
+/// The layout's size is not zero.
+#[inline(never)]
+unsafe fn alloc_new(layout: Layout) -> *mut u8 {
+    // SAFETY: that is all that `System` asks for.
+    counted(0, layout.size(), || NonNull::new(unsafe { System.alloc(rounded(layout)?) }))
+}
+
 impl Heap {
+    /// A spare block, counted, if there is one and the cap allows it.
+    #[inline(always)]
+    fn take_spare(&self, layout: Layout) -> Option<NonNull<u8>> {
+        let held = self.held.get().wrapping_add(layout.size());
+        if held > self.cap.get() {
+            return None;
+        }
+        let block = self.spares.take(layout)?;
+        self.held.set(held);
+        Some(block)
+    }
+
     /// It saturates because a block may have been counted by the thread that made it.
     #[inline]
     fn without(&self, bytes: usize) -> usize {
@@ -88,6 +117,19 @@ pub(super) fn keep_spares() {
     HEAP.with(|heap| heap.spares.open());
 }
 
+/// Has the process keep freed memory for reuse, for a main thread that builds and drops much the
+/// same data again and again.
+pub fn reuse_freed_memory() {
+    keep_spares();
+    // glibc would give the memory back after each round, and fault it in again for the next.
+    #[cfg(target_env = "gnu")]
+    for threshold in [libc::M_TRIM_THRESHOLD, libc::M_MMAP_THRESHOLD] {
+        const KEPT_BYTES: libc::c_int = 4 << 20;
+        // SAFETY: it takes two integers, and only changes when glibc asks the kernel for memory.
+        unsafe { libc::mallopt(threshold, KEPT_BYTES) };
+    }
+}
+
 /// The layout that the system is asked for, so that blocks of nearly one size can stand in for each
 /// other. The system rounds at least this much anyway. `None` is too large to be had.
 #[inline]
@@ -97,10 +139,10 @@ fn rounded(layout: Layout) -> Option<Layout> {
 
 /// Makes a request that puts a block of `new` bytes in the place of one of `old`.
 #[inline]
-fn counted(old: usize, new: usize, request: impl FnOnce(&Heap) -> Option<NonNull<u8>>) -> *mut u8 {
+fn counted(old: usize, new: usize, request: impl FnOnce() -> Option<NonNull<u8>>) -> *mut u8 {
     HEAP.with(|heap| {
         let held = heap.without(old).wrapping_add(new);
-        let block = if held <= heap.cap.get() { request(heap) } else { None };
+        let block = if held <= heap.cap.get() { request() } else { None };
         let Some(block) = block else {
             exceed(Limit::Memory);
             return ptr::null_mut();

@@ -16,7 +16,7 @@ use std::marker::PhantomData;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-pub use allocator::CountingAllocator;
+pub use allocator::{CountingAllocator, reuse_freed_memory};
 pub(crate) use sqlite_heap::count_sqlite_memory;
 
 use crate::error::Limit;

@@ -39,7 +39,7 @@ impl Spares {
         }
     }
 
-    /// A block that was kept with this layout.
+    /// A block that was kept with a layout of the same size, once both are rounded up to a [`STEP`].
     #[inline]
     pub(super) fn take(&self, layout: Layout) -> Option<NonNull<u8>> {
         let chain = self.chain(layout)?;
@@ -54,22 +54,25 @@ impl Spares {
     ///
     /// # Safety
     ///
-    /// The block was allocated with this layout, and the caller has finished with it.
+    /// The block was allocated with this layout's size and alignment rounded up to a [`STEP`], and
+    /// the caller has finished with it.
     #[inline]
     pub(super) unsafe fn keep(&self, block: *mut u8, layout: Layout) -> bool {
         let Some(chain) = self.chain(layout).filter(|chain| chain.room.get() > 0) else {
             return false;
         };
         chain.room.set(chain.room.get() - 1);
-        // SAFETY: a layout that has a chain is large enough for a link, and aligned for one.
+        // SAFETY: a block of at least one step is large enough for a link, and aligned for one.
         unsafe { block.cast::<Link>().write(chain.first.replace(NonNull::new(block))) };
         true
     }
 
     #[inline]
     fn chain(&self, layout: Layout) -> Option<&Chain> {
-        let is_in_step = layout.align() == STEP && layout.size().is_multiple_of(STEP);
-        self.0.get((layout.size() / STEP).wrapping_sub(1)).filter(|_| is_in_step)
+        if layout.align() > STEP {
+            return None;
+        }
+        self.0.get(layout.size().wrapping_sub(1) / STEP)
     }
 }
 
@@ -91,16 +94,17 @@ mod tests {
     }
 
     #[test]
-    fn a_block_is_given_out_once_and_only_for_its_own_layout() {
+    fn a_block_is_given_out_once_and_only_for_a_layout_that_rounds_to_its_own() {
         let spares = opened();
         let layout = Layout::new::<[u64; 2]>();
         let first = offer::<[u64; 2]>(&spares);
         let second = offer::<[u64; 2]>(&spares);
         assert!(first.is_some());
-        for (size, align) in [(8, 8), (17, 8), (24, 8), (16, 16)] {
+        for (size, align) in [(8, 8), (8, 1), (17, 8), (24, 8), (16, 16)] {
             assert_eq!(spares.take(Layout::from_size_align(size, align).unwrap()), None);
         }
-        assert_eq!([(); 3].map(|()| spares.take(layout)), [second, first, None]);
+        assert_eq!(spares.take(Layout::new::<[u8; 9]>()), second);
+        assert_eq!([(); 2].map(|()| spares.take(layout)), [first, None]);
     }
 
     #[test]
