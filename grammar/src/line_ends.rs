@@ -29,11 +29,14 @@ pub fn ending(text: &str) -> Option<&'static str> {
 
 /// The text with each line end written as LF.
 pub fn normalize(text: &str) -> String {
+    if !text.contains('\r') {
+        return text.to_owned();
+    }
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 fn first_line_length(text: &str) -> usize {
-    let Some(offset) = text.find(CHARACTERS) else { return text.len() };
+    let Some(offset) = memchr::memchr2(b'\n', b'\r', text.as_bytes()) else { return text.len() };
     let (_, rest) = text.split_at(offset);
     if rest.starts_with("\r\n") { offset + 2 } else { offset + 1 }
 }

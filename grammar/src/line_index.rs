@@ -24,16 +24,18 @@ impl LineIndex {
     /// Indexes as much of `source` as a span can point at.
     pub fn new(source: &str) -> Self {
         let mut line_starts = vec![crate::byte_order_mark_length(source)];
-        let mut continuations = Vec::new();
-        for (offset, byte) in (0..u32::MAX).zip(source.bytes()) {
-            match byte {
-                b'\n' => line_starts.push(offset + 1),
-                b'\r' if source.as_bytes().get(offset as usize + 1) != Some(&b'\n') => {
-                    line_starts.push(offset + 1);
-                }
-                0x80..=0xBF => continuations.push(offset),
-                _ => {}
+        let bytes = source.as_bytes();
+        let bytes = bytes.get(..u32::MAX as usize).unwrap_or(bytes);
+        for offset in memchr::memchr2_iter(b'\n', b'\r', bytes) {
+            let starts_pair = bytes.get(offset..offset + 2) == Some(b"\r\n");
+            if !starts_pair {
+                line_starts.push(offset as u32 + 1);
             }
+        }
+        let mut continuations = Vec::new();
+        if !bytes.is_ascii() {
+            let offsets = (0..u32::MAX).zip(bytes).filter(|(_, byte)| matches!(byte, 0x80..=0xBF));
+            continuations.extend(offsets.map(|(offset, _)| offset));
         }
         Self { line_starts, continuations, length: u32::try_from(source.len()).unwrap_or(u32::MAX) }
     }

@@ -57,6 +57,9 @@ pub(crate) enum Escapes {
 
 /// Works out the escapes of `text`. A backslash that starts none stays.
 pub(crate) fn unescape(mut text: &str, escapes: Escapes) -> Box<str> {
+    if !text.bytes().any(|byte| byte == b'\\') {
+        return text.into();
+    }
     let mut value = String::with_capacity(text.len());
     while let Some((plain, rest)) = text.split_once('\\') {
         let (character, rest) = escape(rest, escapes).unwrap_or(('\\', rest));

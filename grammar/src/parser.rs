@@ -55,18 +55,14 @@ pub fn parse(source: &str) -> Parsed {
     }
     errors.sort_by_key(|error| error.span.start);
     errors.truncate(MAX_ERRORS);
-    // A project keeps the trees of all its files at once.
-    let mut tree = builder.tree;
-    tree.exprs.shrink_to_fit();
-    tree.stmts.shrink_to_fit();
-    Parsed { tree, errors }
+    Parsed { tree: builder.tree, errors }
 }
 
 fn check_is_text(source: &str) -> Result<(), SyntaxError> {
     if u32::try_from(source.len()).is_err() {
         return Err(SyntaxError::new(Span::default(), "the source is 4 GiB or larger"));
     }
-    let Some(offset) = source.find('\0') else { return Ok(()) };
+    let Some(offset) = memchr::memchr(0, source.as_bytes()) else { return Ok(()) };
     let span = Span { start: offset as u32, end: offset as u32 + 1 };
     Err(SyntaxError::new(span, "the source contains a NUL byte")
         .help("save the file as UTF-8; inside a text, write `\\u0000`"))
@@ -94,7 +90,7 @@ impl Parser<'_> {
         let checkpoint = self.builder.checkpoint();
         loop {
             let mut unread = batch.iter();
-            let tokens = unread.by_ref().map(|&token| (token.span.start, token, token.span.end));
+            let tokens = unread.by_ref().map(|token| (token.span.start, token, token.span.end));
             let expected = match syntax::ProgramParser::new().parse(&mut self.builder, tokens) {
                 Ok(statements) => return statements,
                 Err(ParseError::UnrecognizedToken { expected, .. }) => expected,

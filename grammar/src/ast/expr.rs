@@ -111,6 +111,7 @@ pub struct Argument {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub enum Arithmetic {
     Add,
     Subtract,
@@ -122,6 +123,7 @@ pub enum Arithmetic {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub enum Comparison {
     Equal,
     NotEqual,

@@ -5,10 +5,10 @@ use crate::ast::{Block, Elsewhere, ExprId, ExprKind, Name, Quoted, Span, StmtId,
 use crate::tokens::{Token, words};
 
 /// A question of a `judge` block: its name, its text and its options.
-type Question = (Token, (ExprId, Option<ExprId>));
+type Question<'t> = (&'t Token, (ExprId, Option<ExprId>));
 
 impl Builder<'_> {
-    pub(crate) fn construct(&self, keyword: Token) -> Box<Elsewhere> {
+    pub(crate) fn construct(&self, keyword: &Token) -> Box<Elsewhere> {
         Box::new(Elsewhere {
             keyword: words::spelling(keyword.text(self.source)),
             keyword_span: keyword.span,
@@ -38,7 +38,7 @@ impl Builder<'_> {
 
     pub(crate) fn judge(
         &mut self,
-        keyword: Token,
+        keyword: &Token,
         subject: ExprId,
         questions: Vec<Question>,
         end: u32,
@@ -48,7 +48,7 @@ impl Builder<'_> {
         self.form(self.construct(keyword).operands([subject]).operands(operands.flatten()), end)
     }
 
-    pub(crate) fn name_as_label(&self, name: Token) -> Quoted {
+    pub(crate) fn name_as_label(&self, name: &Token) -> Quoted {
         Quoted { value: name.text(self.source).into(), span: name.span }
     }
 }

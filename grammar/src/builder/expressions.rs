@@ -9,30 +9,30 @@ use crate::literal::{self, Escapes};
 use crate::tokens::Token;
 
 /// One item of a list pattern.
-pub(crate) enum ListElement {
+pub(crate) enum ListElement<'t> {
     Pattern(Box<Pattern>),
     /// The dots, and the name after them.
-    Rest(Token, Option<Token>),
+    Rest(&'t Token, Option<&'t Token>),
 }
 
 impl Builder<'_> {
-    pub(crate) fn leaf(&mut self, token: Token, kind: ExprKind) -> ExprId {
+    pub(crate) fn leaf(&mut self, token: &Token, kind: ExprKind) -> ExprId {
         self.expr(token.span.start, kind, token.span.end)
     }
 
-    pub(crate) fn variable(&mut self, token: Token) -> ExprId {
+    pub(crate) fn variable(&mut self, token: &Token) -> ExprId {
         self.leaf(token, ExprKind::Name(token.text(self.source).into()))
     }
 
-    pub(crate) fn number(&mut self, token: Token) -> ExprId {
+    pub(crate) fn number(&mut self, token: &Token) -> ExprId {
         self.leaf(token, ExprKind::Number(literal::number(token.text(self.source))))
     }
 
-    pub(crate) fn text(&mut self, token: Token) -> ExprId {
+    pub(crate) fn text(&mut self, token: &Token) -> ExprId {
         self.leaf(token, ExprKind::Text(self.quoted(token).value))
     }
 
-    pub(crate) fn template_text(&self, token: Token) -> TemplatePart {
+    pub(crate) fn template_text(&self, token: &Token) -> TemplatePart {
         // Before the escapes, so that a written `\r` stays a carriage return.
         let text = line_ends::normalize(token.text(self.source));
         TemplatePart::Text(literal::unescape(&text, Escapes::Template))
@@ -68,9 +68,9 @@ impl Builder<'_> {
 
     pub(crate) fn list_pattern(
         &mut self,
-        open: Token,
+        open: &Token,
         elements: Vec<ListElement>,
-        close: Token,
+        close: &Token,
     ) -> Box<Pattern> {
         let mut before = Vec::new();
         let mut rest = None;
@@ -91,9 +91,9 @@ impl Builder<'_> {
 
     pub(crate) fn map_pattern(
         &self,
-        open: Token,
-        entries: Vec<(Token, Option<Box<Pattern>>)>,
-        close: Token,
+        open: &Token,
+        entries: Vec<(&Token, Option<Box<Pattern>>)>,
+        close: &Token,
     ) -> Box<Pattern> {
         let entries = entries.into_iter().map(|(key, value)| (self.name(key), value.map(|v| *v)));
         let span = Span { start: open.span.start, end: close.span.end };

@@ -15,6 +15,11 @@ use crate::ast::{Expr, ExprId, ExprKind, Name, Quoted, Span, Stmt, StmtId, StmtK
 use crate::literal::{self, Escapes};
 use crate::tokens::Token;
 
+const USUAL_BYTES_PER_EXPRESSION: usize = 8;
+const USUAL_BYTES_PER_STATEMENT: usize = 32;
+/// A larger source may be mostly one text or comment.
+const MAX_BYTES_FORESEEN: usize = 64 * 1024;
+
 pub(crate) struct Builder<'source> {
     pub(crate) source: &'source str,
     pub(crate) tree: Tree,
@@ -34,7 +39,12 @@ pub(crate) struct Checkpoint {
 
 impl<'source> Builder<'source> {
     pub(crate) fn new(source: &'source str) -> Self {
-        Self { source, tree: Tree::default(), errors: Vec::new(), fallback: None }
+        // Room for what ordinary code needs spares the arenas from being moved as they grow.
+        let length = source.len().min(MAX_BYTES_FORESEEN);
+        let exprs = Vec::with_capacity(length / USUAL_BYTES_PER_EXPRESSION);
+        let stmts = Vec::with_capacity(length / USUAL_BYTES_PER_STATEMENT);
+        let tree = Tree { body: Vec::new(), exprs, stmts };
+        Self { source, tree, errors: Vec::new(), fallback: None }
     }
 
     pub(crate) fn checkpoint(&self) -> Checkpoint {
@@ -53,7 +63,7 @@ impl<'source> Builder<'source> {
         ExprId(self.tree.exprs.len() as u32 - 1)
     }
 
-    pub(crate) fn stmt(&mut self, keyword: Token, kind: StmtKind, end: u32) -> StmtId {
+    pub(crate) fn stmt(&mut self, keyword: &Token, kind: StmtKind, end: u32) -> StmtId {
         self.stmt_at(Span { start: keyword.span.start, end }, kind)
     }
 
@@ -62,11 +72,11 @@ impl<'source> Builder<'source> {
         StmtId(self.tree.stmts.len() as u32 - 1)
     }
 
-    pub(crate) fn name(&self, token: Token) -> Name {
+    pub(crate) fn name(&self, token: &Token) -> Name {
         Name { text: token.text(self.source).into(), span: token.span }
     }
 
-    pub(crate) fn quoted(&self, token: Token) -> Quoted {
+    pub(crate) fn quoted(&self, token: &Token) -> Quoted {
         let value = literal::unescape(self.inside_quotes(token.span), Escapes::Text);
         Quoted { value, span: token.span }
     }

@@ -23,7 +23,7 @@ impl Builder<'_> {
 
     pub(crate) fn set(
         &mut self,
-        keyword: Token,
+        keyword: &Token,
         target: ExprId,
         value: ExprId,
         end: u32,
@@ -35,7 +35,7 @@ impl Builder<'_> {
         self.stmt(keyword, kind, end)
     }
 
-    pub(crate) fn export(&mut self, keyword: Token, id: StmtId) -> StmtId {
+    pub(crate) fn export(&mut self, keyword: &Token, id: StmtId) -> StmtId {
         if let Some(Stmt { kind, span }) = self.tree.stmts.get_mut(id.index()) {
             span.start = keyword.span.start;
             match kind {
@@ -52,7 +52,7 @@ impl Builder<'_> {
 
     pub(crate) fn match_(
         &mut self,
-        keyword: Token,
+        keyword: &Token,
         subject: ExprId,
         branches: impl IntoIterator<Item = Box<Branch>>,
         end: u32,
@@ -70,7 +70,7 @@ impl Builder<'_> {
         self.stmt(keyword, StmtKind::Match { subject, arms, otherwise }, end)
     }
 
-    pub(crate) fn try_without_recover(&mut self, keyword: Token, body: Block, end: u32) -> StmtId {
+    pub(crate) fn try_without_recover(&mut self, keyword: &Token, body: Block, end: u32) -> StmtId {
         self.refuse_missing_recover(keyword, end);
         let recover_span = Span { start: end, end };
         self.stmt(keyword, StmtKind::Try { body, recover_span, name: None, recover: vec![] }, end)
@@ -78,8 +78,8 @@ impl Builder<'_> {
 
     pub(crate) fn task(
         &mut self,
-        keyword: Token,
-        name: Token,
+        keyword: &Token,
+        name: &Token,
         parameters: impl IntoIterator<Item = Box<Parameter>>,
         body: Block,
         end: u32,
@@ -91,8 +91,8 @@ impl Builder<'_> {
 
     pub(crate) fn parameter(
         &mut self,
-        name: Token,
-        declared_type: Option<Token>,
+        name: &Token,
+        declared_type: Option<&Token>,
         default: Option<ExprId>,
     ) -> Box<Parameter> {
         let declared_type = declared_type.filter(|&word| self.check_parameter_type(word, default));
@@ -102,9 +102,9 @@ impl Builder<'_> {
 
     pub(crate) fn type_(
         &mut self,
-        keyword: Token,
-        name: Token,
-        fields: Vec<(Token, Token)>,
+        keyword: &Token,
+        name: &Token,
+        fields: Vec<(&Token, &Token)>,
         end: u32,
     ) -> StmtId {
         let fields = fields.into_iter().map(|(field, of)| (self.name(field), self.name(of)));
@@ -115,8 +115,8 @@ impl Builder<'_> {
 
     pub(crate) fn enum_(
         &mut self,
-        keyword: Token,
-        name: Token,
+        keyword: &Token,
+        name: &Token,
         variants: impl IntoIterator<Item = Box<Variant>>,
         end: u32,
     ) -> StmtId {
@@ -126,7 +126,7 @@ impl Builder<'_> {
 
     pub(crate) fn require(
         &mut self,
-        keyword: Token,
+        keyword: &Token,
         capability: Name,
         scope: Option<ExprId>,
         bound_to: Vec<ExprId>,
@@ -138,7 +138,7 @@ impl Builder<'_> {
     }
 
     /// `first`, or `first.second`, as one name.
-    pub(crate) fn dotted_name(&self, first: Token, second: Option<Token>) -> Name {
+    pub(crate) fn dotted_name(&self, first: &Token, second: Option<&Token>) -> Name {
         let Some(second) = second else { return self.name(first) };
         let text = format!("{}.{}", first.text(self.source), second.text(self.source));
         Name { text: text.into(), span: Span { start: first.span.start, end: second.span.end } }

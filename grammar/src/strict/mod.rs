@@ -45,7 +45,7 @@ impl Builder<'_> {
     }
 
     /// Tells whether `word` is a type that a parameter can have.
-    pub(crate) fn check_parameter_type(&mut self, word: Token, default: Option<ExprId>) -> bool {
+    pub(crate) fn check_parameter_type(&mut self, word: &Token, default: Option<ExprId>) -> bool {
         let declared = word.text(self.source);
         if !matches!(declared, "text" | "number" | "bool" | "list" | "map") {
             let message = format!("unknown parameter type `{}`", excerpt(declared));
@@ -89,14 +89,14 @@ impl Builder<'_> {
         }
     }
 
-    pub(crate) fn check_bound_host(&mut self, word: Token) {
+    pub(crate) fn check_bound_host(&mut self, word: &Token) {
         if word.text(self.source) != "net" {
             let help = "write `for net(\"api.example.com\")`";
             self.refuse(word.span, "a secret can only be bound to `net` hosts", help);
         }
     }
 
-    pub(crate) fn check_duration(&mut self, amount: Token, unit: Option<Token>) {
+    pub(crate) fn check_duration(&mut self, amount: &Token, unit: Option<&Token>) {
         // The lexer reads `2d` as one decimal number.
         let in_days = matches!(literal::number(amount.text(self.source)), Number::Decimal(_));
         match unit.map(|unit| unit.text(self.source)) {
@@ -109,7 +109,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(crate) fn check_question_names(&mut self, names: impl Iterator<Item = Token>) {
+    pub(crate) fn check_question_names<'t>(&mut self, names: impl Iterator<Item = &'t Token>) {
         let mut seen = HashSet::new();
         for name in names {
             let text = name.text(self.source);
@@ -120,7 +120,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(crate) fn refuse_second_rest(&mut self, dots: Token) {
+    pub(crate) fn refuse_second_rest(&mut self, dots: &Token) {
         let help = "one `...` takes all the items that the other patterns leave";
         self.refuse(dots.span, "a list pattern can have only one `...`", help);
     }
@@ -130,7 +130,7 @@ impl Builder<'_> {
     }
 
     /// `end` is that of the block of `try`.
-    pub(crate) fn refuse_missing_recover(&mut self, keyword: Token, end: u32) {
+    pub(crate) fn refuse_missing_recover(&mut self, keyword: &Token, end: u32) {
         let rest = self.source.get(end as usize..).unwrap_or_default();
         let next = Lexer::new(rest).find(|t| !matches!(t.kind, Kind::LineBreak | Kind::Comment));
         // A line that was meant as the `recover` gets an error of its own, which says more.

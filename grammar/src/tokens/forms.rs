@@ -15,11 +15,20 @@ enum Open {
 pub(super) fn insert_ends(tokens: &[Token], output: &mut Vec<Token>) {
     use Kind::*;
     let mut open = Vec::new();
-    let mut previous = Newline;
     // The last token of a form that ends in something other than an expression.
     let mut complete_at = None;
     output.reserve(tokens.len());
-    for (index, &token) in tokens.iter().enumerate() {
+    let mut index = 0;
+    loop {
+        // Brackets matter only inside a form, so all that lies between forms is copied as it is.
+        if open.is_empty() {
+            let rest = tokens.get(index..).unwrap_or_default();
+            let plain = rest.split(|token| may_open_form(token.kind)).next().unwrap_or_default();
+            output.extend_from_slice(plain);
+            index += plain.len();
+        }
+        let Some(&token) = tokens.get(index) else { return };
+        let previous = kind_at(tokens, index.wrapping_sub(1));
         let ahead = |count| kind_at(tokens, index + count);
         if matches!(open.last(), Some(Open::Form(_)))
             && ends_expression(token.kind, previous)
@@ -54,8 +63,14 @@ pub(super) fn insert_ends(tokens: &[Token], output: &mut Vec<Token>) {
         if complete_at == Some(index) && open.pop().is_some() {
             output.push(Token::after(output, End));
         }
-        previous = token.kind;
+        index += 1;
     }
+}
+
+fn may_open_form(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(kind, Arrow | Sandbox | When | Show | Ask | Approve)
+        || matches!(kind, Reason | Decide | Analyze | Generate)
 }
 
 fn ends_expression(kind: Kind, previous: Kind) -> bool {

@@ -40,6 +40,10 @@ impl<'source> Layout<'source> {
     /// Fills the empty `tokens` with the next batch.
     pub(super) fn fill(&mut self, tokens: &mut Vec<Token>) {
         while let Some(mut token) = self.held.take().or_else(|| self.lexer.next()) {
+            if !self.at_line_start && leaves_layout_alone(token.kind) {
+                tokens.push(token);
+                continue;
+            }
             match token.kind {
                 Kind::LineBreak => {
                     self.line_start = token.span.end;
@@ -135,6 +139,12 @@ impl<'source> Layout<'source> {
         );
         glued || after_operand && self.brackets.innermost() == Some(OpenParen) && closes_paren(text)
     }
+}
+
+/// The commonest of the tokens that matter here only as the first of a line.
+fn leaves_layout_alone(kind: Kind) -> bool {
+    use Kind::*;
+    kind.is_hard_keyword() || matches!(kind, Name | Number | Text | Comma | Colon | Dot)
 }
 
 /// How deep the white space at the start of a line sets it.

@@ -19,6 +19,7 @@ pub(crate) struct Lexer<'source> {
 impl Iterator for Lexer<'_> {
     type Item = Token;
 
+    #[inline]
     fn next(&mut self) -> Option<Token> {
         let (start, kind) = if self.in_template {
             (self.matcher.span().end, self.template_piece()?)
@@ -39,9 +40,13 @@ impl<'source> Lexer<'source> {
     }
 
     /// Reads the rest of a token of which the matcher has seen the start.
+    #[inline(always)]
     fn finish(&mut self, kind: Kind) -> Kind {
         match kind {
-            _ if kind == Kind::Name || kind.is_hard_keyword() => self.word(kind),
+            _ if kind == Kind::Name || kind.is_hard_keyword() => {
+                let next = self.matcher.source().as_bytes().get(self.matcher.span().end);
+                if next.is_none_or(u8::is_ascii) { kind } else { self.word(kind) }
+            }
             Kind::Number => self.number(),
             Kind::Text => self.text(),
             Kind::Comment => self.comment(kind),
@@ -90,7 +95,7 @@ impl<'source> Lexer<'source> {
     fn comment(&mut self, kind: Kind) -> Kind {
         let rest = self.matcher.remainder();
         let end = match self.holes.last() {
-            None => rest.find(line_ends::CHARACTERS),
+            None => memchr::memchr2(b'\n', b'\r', rest.as_bytes()),
             Some(&braces) => {
                 let mut open = braces + 1;
                 rest.bytes().position(|byte| {
