@@ -1,14 +1,17 @@
 //! Sources from the file system.
 //!
-//! Invariant: one `Disk` reads and parses each file once, under however many names it is asked for.
+//! Invariant: one `Disk` reads and parses each file once, under however many names it is asked for,
+//! unless it is told to forget one that nothing holds.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustix::io::Errno;
 use synsema_compiler::{Loader, Project, Repair, SourceFile};
 use synsema_runtime::internal::disk::{Attributes, NewFile, draft_name, pass_into, replace_file};
 
@@ -21,6 +24,8 @@ pub(crate) const STANDARD_INPUT_NAME: &str = "<stdin>";
 #[derive(Default)]
 pub(crate) struct Disk {
     sources: RefCell<BTreeMap<PathBuf, Arc<SourceFile>>>,
+    /// Where each path led, or `None` if nothing is there. A folder's tools ask the same many times.
+    places: RefCell<BTreeMap<OsString, Option<PathBuf>>>,
 }
 
 impl Disk {
@@ -31,6 +36,15 @@ impl Disk {
 
     pub(crate) fn source(&self, path: &Path) -> io::Result<Arc<SourceFile>> {
         self.load(&self.locate(path)?)
+    }
+
+    /// Frees a file's source unless something else holds it.
+    pub(crate) fn forget_if_unused(&self, path: &Path) {
+        let Ok(located) = self.locate(path) else { return };
+        let mut sources = self.sources.borrow_mut();
+        if sources.get(&located).is_some_and(|source| Arc::strong_count(source) == 1) {
+            sources.remove(&located);
+        }
     }
 
     /// Writes repaired sources over the files that they were read from.
@@ -48,7 +62,17 @@ impl Disk {
 
 impl Loader for Disk {
     fn locate(&self, path: &Path) -> io::Result<PathBuf> {
-        fs::canonicalize(path)
+        if let Some(known) = self.places.borrow().get(path.as_os_str()) {
+            return known.clone().ok_or_else(|| Errno::NOENT.into());
+        }
+        let located = fs::canonicalize(path);
+        let known = match &located {
+            Ok(place) => Some(place.clone()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(_) => return located,
+        };
+        self.places.borrow_mut().insert(path.into(), known);
+        located
     }
 
     fn load(&self, located: &Path) -> io::Result<Arc<SourceFile>> {

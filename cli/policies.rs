@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{self, Path, PathBuf};
 
-use synsema_compiler::editor::ToolHeader;
-use synsema_compiler::{CheckOptions, Diagnostic, Project};
+use synsema_compiler::{CheckOptions, Diagnostic};
 use synsema_toolbox::{PolicyBaseline, PolicyCheck, Toolbox};
+
+use crate::survey::CheckedFile;
 
 /// Whether a path that was named on the command line is a policy, and not a source.
 pub(crate) fn is_policy(path: &Path) -> bool {
@@ -14,13 +15,14 @@ pub(crate) fn is_policy(path: &Path) -> bool {
 
 /// `named` are policies that were named themselves.
 pub(crate) fn check(
-    projects: &[Project],
+    files: &[CheckedFile],
     named: &[PathBuf],
     options: &CheckOptions,
     baseline: Option<&PolicyBaseline>,
 ) -> Vec<Diagnostic> {
-    let holders = projects.iter().filter_map(|project| toolbox_of(project, options));
-    let folders = holders.chain(named.iter().map(|policy| policy.with_file_name("")));
+    let mut holders: Vec<_> = files.iter().filter_map(toolbox_of).collect();
+    holders.dedup();
+    let folders = holders.into_iter().chain(named.iter().map(|policy| policy.with_file_name("")));
 
     // A toolbox is checked once, under the first name that led to it.
     let mut toolboxes = BTreeMap::new();
@@ -43,15 +45,15 @@ pub(crate) fn check(
 }
 
 /// A file may lie at any depth in a project's tools folder. Any other folder is a toolbox if it holds a tool.
-fn toolbox_of(project: &Project, options: &CheckOptions) -> Option<PathBuf> {
-    let path = Path::new(project.entry().path());
+fn toolbox_of(file: &CheckedFile) -> Option<PathBuf> {
+    let path = file.path;
     let usual = |path: &Path| {
         path.ancestors().find(|folder| folder.ends_with(Toolbox::FOLDER)).map(Path::to_owned)
     };
     if let Some(folder) = usual(path) {
         return Some(folder);
     }
-    if ToolHeader::of(project, options).is_some() {
+    if file.is_tool {
         return path.parent().map(Path::to_owned);
     }
     usual(&path::absolute(path).ok()?)

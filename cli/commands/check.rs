@@ -11,7 +11,7 @@ use super::explain::rule_named;
 use crate::failure::Failure;
 use crate::find::Skip;
 use crate::stored::{read_baseline, read_policy_baseline};
-use crate::survey::{Survey, check_options};
+use crate::survey::{Checked, Survey, check_options};
 use crate::{policies, render};
 
 /// One fix can uncover another. Real files settle in two or three rounds.
@@ -78,10 +78,9 @@ impl Check {
         let policy_baseline = self.baseline.as_deref().map(read_policy_baseline).transpose()?;
 
         let fixed = if self.fix { fix(&survey, &options)? } else { 0 };
-        let projects = survey.projects();
-        let mut found = synsema_compiler::check(&projects, &options);
+        let Checked { files: checked, findings: mut found } = survey.check(&options);
         found.extend(policies::check(
-            &projects,
+            &checked,
             &named_policies,
             &options,
             policy_baseline.as_ref(),
@@ -116,7 +115,7 @@ impl Check {
 fn fix(survey: &Survey, options: &CheckOptions) -> Result<usize, Failure> {
     let mut fixed = 0;
     for _ in 0..MAX_FIX_ROUNDS {
-        let found = synsema_compiler::check(&survey.projects(), options);
+        let found = survey.check(options).findings;
         let repairs = synsema_compiler::repairs(&found);
         if repairs.is_empty() {
             break;

@@ -30,7 +30,7 @@ impl CodeCheck {
     pub(crate) fn execute(self) -> Result<ExitCode, Failure> {
         self.flags.enter_root()?;
         let survey = Survey::of(&[self.path], Skip::Generated)?;
-        let found = synsema_compiler::check(&survey.projects(), &check_options());
+        let found = survey.check(&check_options()).findings;
         let (errors, warnings): (Vec<_>, Vec<_>) =
             found.iter().map(Finding::new).partition(|finding| finding.stops_loading);
         let ok = errors.is_empty();

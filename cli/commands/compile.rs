@@ -49,8 +49,8 @@ impl Compile {
             }
             self.emit(stored::of_toolbox(&snapshot)?, &mut all)?;
         } else {
-            let projects = Survey::of(&self.paths, Skip::Ignored)?.projects();
             let options = options();
+            let projects = Survey::of(&self.paths, Skip::Ignored)?.outermost_projects(&options);
             for project in by_name(entry_points(&projects, &options))?.into_values() {
                 let findings = check_alone(project, &options);
                 let manifest = Manifest::new(project, &findings).ok();

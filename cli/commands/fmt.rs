@@ -64,8 +64,9 @@ impl Fmt {
         let mut seen = BTreeSet::new();
         let mut stopped = BTreeSet::new();
         let settings = Settings::from_process();
-        for (path, project) in survey.files().iter().zip(survey.projects().iter()) {
-            let Some(formatted) = formatted(project)? else {
+        for path in survey.files() {
+            let project = Project::alone(path, survey.source(path));
+            let Some(formatted) = formatted(&project)? else {
                 ok = false;
                 continue;
             };

@@ -16,6 +16,10 @@ impl Depth {
         *self
     }
 
+    pub(crate) fn is_outermost(self) -> bool {
+        self.0 == 0
+    }
+
     pub(crate) fn leave(&mut self) {
         self.0 -= 1;
     }

@@ -20,7 +20,6 @@ mod project;
 mod resolve;
 mod schema;
 mod source;
-mod survey;
 
 pub use check::{CheckOptions, check, entry_points};
 pub use codegen::{compile, compile_module, compile_portable};
@@ -35,6 +34,7 @@ pub use source::SourceFile;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::check::policy::{PolicyFile, field_names};
+    pub use crate::check::{FolderCheck, load_outermost};
     pub use crate::codegen::compile_checking_results;
     pub use crate::schema::{Interface, Mismatch, Parameter, ResultType, Type, TypeSource};
 }

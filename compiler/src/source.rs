@@ -12,9 +12,8 @@ use synsema_grammar::ast::{Node, Span, Stmt, StmtId, Tree};
 use crate::Digest;
 use crate::check::FileLints;
 use crate::effects::Facts;
-use crate::resolve::{Resolution, resolve};
+use crate::resolve::{Resolution, Survey, resolve};
 use crate::schema::{TaggedTask, TypeScope};
-use crate::survey::Survey;
 
 /// A parsed source.
 pub struct SourceFile {
@@ -25,7 +24,6 @@ pub struct SourceFile {
     faults: Vec<SyntaxFault>,
     lines: LineIndex,
     resolution: OnceLock<Resolution>,
-    survey: OnceLock<Survey>,
     sha256: OnceLock<Digest>,
     effect_facts: OnceLock<Facts>,
     lints: OnceLock<FileLints>,
@@ -62,18 +60,16 @@ impl SourceFile {
             None => parse(&text),
         };
         let lines = LineIndex::new(&text);
-        let (resolution, survey, effect_facts, lints, sha256) = Default::default();
         Self {
             text,
             undecodable,
             tree,
             faults,
             lines,
-            resolution,
-            survey,
-            effect_facts,
-            lints,
-            sha256,
+            resolution: OnceLock::new(),
+            effect_facts: OnceLock::new(),
+            lints: OnceLock::new(),
+            sha256: OnceLock::new(),
             tagged_tasks: OnceLock::new(),
             type_scope: OnceLock::new(),
         }
@@ -128,7 +124,7 @@ impl SourceFile {
     }
 
     pub(crate) fn survey(&self) -> &Survey {
-        self.survey.get_or_init(|| Survey::of(&self.tree, self.resolution()))
+        &self.resolution().survey
     }
 
     pub(crate) fn lints(&self) -> &FileLints {
@@ -201,8 +197,7 @@ fn refuse(bytes: &[u8], undecodable_at: Option<usize>) -> Option<SyntaxFault> {
         (0, "the file's encoding is UTF-16 or UTF-32, not UTF-8".to_owned(), SAVE_AS_UTF8)
     } else if let Some(offset) = undecodable_at {
         (offset, "the file's encoding is not UTF-8".to_owned(), SAVE_AS_UTF8)
-    } else if bytes.contains(&0) {
-        let offset = bytes.iter().take_while(|&&byte| byte != 0).count();
+    } else if let Some(offset) = memchr::memchr(0, bytes) {
         (offset, "the file holds a NUL byte".to_owned(), "remove it; a source is UTF-8 text")
     } else {
         return None;

@@ -4,6 +4,8 @@
 
 mod authority;
 mod ceiling_widened;
+mod findings;
+mod folder;
 mod kind;
 mod lints;
 mod options;
@@ -18,6 +20,8 @@ use foldhash::HashSet;
 use crate::{Diagnostic, Project, ProjectFile, SourceFile};
 pub(crate) use authority::served_by;
 pub use ceiling_widened::beyond_approval;
+use findings::Findings;
+pub use folder::{FolderCheck, load_outermost};
 pub(crate) use kind::Kind;
 pub(crate) use lints::FileLints;
 pub use options::CheckOptions;
@@ -28,26 +32,11 @@ pub(crate) use subject::Subject;
 /// A file that another of the projects imports is judged as that project's module, not on its own,
 /// unless it is a tool: its host calls it whoever else imports it.
 pub fn check(projects: &[Project], options: &CheckOptions) -> Vec<Diagnostic> {
-    let mut judged = HashSet::default();
-    let mut diagnostics = Vec::new();
+    let mut findings = Findings::new(options);
     for (kind, project) in classify(projects, options) {
-        let files = project.files().iter().enumerate();
-        let new_files: Vec<_> = files.filter(|(_, file)| judged.insert(identity(file))).collect();
-        // Files that import each other are all modules, and no other entry may lead to them.
-        if kind != Kind::Module || !new_files.is_empty() {
-            diagnostics.extend(check_one(&Subject { project, kind, options, new_files }));
-        }
+        findings.judge(kind, project);
     }
-
-    let mut reported = HashSet::default();
-    diagnostics.retain(|diagnostic| {
-        let place = &diagnostic.primary.place;
-        // The message tells apart the importers whose ceilings fall short of one module.
-        let fault = (diagnostic.rule.name, diagnostic.message.clone());
-        reported.insert((Arc::as_ptr(&place.source), place.span, fault))
-    });
-    diagnostics.sort_by_key(|it| (Arc::clone(&it.primary.place.path), it.primary.place.span));
-    diagnostics
+    findings.finish()
 }
 
 /// The tools and programs among the projects: those that [`check`] does not judge as modules.
@@ -66,22 +55,6 @@ fn classify<'a>(projects: &'a [Project], options: &CheckOptions) -> Vec<(Kind, &
     // The first importer of a file decides its severities, so the strictest goes first.
     entries.sort_by_key(|&(kind, project)| (kind, imported.contains(&identity(project.entry()))));
     entries
-}
-
-fn check_one(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    let &Subject { project, kind, options, .. } = subject;
-    let mut diagnostics = match kind {
-        Kind::Module => project.load_errors_under_any_root(),
-        Kind::Tool | Kind::Program => project.load_errors(),
-    };
-    diagnostics.extend(lints::find(subject));
-    diagnostics.extend(authority::find(subject));
-    diagnostics.extend(ceiling_widened::find(subject));
-    diagnostics.retain(|it| !options.allows(it.rule));
-    if kind == Kind::Tool {
-        diagnostics.iter_mut().for_each(|it| it.severity = it.rule.in_tool);
-    }
-    diagnostics
 }
 
 fn identity(file: &ProjectFile) -> *const SourceFile {

@@ -27,7 +27,7 @@ pub use folding::{Fold, FoldKind, folds};
 pub use hover::{Hover, hover};
 pub use lookup::NameKind;
 pub use mentions::Role;
-pub use reach::{Reach, reaches};
+pub use reach::{Reach, first_reaches, reaches};
 pub use references::{Occurrence, occurrences, references};
 pub use rename::{RenameRefusal, renamable, rename};
 pub use signature::{Signature, signature_at};

@@ -6,7 +6,7 @@ use synsema_bytecode::escape::visible;
 use synsema_grammar::ast::{Node, StmtId, StmtKind, Task};
 use synsema_grammar::line_ends;
 
-use crate::effects::{Effect, Scope, needs};
+use crate::effects::{Effect, Needs, Scope};
 use crate::resolve::FunctionId;
 use crate::{Project, SourceFile};
 
@@ -18,16 +18,32 @@ pub struct Reach {
     pub offset: u32,
     /// As `require` spells them, with `…` for a scope that only a run can tell. Printing is left out.
     pub effects: Vec<String>,
+    /// How many more there are. [`reaches`] leaves none out.
+    pub omitted: usize,
+}
+
+/// The first effects that a function can reach, and the count of the others.
+#[derive(Default)]
+struct Listing {
+    effects: Vec<String>,
+    omitted: usize,
 }
 
 /// The tasks of the entry file that can reach an effect, in source order.
 pub fn reaches(project: &Project) -> Vec<Reach> {
+    first_reaches(project, usize::MAX)
+}
+
+/// As [`reaches`], with at most `most` effects named for each task.
+#[doc(hidden)]
+pub fn first_reaches(project: &Project, most: usize) -> Vec<Reach> {
     let source = project.entry().source();
-    let mut effects = by_function(project, 0);
+    let mut listings = listings(project, 0, most, |_| true);
     let reach = |id: StmtId| {
         let StmtKind::Task(task) = &source.tree()[id].kind else { return None };
-        let effects = effects.remove(&source.resolution().function(Node::Stmt(id))?)?;
-        Some(Reach { offset: header_end(source, task)?, effects })
+        let function = source.resolution().function(Node::Stmt(id))?;
+        let Listing { effects, omitted } = listings.remove(&function)?;
+        Some(Reach { offset: header_end(source, task)?, effects, omitted })
     };
     source.statements().map(|(id, _)| id).filter_map(reach).collect()
 }
@@ -35,18 +51,30 @@ pub fn reaches(project: &Project) -> Vec<Reach> {
 /// The effects of the task that a statement of one of the project's files defines.
 pub(super) fn effects_of(project: &Project, file: usize, task: StmtId) -> Vec<String> {
     let function = project.file(file).resolution().function(Node::Stmt(task));
-    function.and_then(|it| by_function(project, file).remove(&it)).unwrap_or_default()
+    let listings = listings(project, file, usize::MAX, |each| Some(each) == function);
+    listings.into_values().next().unwrap_or_default().effects
 }
 
-fn by_function(project: &Project, file: usize) -> HashMap<FunctionId, Vec<String>> {
-    let mut effects = HashMap::<_, Vec<_>>::default();
-    for (effect, functions) in needs(project, file) {
-        if !effect.is_incidental {
-            let text = spell(effect);
-            functions.into_iter().for_each(|it| effects.entry(it).or_default().push(text.clone()));
+fn listings(
+    project: &Project,
+    file: usize,
+    most: usize,
+    is_wanted: impl Fn(FunctionId) -> bool,
+) -> HashMap<FunctionId, Listing> {
+    let needs = Needs::of(project, |effect| !effect.is_incidental);
+    let spelt: Vec<String> = needs.effects.iter().map(|effect| spell(effect)).collect();
+    let mut listings = HashMap::<_, Listing>::default();
+    needs.visit(file, |function, reached| {
+        if !is_wanted(function) {
+            return;
         }
-    }
-    effects
+        let listing = listings.entry(function).or_default();
+        let named = reached.count().min(most - listing.effects.len());
+        let indexes = reached.indexes().take(named);
+        listing.effects.extend(indexes.filter_map(|index| spelt.get(index).cloned()));
+        listing.omitted += reached.count() - named;
+    });
+    listings
 }
 
 fn spell(effect: &Effect) -> String {

@@ -27,7 +27,7 @@ use crate::Project;
 use crate::resolve::FunctionId;
 pub(crate) use facts::Facts;
 use graph::{Graph, Holder};
-pub(crate) use needs::needs;
+pub(crate) use needs::Needs;
 pub(crate) use scope::{Scope, host};
 use sites::Sites;
 

@@ -99,6 +99,7 @@ impl Walk<'_> {
         let expression = &self.tree[id];
         let around = Context { role: Role::Value, ..context };
         match &expression.kind {
+            ExprKind::Text(_) | ExprKind::Number(_) => {}
             ExprKind::Name(_) => self.name(id, context),
             ExprKind::Member { object, .. } if let Some(import) = self.module_named(*object) => {
                 let target = Target::Export(import);
@@ -131,8 +132,10 @@ impl Walk<'_> {
 
     fn name(&mut self, id: ExprId, context: Context) {
         let Some(reference) = self.names.reference(id) else { return };
-        let mention = |it| Mention { expression: id, target: Target::Variable(it), context };
-        self.facts.mentions.extend(reference.variables().map(mention));
+        for variable in reference.variables() {
+            let target = Target::Variable(variable);
+            self.facts.mentions.push(Mention { expression: id, target, context });
+        }
         if let Some(Meaning::Builtin(builtin @ Builtin::Testing(_))) = reference.certain() {
             self.facts.fixtures.push(Site { builtin, span: self.tree[id].span, context });
         }

@@ -8,7 +8,7 @@ use synsema_bytecode::capability::{Anchors, Capability, Grant};
 use synsema_grammar::ast::{Node, StmtKind};
 
 use super::{Outline, line_of};
-use crate::effects::{Effect, needs};
+use crate::effects::{Effect, Needs};
 use crate::resolve::FunctionId;
 use crate::{CheckOptions, Project, ProjectFile};
 
@@ -91,7 +91,8 @@ impl<'a> Caps<'a> {
 
         let mut needed = symbols(project.entry());
         let mut missing = Vec::new();
-        for (effect, mut functions) in needs(project, 0) {
+        let needs = Needs::of(project, |_| true);
+        for (&effect, mut functions) in needs.effects.iter().zip(needs.functions(0)) {
             let cap = Cap { cap: effect.capability.name(), scope: effect.scope_text() };
             let mut needed_by = Vec::new();
             functions.sort_unstable();

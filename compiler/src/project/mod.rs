@@ -40,9 +40,18 @@ impl Project {
     /// Reads the modules of `entry`. `path` names it in messages and says which folder its modules
     /// are found from; no file need be there. What goes wrong is kept for [`Self::load_errors`].
     pub fn load(path: &Path, entry: Arc<SourceFile>, loader: &dyn Loader) -> Self {
-        let name = path.file_name().unwrap_or_default();
-        let mut files = vec![ProjectFile::new(path, Path::new(name), entry)];
+        let mut files = vec![ProjectFile::entry(path, entry)];
         let import_errors = imports::load_modules(path, &mut files, loader);
+        Self::of_files(files, import_errors)
+    }
+
+    /// A project with no modules, for work that looks at the entry file alone.
+    #[doc(hidden)]
+    pub fn alone(path: &Path, entry: Arc<SourceFile>) -> Self {
+        Self::of_files(vec![ProjectFile::entry(path, entry)], Default::default())
+    }
+
+    fn of_files(files: Vec<ProjectFile>, import_errors: imports::ImportErrors) -> Self {
         Self { files, import_errors, effects: OnceLock::new(), interface: OnceLock::new() }
     }
 
@@ -56,12 +65,7 @@ impl Project {
         let imports = entry.import_paths().filter_map(|(id, path)| Some((id, *known.get(path)?)));
         entry.imports = imports.collect();
         let files = [entry].into_iter().chain(self.modules().iter().cloned()).collect();
-        Self {
-            files,
-            import_errors: Default::default(),
-            effects: OnceLock::new(),
-            interface: OnceLock::new(),
-        }
+        Self::of_files(files, Default::default())
     }
 
     /// The entry file, then the modules depth first, each before those that it uses.
@@ -105,6 +109,12 @@ impl Project {
                 && !survey.has_unknown_code
                 && survey.uses.len() == file.imports.len()
         })
+    }
+
+    /// Whether the entry file has a top-level `require` line.
+    #[doc(hidden)]
+    pub fn has_ceiling(&self) -> bool {
+        self.entry().source.survey().requires.iter().any(|&(_, is_top_level)| is_top_level)
     }
 
     /// The entry file's top-level `require` lines.
@@ -158,6 +168,11 @@ impl ProjectFile {
         }
     }
 
+    /// A file that a project starts in.
+    pub(crate) fn entry(path: &Path, source: Arc<SourceFile>) -> Self {
+        Self::new(path, Path::new(path.file_name().unwrap_or_default()), source)
+    }
+
     /// Its name in messages: the entry's path as given, or the path from there to a module.
     pub fn path(&self) -> &str {
         &self.path
@@ -195,7 +210,8 @@ impl ProjectFile {
         self.imports.get(&statement).copied()
     }
 
-    fn import_paths(&self) -> impl Iterator<Item = (StmtId, &str)> {
+    /// Each `use` statement, with its path as written.
+    pub(crate) fn import_paths(&self) -> impl Iterator<Item = (StmtId, &str)> {
         self.source.survey().uses.iter().filter_map(|&id| match &self.tree()[id].kind {
             StmtKind::Use { path, .. } => Some((id, &*path.value)),
             _ => None,

@@ -25,6 +25,9 @@ impl Resolver<'_> {
 
     /// Such a mention reads nothing, so it captures no variable.
     fn note_names_in_text(&mut self, id: ExprId, text: &str) {
+        if !text.bytes().any(|byte| byte == b'{') {
+            return;
+        }
         for name in names_in_braces(text) {
             if let Some(variable) = self.look_up(name).variables().next() {
                 self.result.named_in_text.entry(id).or_default().push(variable);

@@ -12,11 +12,13 @@ mod holes;
 mod patterns;
 mod scopes;
 mod statements;
+mod survey;
 
 use std::ops::Index;
 
 pub(crate) use declarations::bound_name;
 use foldhash::{HashMap, HashSet};
+pub(crate) use survey::Survey;
 use synsema_bytecode::catalog::Builtin;
 use synsema_grammar::ast::{Block, ExprId, Node, Span, StmtId, Tree};
 
@@ -69,6 +71,13 @@ pub(crate) struct Variable {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct VariableId(u32);
 
+impl VariableId {
+    /// A dense index below [`Resolution::variable_count`].
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// Names a function of one file: its top level, or a task, lambda or test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct FunctionId(pub(crate) u32);
@@ -116,6 +125,7 @@ impl Reference {
 pub(crate) struct Resolution {
     /// Faults that stop the load.
     pub(crate) faults: Vec<(Span, String)>,
+    pub(crate) survey: Survey,
     variables: Vec<Variable>,
     references: Vec<Reference>,
     /// By expression, its place in `references`; only names that are read or set have one.
@@ -156,6 +166,10 @@ impl Resolution {
     /// The variable that the name at this span binds.
     pub(crate) fn binding(&self, name: Span) -> Option<VariableId> {
         self.bindings.get(&name.start).copied()
+    }
+
+    pub(crate) fn variable_count(&self) -> usize {
+        self.variables.len()
     }
 
     /// Every variable of the file.

@@ -1,6 +1,6 @@
 //! The resolver's state: the scopes that are open, and what is bound at the point it has reached.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use synsema_bytecode::catalog::Builtin;
 use synsema_grammar::ast::{Block, ExprId, Node, Span, StmtId, Tree};
 
@@ -12,12 +12,14 @@ pub(super) struct Resolver<'t> {
     pub(super) tree: &'t Tree,
     pub(super) result: Resolution,
     pub(super) depth: Depth,
-    /// For each name, the variables of the open scopes, outermost first.
-    visible: HashMap<&'t str, Vec<VariableId>>,
+    /// For each name, its innermost variable among the open scopes.
+    visible: HashMap<&'t str, VariableId>,
+    /// The variables of the open scopes, outermost first.
+    declared: Vec<(&'t str, VariableId)>,
     states: Vec<State>,
     /// The variables that became certain, in order, so that a branch can be undone.
     trail: Vec<VariableId>,
-    scopes: Vec<Scope<'t>>,
+    scopes: Vec<Scope>,
     functions: Vec<FunctionId>,
     captured: HashSet<(FunctionId, VariableId)>,
     /// The name at which to note everything that is in scope.
@@ -25,14 +27,15 @@ pub(super) struct Resolver<'t> {
 }
 
 #[derive(Default)]
-struct Scope<'t> {
-    variables: Vec<(&'t str, VariableId)>,
+struct Scope {
     in_while: bool,
 }
 
 struct State {
     scope: usize,
     bound: Bound,
+    /// The variable of the same name that this one hides.
+    hides: Option<VariableId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,12 +58,26 @@ pub(super) type Outcome = Option<Vec<VariableId>>;
 impl<'t> Resolver<'t> {
     pub(super) fn new(tree: &'t Tree) -> Self {
         let places = vec![None; tree.expr_count()];
+        // About half of all expressions are names, and a name is read about three times.
+        let references = Vec::with_capacity(tree.expr_count() / 2);
+        let usual_variables = tree.expr_count() / 6;
+        let variables = Vec::with_capacity(usual_variables);
+        let bindings = HashMap::with_capacity(usual_variables);
+        let captures = vec![Vec::new()];
         Self {
             tree,
-            result: Resolution { places, captures: vec![Vec::new()], ..Resolution::default() },
+            result: Resolution {
+                places,
+                references,
+                variables,
+                bindings,
+                captures,
+                ..Resolution::default()
+            },
             depth: Depth::default(),
-            visible: HashMap::default(),
-            states: Vec::new(),
+            visible: HashMap::with_capacity(tree.body.len()),
+            declared: Vec::new(),
+            states: Vec::with_capacity(usual_variables),
             trail: Vec::new(),
             scopes: Vec::new(),
             functions: vec![FunctionId::TOP_LEVEL],
@@ -82,8 +99,6 @@ impl<'t> Resolver<'t> {
                 this.block(run);
             }
         });
-        self.result.references.shrink_to_fit();
-        self.result.variables.shrink_to_fit();
         self.result
     }
 
@@ -96,6 +111,7 @@ impl<'t> Resolver<'t> {
     ) -> T {
         self.scopes.push(Scope::default());
         let trail = self.trail.len();
+        let outer = self.declared.len();
         for &(name, span) in bound {
             self.declare(name, span, None);
             self.bind(name, span);
@@ -105,12 +121,16 @@ impl<'t> Resolver<'t> {
         }
         let result = inside(self);
         self.trail.truncate(trail);
-        let variables = self.scopes.pop().unwrap_or_default().variables;
-        for (name, _) in &variables {
-            self.visible.get_mut(name).and_then(Vec::pop);
-        }
+        self.scopes.pop();
         if let Some(&first) = block.first() {
-            self.result.scopes.insert(first, variables.iter().map(|&(_, id)| id).collect());
+            let variables = self.declared.iter().skip(outer).map(|&(_, id)| id);
+            self.result.scopes.insert(first, variables.collect());
+        }
+        for (name, id) in self.declared.drain(outer..) {
+            match self.states.get(id.index()).and_then(|state| state.hides) {
+                Some(hidden) => self.visible.insert(name, hidden),
+                None => self.visible.remove(name),
+            };
         }
         result
     }
@@ -153,9 +173,9 @@ impl<'t> Resolver<'t> {
             is_captured: false,
             may_be_unbound: false,
         });
-        self.states.push(State { scope: self.scopes.len(), bound: Bound::NotYet });
-        self.visible.entry(name).or_default().push(id);
-        self.scopes.last_mut().into_iter().for_each(|scope| scope.variables.push((name, id)));
+        let hides = self.visible.insert(name, id);
+        self.states.push(State { scope: self.scopes.len(), bound: Bound::NotYet, hides });
+        self.declared.push((name, id));
     }
 
     /// Notes that a binding of the current scope runs here.
@@ -217,10 +237,11 @@ impl<'t> Resolver<'t> {
     pub(super) fn look_up(&self, name: &str) -> Reference {
         let mut maybe = Vec::new();
         let mut certain = None;
-        for &id in self.visible.get(name).into_iter().flatten().rev() {
+        let hidden_by = |id: &VariableId| self.states.get(id.index())?.hides;
+        for id in std::iter::successors(self.nearest(name), hidden_by) {
             // An inner function may run at any later time.
             let is_outer = self.result[id].owner != self.current_function();
-            match self.states.get(id.0 as usize).map(|state| state.bound) {
+            match self.states.get(id.index()).map(|state| state.bound) {
                 Some(Bound::Certainly) => {
                     certain = Some(Meaning::Variable(id));
                     break;
@@ -239,6 +260,7 @@ impl<'t> Resolver<'t> {
             self.result.at_probe = self.visible.keys().filter_map(innermost).collect();
         }
         let reference = self.look_up(name);
+        self.result.survey.has_unknown_code |= reference.certain() == Some(Meaning::Unknown);
         reference.maybe.iter().for_each(|&id| self.variable(id).may_be_unbound = true);
         reference.variables().for_each(|id| self.capture(id));
         if let Some(place) = self.result.places.get_mut(expression.index()) {
@@ -265,12 +287,12 @@ impl<'t> Resolver<'t> {
 
     /// The innermost variable of this name, bound or not.
     pub(super) fn nearest(&self, name: &str) -> Option<VariableId> {
-        self.visible.get(name)?.last().copied()
+        self.visible.get(name).copied()
     }
 
     fn in_this_scope(&self, name: &str) -> Option<VariableId> {
         let id = self.nearest(name)?;
-        (self.states.get(id.0 as usize)?.scope == self.scopes.len()).then_some(id)
+        (self.states.get(id.index())?.scope == self.scopes.len()).then_some(id)
     }
 
     fn current_function(&self) -> FunctionId {
@@ -279,12 +301,12 @@ impl<'t> Resolver<'t> {
 
     #[expect(clippy::indexing_slicing, reason = "an id is made only when its variable is pushed")]
     pub(super) fn variable(&mut self, id: VariableId) -> &mut Variable {
-        &mut self.result.variables[id.0 as usize]
+        &mut self.result.variables[id.index()]
     }
 
     #[expect(clippy::indexing_slicing, reason = "an id is made only when its state is pushed")]
     fn state(&mut self, id: VariableId) -> &mut State {
-        &mut self.states[id.0 as usize]
+        &mut self.states[id.index()]
     }
 }
 

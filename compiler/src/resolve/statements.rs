@@ -24,6 +24,7 @@ impl<'t> Resolver<'t> {
     }
 
     pub(super) fn statement(&mut self, id: StmtId) -> Flow {
+        self.result.survey.note(id, &self.tree[id].kind, self.depth.is_outermost());
         let flow = self.depth.enter().run(|| self.statement_parts(id));
         self.depth.leave();
         self.bind_name_of(id);
@@ -137,6 +138,7 @@ impl<'t> Resolver<'t> {
 
     /// A construct that does not run still gets its names resolved, for the checker and the editor.
     pub(super) fn elsewhere(&mut self, node: Node, construct: &'t Elsewhere) {
+        self.result.survey.has_unknown_code = true;
         construct.operands.iter().for_each(|&operand| self.expression(operand));
         let brought: &[&str] = match construct.keyword {
             "route" => &["request", "query", "params"],

@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use synsema_compiler::internal::FolderCheck;
 use synsema_compiler::{CheckOptions, Diagnostic, Loader, Project, Rule, SourceFile};
 
 const FOLDER: &str = "/shop";
@@ -24,9 +25,22 @@ impl Memory {
     }
 
     #[expect(clippy::indexing_slicing, reason = "a test names only files that it made")]
+    fn source(&self, path: &str) -> Arc<SourceFile> {
+        Arc::clone(&self.files[&Path::new(FOLDER).join(path)])
+    }
+
     pub(crate) fn project(&self, path: &str) -> Project {
-        let entry = Arc::clone(&self.files[&Path::new(FOLDER).join(path)]);
-        Project::load(Path::new(path), entry, self)
+        Project::load(Path::new(path), self.source(path), self)
+    }
+
+    /// As [`Self::check`], the way that the command line does it.
+    pub(crate) fn check_folder(&self, paths: &[&str]) -> Vec<String> {
+        let options = options();
+        let mut check = FolderCheck::new(self, &options);
+        for path in paths {
+            check.add(Path::new(path), self.source(path));
+        }
+        check.finish().iter().map(describe).collect()
     }
 
     /// What `check` finds in these entry files.

@@ -17,6 +17,45 @@ fn a_long_chain_of_diamonds_loads_each_file_once() {
 }
 
 #[test]
+fn checking_a_folder_walks_a_chain_of_modules_once_whichever_way_it_runs() {
+    const LENGTH: usize = 100;
+    let mut memory = Memory::default().with("0.syn", "export let x be nope");
+    for link in 1..=LENGTH {
+        let source = format!("use \"./{}.syn\" as m\nexport let x be m.x\n", link - 1);
+        memory = memory.with(&format!("{link}.syn"), source);
+    }
+    let names: Vec<_> = (0..=LENGTH).map(|link| format!("{link}.syn")).collect();
+    let mut paths: Vec<_> = names.iter().map(String::as_str).collect();
+    let expected = memory.check(&paths);
+    assert_eq!(expected.len(), 1);
+    for _ in 0..2 {
+        memory.loads.set(0);
+        assert_eq!(memory.check_folder(&paths), expected);
+        assert_eq!(memory.loads.get(), LENGTH);
+        paths.reverse();
+    }
+}
+
+#[test]
+fn checking_a_folder_finds_what_checking_a_project_of_each_file_does() {
+    let memory = Memory::default()
+        .with(
+            "a_program.syn",
+            "use \"./shared.syn\" as s\nuse \"./tool.syn\" as t\nprint(s, t, now())",
+        )
+        .with("plain.syn", "print(random())")
+        .with("shared.syn", "use \"./plain.syn\" as p\nexport let x be [p, nope, \"\u{202e}\"]")
+        .with(
+            "tool.syn",
+            "intent: \"x\"\nuse \"./shared.syn\" as s\nexport task tool()\n    give s.y",
+        )
+        .with("unused.syn", "export let y be other");
+    let paths = ["a_program.syn", "plain.syn", "shared.syn", "tool.syn", "unused.syn"];
+    assert!(memory.check(&paths).len() >= 4);
+    assert_eq!(memory.check_folder(&paths), memory.check(&paths));
+}
+
+#[test]
 fn a_project_can_be_hashed_on_another_thread() {
     let project = Memory::default().with("main.syn", "print(1)").project("main.syn");
     let here = project.program_sha().unwrap();

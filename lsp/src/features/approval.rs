@@ -91,6 +91,10 @@ pub(crate) fn details(params: ExecuteCommandParams) -> jsonrpc::Result<String> {
 
 /// A tool that was never approved has no ceiling to widen. The lens tells of a store that fails.
 pub(super) fn widenings(workspace: &Workspace, project: &Project) -> Vec<Diagnostic> {
+    // This spares every keystroke from opening the store for each open module.
+    if !project.has_ceiling() {
+        return Vec::new();
+    }
     let approved = approved(workspace, project).ok().flatten();
     let ceiling = approved.as_ref().and_then(ApprovedTool::ceiling);
     ceiling.map(|it| beyond_approval(project, it, &workspace.check_options())).unwrap_or_default()

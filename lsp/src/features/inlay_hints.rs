@@ -1,6 +1,6 @@
 //! What each task can touch, at the end of its header.
 
-use synsema_compiler::editor::{Reach, reaches};
+use synsema_compiler::editor::{Reach, first_reaches};
 use tower_lsp::lsp_types::{InlayHint, InlayHintParams};
 
 use crate::workspace::Workspace;
@@ -17,7 +17,7 @@ pub(crate) fn inlay_hints(
     let shown = workspace.encoding.span(source, params.range);
     let hint = |reach: Reach| InlayHint {
         position: workspace.encoding.position(source, reach.offset),
-        label: label(reach.effects).into(),
+        label: label(reach).into(),
         kind: None,
         text_edits: None,
         tooltip: None,
@@ -25,14 +25,14 @@ pub(crate) fn inlay_hints(
         padding_right: None,
         data: None,
     };
-    let reaches = reaches(&project).into_iter();
+    let reaches = first_reaches(&project, MAX_NAMED).into_iter();
     Some(reaches.filter(|it| (shown.start..=shown.end).contains(&it.offset)).map(hint).collect())
 }
 
-fn label(mut effects: Vec<String>) -> String {
-    if effects.len() > MAX_NAMED {
-        let rest = effects.split_off(MAX_NAMED);
-        effects.push(format!("and {} more", rest.len()));
+fn label(reach: Reach) -> String {
+    let mut effects = reach.effects;
+    if reach.omitted > 0 {
+        effects.push(format!("and {} more", reach.omitted));
     }
     format!("can touch: {}", effects.join(", "))
 }

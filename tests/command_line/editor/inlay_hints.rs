@@ -46,3 +46,21 @@ fn only_the_lines_that_are_asked_for_get_hints() -> Result {
     assert_eq!(hints(TASKS, [2, 9])?.matches("can touch").count(), 1);
     Ok(())
 }
+
+/// Effects travel in batches of 64, and a cycle takes more than one pass.
+#[test]
+fn every_effect_of_a_long_ring_of_tasks_is_counted() -> Result {
+    const TASKS: usize = 150;
+    let task = |number| {
+        let next = (number + 1) % TASKS;
+        format!("task t{number}()\n    give env(\"V{number}\") + t{next}()\n")
+    };
+    let ring: String = (0..TASKS).map(task).collect();
+    assert_eq!(hints(&ring, [0, 999])?.matches("and 146 more").count(), TASKS);
+
+    let chain = hints(&ring.replace(" + t0()", ""), [0, 999])?;
+    for omitted in [1, 60, 61, 146] {
+        assert_eq!(chain.matches(&format!("and {omitted} more")).count(), 1);
+    }
+    Ok(())
+}

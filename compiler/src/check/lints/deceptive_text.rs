@@ -1,5 +1,6 @@
 //! Text that shows a reviewer something other than what runs.
 
+use memchr::memchr;
 use synsema_bytecode::capability::{Anchors, Capability, Grant};
 use synsema_bytecode::escape::is_deceptive;
 use synsema_grammar::ast::{ExprKind, Require, Span, Tree};
@@ -39,15 +40,18 @@ const OFF_SCREEN_BLANKS: usize = 100;
 /// For each line, its first deceptive character and its first code that is off the screen.
 pub(super) fn in_text(text: &str) -> Vec<Finding> {
     // Such a file is not text at all, which is an error of its own.
-    if text.contains('\0') {
+    if memchr(0, text.as_bytes()).is_some() {
         return Vec::new();
     }
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let is_plain = is_printable_ascii(body);
     let mut found = Vec::new();
     let mut start = text.len() - body.len();
     for whole in line_ends::split_inclusive(body) {
         let line = whole.trim_end_matches(line_ends::CHARACTERS);
-        found.extend(hidden_character(line, start));
+        if !is_plain {
+            found.extend(hidden_character(line, start));
+        }
         found.extend(off_screen(line, start));
         start += whole.len();
     }
@@ -55,10 +59,16 @@ pub(super) fn in_text(text: &str) -> Vec<Finding> {
     found
 }
 
+fn is_printable_ascii(text: &str) -> bool {
+    let is_printable = |byte| matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r');
+    // With no early exit, the optimiser tests many bytes at once.
+    text.bytes().fold(true, |so_far, byte| so_far & is_printable(byte))
+}
+
 /// The comments that seem to run on over code, in a viewer that breaks lines only at LF.
 fn false_comments(text: &str) -> Vec<Finding> {
     // With no LF between its lines, such a viewer shows the file as one line, which fools nobody.
-    if !text.contains('\r') || !text.trim_end().contains('\n') {
+    if memchr(b'\r', text.as_bytes()).is_none() || !text.trim_end().contains('\n') {
         return Vec::new();
     }
     let mut found = Vec::new();

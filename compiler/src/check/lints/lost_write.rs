@@ -64,7 +64,7 @@ impl Walk<'_> {
 
     pub(super) fn find_lost_writes(&mut self) {
         for Write { item, target, seen_from } in &self.writes {
-            if self.last_reads.get(item).is_none_or(|read| read < seen_from) {
+            if self.last_read(*item).is_none_or(|read| read < *seen_from) {
                 let name = &self.names[*item].name;
                 let message = format!("this changes only `{name}`, the loop's copy of the item");
                 let help = "set the item through its collection, as in `set items[i] to …`";

@@ -1,5 +1,7 @@
 //! What follows the dot after a module or an enum, whose members are all known.
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 use synsema_grammar::ast::{ExprId, ExprKind, Name, Node, StmtId, StmtKind};
 
@@ -15,7 +17,8 @@ use crate::{Diagnostic, Project, ProjectFile};
 #[derive(Default)]
 pub(super) struct Members {
     /// Its file-level variables, exported or not.
-    defined: HashMap<Box<str>, VariableId>,
+    /// Its file-level variables, once an importer has asked for one.
+    defined: OnceLock<HashMap<Box<str>, VariableId>>,
     wanted: Vec<Wanted>,
 }
 
@@ -28,10 +31,11 @@ struct Wanted {
 }
 
 impl Members {
-    pub(super) fn offered_by(names: &Resolution) -> Self {
-        let file_level = names.variables().filter(|(_, variable)| variable.is_file_level);
-        let defined = file_level.map(|(id, variable)| (variable.name.clone(), id)).collect();
-        Self { defined, wanted: Vec::new() }
+    fn defined(&self, names: &Resolution) -> &HashMap<Box<str>, VariableId> {
+        self.defined.get_or_init(|| {
+            let file_level = names.variables().filter(|(_, variable)| variable.is_file_level);
+            file_level.map(|(id, variable)| (variable.name.clone(), id)).collect()
+        })
     }
 }
 
@@ -95,8 +99,8 @@ impl Wanted {
         module: &ProjectFile,
         guesses: &mut Guesses,
     ) -> Option<Diagnostic> {
-        let defined = &module.source().lints().members.defined;
         let names = module.resolution();
+        let defined = module.source().lints().members.defined(names);
         let not_exported = || {
             let message = format!("`{}` does not export `{}`", module.path(), self.name.text);
             Finding::new(&UNKNOWN_NAME, self.name.span, message)

@@ -34,6 +34,9 @@ impl Silences {
     /// A comment after code speaks of its own line, and one that stands alone of the next.
     pub(super) fn of(source: &SourceFile) -> Self {
         let mut silenced = HashSet::default();
+        if !source.text().contains(OPENING) {
+            return Self(silenced);
+        }
         let body = source.text().trim_start_matches('\u{feff}');
         for (number, line) in (1..).zip(line_ends::lines(body)) {
             let comment = line.trim_end().strip_suffix(')').and_then(|it| it.rsplit_once('('));

@@ -38,7 +38,7 @@ impl Walk<'_> {
             let is_wanted = variable.is_exported
                 || variable.name.starts_with('_')
                 || variable.definition.is_some_and(|it| in_schemas.contains(&it));
-            if !is_wanted && !self.last_reads.contains_key(&id) {
+            if !is_wanted && self.last_read(id).is_none() {
                 let finding = self.unused(id);
                 self.findings.extend(finding);
             }

@@ -1,6 +1,6 @@
 //! The one pass over a file's tree, which shows each node to the rules that care about it.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use synsema_bytecode::catalog::{Builtin, CallsBuiltin};
 use synsema_grammar::ast::{ExprId, ExprKind, Node, Span, StmtId, StmtKind, Tree};
 
@@ -22,10 +22,10 @@ pub(super) fn file(source: &SourceFile) -> (Vec<Finding>, Members) {
         tree,
         names,
         findings: Vec::new(),
-        members: Members::offered_by(names),
+        members: Members::default(),
         around: Around::default(),
         loops: Vec::new(),
-        last_reads: HashMap::default(),
+        last_reads: vec![None; names.variable_count()],
         writes: Vec::new(),
         leaving: HashSet::default(),
         length_reads: Vec::new(),
@@ -51,8 +51,8 @@ pub(super) struct Walk<'a> {
     pub(super) around: Around,
     /// The open loops, outermost first.
     pub(super) loops: Vec<Loop>,
-    /// Where each variable is last read, if it ever is.
-    pub(super) last_reads: HashMap<VariableId, u32>,
+    /// By variable, where it is last read, if it ever is.
+    last_reads: Vec<Option<u32>>,
     pub(super) writes: Vec<Write>,
     /// The statements after which the next one never runs.
     pub(super) leaving: HashSet<StmtId>,
@@ -168,7 +168,7 @@ impl<'a> Walk<'a> {
         for variable in reference.variables() {
             // A write through a module's name is seen by the module.
             if !is_changed || matches!(self.definition(variable), Some(StmtKind::Use { .. })) {
-                self.last_reads.insert(variable, span.start);
+                self.note_read(variable, span.start);
             }
         }
         match reference.certain() {
@@ -179,6 +179,16 @@ impl<'a> Walk<'a> {
             }
             _ => {}
         }
+    }
+
+    fn note_read(&mut self, variable: VariableId, offset: u32) {
+        if let Some(last_read) = self.last_reads.get_mut(variable.index()) {
+            *last_read = Some(offset);
+        }
+    }
+
+    pub(super) fn last_read(&self, variable: VariableId) -> Option<u32> {
+        *self.last_reads.get(variable.index())?
     }
 
     fn enter_function(&mut self, node: Node) {
@@ -196,7 +206,7 @@ impl<'a> Walk<'a> {
         for statement in final_statements(self.tree, block) {
             let name = bound_name(&statement.kind);
             if let Some(variable) = name.and_then(|(name, _)| self.names.binding(name.span)) {
-                self.last_reads.entry(variable).or_default();
+                self.note_read(variable, self.last_read(variable).unwrap_or_default());
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use synsema_bytecode::catalog::Entry;
-use synsema_grammar::ast::{Argument, ExprId, ExprKind, Name, Span, StmtKind, Tree, Variant};
+use synsema_grammar::ast::{Argument, ExprId, ExprKind, Name, Span, StmtKind, Task, Tree, Variant};
 
 use super::Finding;
 use super::suggest::Guesses;
@@ -33,10 +33,11 @@ pub(super) const DEFINED_HERE: &str = "defined here";
 
 impl Walk<'_> {
     pub(super) fn call(&mut self, call: ExprId, callee: ExprId, arguments: &[Argument]) {
-        let finding = out_of_order(self.tree, arguments).or_else(|| match self.builtin(callee) {
+        let is_plain = arguments.iter().all(|argument| argument.name.is_none());
+        let disorder = if is_plain { None } else { out_of_order(self.tree, arguments) };
+        let finding = disorder.or_else(|| match self.builtin(callee) {
             Some(builtin) => {
                 let entry = builtin.entry();
-                let is_plain = arguments.iter().all(|argument| argument.name.is_none());
                 if is_plain && entry.arity.allows(arguments.len()) {
                     return None;
                 }
@@ -52,6 +53,9 @@ impl Walk<'_> {
         let definition = &self.tree[self.only_definition(callee)?].kind;
         let (name, _) = bound_name(definition)?;
         let finding = match *definition {
+            StmtKind::Task(ref task) if gives_each_by_position(self.tree, call, task) => {
+                return None;
+            }
             StmtKind::Let { value, exported: false, .. }
                 if let Nothing | Bool(_) | Number(_) | Text(_) | Template(_) | List(_) | Map(_) =
                     self.tree[value].kind =>
@@ -63,6 +67,12 @@ impl Walk<'_> {
         };
         Some(finding.secondary(name.span, DEFINED_HERE))
     }
+}
+
+/// The usual call, which needs no closer look.
+fn gives_each_by_position(tree: &Tree, call: ExprId, task: &Task) -> bool {
+    let ExprKind::Call { arguments, .. } = &tree[call].kind else { return false };
+    arguments.len() == task.parameters.len() && arguments.iter().all(|it| it.name.is_none())
 }
 
 /// An argument that no callee could take.
