@@ -42,9 +42,21 @@ fn growing_a_place_copies_nothing_wherever_it_lives() {
         ("\"\"", "set P to P + same(\"some more\") + ` {i}`"),
         ("{}", "set P[i] to i"),
     ];
+    let derived = [
+        ("\"\"", "set P to `{P}line {same(i)}`"),
+        ("[]", "set P to insert(P, length(P), i)"),
+        ("range(N)", "set P to slice(P, 0, -1)"),
+        ("{}", "set P to merge(P, {text(i): i})"),
+        ("{}", "set P[i] to i\n    set P[-i] to i\n    set P to remove(P, i // 2)"),
+        ("{}", "set P.k to append(get(P, \"k\", []), i)"),
+        ("{}", "set P[i % 2] to get(P, i % 2, \"\") + text(i)"),
+        ("{}", "let group be get(P, i % 2, [])\n    set P[i % 2] to append(group, i)"),
+    ];
     let loops = ["when true\n    BODY", "try\n    BODY\n  recover\n    print(v)"];
     for (home, place) in homes {
-        for (start, change) in changes {
+        // A key that calls a task must run after the value, so the place cannot lend what it holds.
+        let derived = derived.iter().filter(|_| !place.contains("key()"));
+        for (start, change) in changes.iter().chain(derived) {
             for turn in loops {
                 let turn = turn.replace("BODY", &change.replace('P', place));
                 let home = home.replace("START", start);
@@ -54,6 +66,11 @@ fn growing_a_place_copies_nothing_wherever_it_lives() {
             }
         }
     }
+}
+
+#[test]
+fn a_template_extends_a_text_that_was_handed_to_its_task() {
+    assert!(is_linear("length(reduce(range(N), (so_far, i) => `{so_far}line {i}`, \"\"))"));
 }
 
 #[test]

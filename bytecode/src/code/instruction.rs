@@ -180,6 +180,10 @@ instructions! {
     GetItem { to: Write, object: Read, index: Int },
     /// `to = object.field`
     GetField { to: Write, object: Read, field: Text },
+    /// `to = object[index].field`
+    GetIndexField { to: Write, object: Read, index: Read, field: Text },
+    /// `to = object.field[index]`
+    GetFieldIndex { to: Write, object: Read, field: Text, index: Read },
     /// Reads through several steps without holding the containers on the way.
     GetPath { to: Write, path: Path },
     /// `set object[index] to from`
@@ -190,6 +194,14 @@ instructions! {
     Push { list: Read, item: Source },
     /// Any other `set`. A failure leaves the place as it was.
     Store { path: Path, change: Change, operands: Reads },
+    /// `set path to builtin(arguments)`, in place if the path holds the first argument.
+    StoreCall { path: Path, builtin: Builtin, arguments: Reads },
+    /// `Concat` into a path, in place if the path holds the first part.
+    StoreConcat { path: Path, parts: Reads },
+    /// `set path to first + second + …`, in place if the path holds the first operand.
+    StoreSum { path: Path, operands: Reads },
+    /// `set path to path - right`, where `right` is one register.
+    StoreDifference { path: Path, right: Reads },
     /// Fails if a `Store` of this change would fail to add the other operands to the first.
     CheckUpdate { change: Change, operands: Reads },
 
@@ -210,6 +222,8 @@ instructions! {
     MatchMap { value: Read, target: Forward },
     /// Goes to `target` unless the map has the key.
     MatchKey { map: Read, key: Text, target: Forward },
+    /// Goes to `target` unless the value is of the variant with this full name.
+    MatchTag { value: Read, tag: Text, target: Forward },
     /// Goes to `target` unless the value is of that variant, or equals what is no constructor.
     MatchVariant { value: Read, variant: Read, target: Forward },
     /// One field of a matched variant, which must have `count` of them.

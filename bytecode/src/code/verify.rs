@@ -115,6 +115,15 @@ impl Verifier<'_> {
                 let fits = builtin.entry().arity.allows(arguments.count.into());
                 ensure(fits, "a builtin call with the wrong arguments")
             }
+            Instruction::StoreCall { arguments, builtin, .. } => {
+                let fits = builtin.entry().arity.allows(arguments.count.into());
+                ensure(fits && arguments.count > 0, "a builtin call with the wrong arguments")
+            }
+            Instruction::StoreConcat { parts: operands, .. }
+            | Instruction::StoreDifference { right: operands, .. }
+            | Instruction::StoreSum { operands, .. } => {
+                ensure(operands.count > 0, "a store of nothing")
+            }
             Instruction::Call { callee_and_arguments, .. }
             | Instruction::CallNamed { callee_and_arguments, .. } => {
                 ensure(callee_and_arguments.count > 0, "a call of nothing")

@@ -4,7 +4,7 @@
 //! building a list or a text in a loop linear.
 
 use synsema_bytecode::catalog::{Builtin, CollectionsBuiltin};
-use synsema_bytecode::code::Instruction::*;
+use synsema_bytecode::code::Instruction::{self, *};
 use synsema_bytecode::code::{Change, Path, Register, Registers, Step};
 use synsema_grammar::ast::{Arithmetic, ExprId, ExprKind};
 
@@ -31,7 +31,29 @@ impl Generator<'_> {
         }
         keys.reverse();
         let local = self.register_named(root);
-        let update = self.update(place, value).filter(|it| self.is_worth_fusing(it, local, &keys));
+        let has_quiet_keys = keys.iter().all(|&key| self.is_quiet_key(key));
+        let update = self.update(place, value);
+        // This computes the value after the keys, so they must not be able to tell.
+        if update.is_none()
+            && has_quiet_keys
+            && self.variable_named(root).is_some()
+            && let Some(derived) = self.derived(place, value)
+        {
+            let operands = self.derived_operands(&derived);
+            return self.store(root, &keys, result, |path| derived.store(path, operands));
+        }
+        if let ExprKind::Arithmetic { operator: Arithmetic::Subtract, left, right } =
+            self.tree[value].kind
+            && keys.len() > 1
+            && has_quiet_keys
+            && self.variable_named(root).is_some()
+            && self.is_written_alike(place, left)
+            && self.is_quiet(right)
+        {
+            let right = self.values(&[right]);
+            return self.store(root, &keys, result, |path| StoreDifference { path, right });
+        }
+        let update = update.filter(|it| self.is_worth_fusing(it, local, &keys));
         match (self.variable_named(root), local, keys.as_slice(), update) {
             (Some(variable), _, [], None) => {
                 self.write_variable(variable, result, |this, to| this.expression(value, to));
@@ -56,31 +78,46 @@ impl Generator<'_> {
                     None => (Change::Replace, self.values(&[value])),
                 };
                 // An update is computed only after its keys, and a value that fails must run none.
-                if change != Change::Replace && !keys.iter().all(|&key| self.is_quiet_key(key)) {
+                if change != Change::Replace && !has_quiet_keys {
                     self.emit(CheckUpdate { change, operands });
                 }
-                let steps: Vec<Step> = keys.iter().map(|&key| self.step(key)).collect();
-                self.with_bound_variable(root, |this, variable| {
-                    let path = Path { root: this.root_of(variable), steps: steps.clone() };
-                    let path = push(&mut this.function.paths, path);
-                    this.emit(Store { path, change, operands });
-                    if result != Target::Discard {
-                        this.produce(result, |to| GetPath { to, path });
-                    }
-                });
+                self.store(root, &keys, result, |path| Store { path, change, operands });
             }
         }
     }
 
+    /// Evaluates the keys, and writes to the path with the instruction that `write` makes.
+    fn store(
+        &mut self,
+        root: ExprId,
+        keys: &[Key],
+        result: Target,
+        write: impl Fn(u32) -> Instruction,
+    ) {
+        let steps: Vec<Step> = keys.iter().map(|&key| self.step(key)).collect();
+        self.with_bound_variable(root, |this, variable| {
+            let path = Path { root: this.root_of(variable), steps: steps.clone() };
+            let path = push(&mut this.function.paths, path);
+            this.emit(write(path));
+            if result != Target::Discard {
+                this.produce(result, |to| GetPath { to, path });
+            }
+        });
+    }
+
     fn update(&self, place: ExprId, value: ExprId) -> Option<Update> {
-        let written = |id: ExprId| self.file.source().text().get(self.tree[id].span.range());
-        if let Some((Builtin::Collections(CollectionsBuiltin::Append), [list, item])) =
-            self.builtin_call(value)
-        {
-            let update = Update { appends: true, operands: vec![list.value, item.value] };
-            return (written(list.value) == written(place)).then_some(update);
-        }
-        let mut first = value;
+        let update = match self.builtin_call(value) {
+            Some((Builtin::Collections(CollectionsBuiltin::Append), [list, item])) => {
+                Update { appends: true, operands: vec![list.value, item.value] }
+            }
+            _ => Update { appends: false, operands: self.summands(value)? },
+        };
+        self.is_written_alike(place, *update.operands.first()?).then_some(update)
+    }
+
+    /// The operands of `a + b + …`, if they can all be evaluated before the first sum.
+    pub(super) fn summands(&self, sum: ExprId) -> Option<Vec<ExprId>> {
+        let mut first = sum;
         let mut operands = Vec::new();
         while let ExprKind::Arithmetic { operator: Arithmetic::Add, left, right } =
             self.tree[first].kind
@@ -91,10 +128,14 @@ impl Generator<'_> {
         }
         operands.push(first);
         operands.reverse();
-        // All operands are evaluated before the first sum, which could have failed before a later one.
+        // The first sum could have failed before a later operand had its effect.
         let keeps_order = operands.iter().skip(2).all(|&later| self.is_quiet(later));
-        let fits = first != value && keeps_order && written(first) == written(place);
-        fits.then_some(Update { appends: false, operands })
+        (first != sum && keeps_order).then_some(operands)
+    }
+
+    pub(super) fn is_written_alike(&self, one: ExprId, other: ExprId) -> bool {
+        let written = |id: ExprId| self.file.source().excerpt(self.tree[id].span);
+        written(one) == written(other)
     }
 
     /// Plain instructions are quicker for counting, and move a local by themselves outside `try`.

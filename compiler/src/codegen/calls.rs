@@ -41,6 +41,14 @@ impl<'a> Generator<'a> {
             {
                 self.call_direct(task, function, arguments, &positions, target);
             }
+            // A variant with no fields is a value, and cannot be called.
+            _ if let Some(constructor) = self.known_constructor(callee)
+                && constructor.fields.len() == arguments.len()
+                && !arguments.is_empty()
+                && names.is_empty() =>
+            {
+                self.construct(&constructor, arguments, target);
+            }
             _ => self.call_value(callee, arguments, &names, piped, target),
         }
     }

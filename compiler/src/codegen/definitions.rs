@@ -6,6 +6,7 @@ use synsema_grammar::ast::{
     self, Block, ExprId, ExprKind, Name, Node, StmtId, StmtKind, Task, Variant,
 };
 
+use super::constructors::{TAG, tag_of};
 use super::generator::{Generator, PENDING, Target, each_of};
 use super::unit::UnitBuilder;
 use super::variables::{Storage, needs_cell};
@@ -136,12 +137,12 @@ impl Generator<'_> {
         self.tagged("__enum", &name.text, Target::Temporary(object));
         let value = self.temporary();
         for variant in variants {
-            let tag = format!("{}.{}", name.text, variant.name.text);
+            let tag = tag_of(name, &variant.name);
             if variant.fields.is_empty() {
-                self.briefly(|this| this.tagged("__variant", &tag, Target::Temporary(value)));
+                self.briefly(|this| this.tagged(TAG, &tag, Target::Temporary(value)));
             } else {
                 let fields = variant.fields.iter().map(|field| &*field.text);
-                let shape = self.builder.shape(std::iter::once("__variant").chain(fields));
+                let shape = self.builder.shape(std::iter::once(TAG).chain(fields));
                 let name = self.builder.text(&tag);
                 self.emit(NewConstructor { to: value, name, shape, is_variant: true });
             }

@@ -76,18 +76,21 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn template(&mut self, parts: &[TemplatePart], target: Target) {
-        let part = |this: &mut Self, part: &TemplatePart, target| match part {
-            TemplatePart::Text(text) => this.text(text, target),
-            TemplatePart::Hole(hole) => this.expression(*hole, target),
-        };
         let (first, rest) = parts.split_at(parts.len().min(CHUNK));
-        let mut parts = self.in_order(first, part);
+        let mut parts = self.template_parts(first);
         for chunk in rest.chunks(CHUNK) {
             self.emit(Concat { to: parts.start, parts });
             self.next_register = parts.start + 1;
-            parts.count = 1 + self.in_order(chunk, part).count;
+            parts.count = 1 + self.template_parts(chunk).count;
         }
         self.produce(target, |to| Concat { to, parts });
+    }
+
+    pub(super) fn template_parts(&mut self, parts: &[TemplatePart]) -> Registers {
+        self.in_order(parts, |this, part, target| match part {
+            TemplatePart::Text(text) => this.text(text, target),
+            TemplatePart::Hole(hole) => this.expression(*hole, target),
+        })
     }
 
     pub(super) fn list(&mut self, items: &[ExprId], target: Target) {

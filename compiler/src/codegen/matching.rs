@@ -4,6 +4,7 @@ use synsema_bytecode::code::Instruction::{self, *};
 use synsema_bytecode::code::Register;
 use synsema_grammar::ast::{Arm, Comparison, ExprId, ExprKind, Pattern, Span, StmtId};
 
+use super::constructors::Constructor;
 use super::generator::{Generator, Jumps, PENDING, Target};
 
 impl Generator<'_> {
@@ -83,6 +84,17 @@ impl Generator<'_> {
         let span = self.tree[id].span;
         self.node(span, |this| match &this.tree[id].kind {
             ExprKind::Name(_) if this.names.reference(id).is_none() => this.binder(span, value),
+            ExprKind::Call { callee, arguments, .. }
+                if this.names.is_variant_pattern(id)
+                    && let Some(Constructor { tag: Some(tag), fields }) =
+                        this.known_constructor(*callee)
+                    && fields.len() == arguments.len() =>
+            {
+                fails.push(this.match_tag(value, &tag));
+                for (field, argument) in fields.into_iter().zip(arguments) {
+                    this.field_pattern(argument.value, value, field, fails);
+                }
+            }
             ExprKind::Call { callee, arguments, .. } if this.names.is_variant_pattern(id) => {
                 let variant = this.operand(*callee);
                 let count = this.count(arguments.len());
@@ -100,12 +112,39 @@ impl Generator<'_> {
                     );
                 }
             }
+            ExprKind::Member { .. }
+                if let Some(Constructor { tag: Some(tag), .. }) = this.known_constructor(id) =>
+            {
+                fails.push(this.match_tag(value, &tag));
+            }
             ExprKind::Member { .. } => {
                 let variant = this.operand(id);
                 fails.push(this.jump(MatchVariant { value, variant, target: PENDING }));
             }
             _ => fails.push(this.compare(value, Comparison::Equal, id, false)),
         });
+    }
+
+    fn match_tag(&mut self, value: Register, tag: &str) -> usize {
+        let tag = self.builder.text(tag);
+        self.jump(MatchTag { value, tag, target: PENDING })
+    }
+
+    fn field_pattern(&mut self, pattern: ExprId, object: Register, name: &str, fails: &mut Jumps) {
+        let field = self.builder.text(name);
+        let read = |to| GetField { to, object, field };
+        let expression = &self.tree[pattern];
+        match self.names.binding(expression.span) {
+            // A binder is read straight into its variable.
+            Some(variable) if matches!(expression.kind, ExprKind::Name(_)) => {
+                self.briefly(|this| {
+                    this.write_variable(variable, Target::Discard, |this, to| {
+                        this.produce(to, read)
+                    });
+                })
+            }
+            _ => self.part(read, |this, part| this.expression_pattern(pattern, part, fails)),
+        }
     }
 
     /// Takes a part out of the subject, for as long as `test` needs it.

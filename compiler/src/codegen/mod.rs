@@ -6,10 +6,12 @@
 mod assignment;
 mod calls;
 mod conditions;
+mod constructors;
 mod control;
 mod definitions;
 mod expressions;
 mod generator;
+mod lending;
 mod literals;
 mod matching;
 mod places;

@@ -67,6 +67,16 @@ impl<'a> Generator<'a> {
                 let inner = self.operand(inner);
                 self.produce(target, |to| GetNested { to, object, outer, inner });
             }
+            (Root::Register(object), &[Key::Index(index), Key::Field(field)]) => {
+                let index = self.operand(index);
+                let field = self.builder.text(field);
+                self.produce(target, |to| GetIndexField { to, object, index, field });
+            }
+            (Root::Register(object), &[Key::Field(field), Key::Index(index)]) => {
+                let field = self.builder.text(field);
+                let index = self.operand(index);
+                self.produce(target, |to| GetFieldIndex { to, object, field, index });
+            }
             _ => {
                 let steps = keys.into_iter().map(|key| self.step(key)).collect();
                 let path = push(&mut self.function.paths, Path { root, steps });

@@ -56,8 +56,8 @@ pub(crate) fn is_in(item: &Value, container: &Value) -> Result<bool> {
             }
             false
         }
-        (Value::Text(key), Value::Map(map)) => map.position(key).is_some(),
-        (_, Value::Map(map)) => map_key(item).is_ok_and(|key| map.position(&key).is_some()),
+        (Value::Text(key), Value::Map(map)) => map.contains_key(key),
+        (_, Value::Map(map)) => map_key(item).is_ok_and(|key| map.contains_key(&key)),
         (_, Value::Module(module)) => map_key(item).is_ok_and(|key| module.get(&key).is_some()),
         (Value::Text(piece), Value::Text(text)) => text.includes(piece),
         (Value::Bytes(run), Value::Bytes(bytes)) => memchr::memmem::find(bytes, run).is_some(),

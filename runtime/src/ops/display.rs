@@ -82,6 +82,22 @@ pub(crate) fn concat(parts: &[Value]) -> Result<Value> {
     if out.met_secret { concat_secret(parts) } else { Ok(Text::from(out.text).into()) }
 }
 
+/// As [`concat`], but appends to the first part if it is a long text that nothing else holds.
+/// A failure leaves the parts as they were.
+pub(crate) fn concat_in_place(parts: &mut [Value]) -> Result<Value> {
+    /// Up to here, making one new text is quicker than making the rest and appending it.
+    const MAX_COPIED_BYTES: usize = 64;
+    if let [Value::Text(first), rest @ ..] = parts
+        && first.len() > MAX_COPIED_BYTES
+        && !first.is_shared()
+        && let Value::Text(more) = concat(rest)?
+    {
+        first.push_str(&more);
+        return Ok(std::mem::replace(first, more).into());
+    }
+    concat(parts)
+}
+
 #[cold]
 fn concat_secret(parts: &[Value]) -> Result<Value> {
     let piece = |part: &Value| {

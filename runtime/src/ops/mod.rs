@@ -20,7 +20,8 @@ pub(crate) use arithmetic::{
 pub(crate) use comparison::{compare, equals, is_in};
 pub(crate) use decimal::parse_decimal;
 pub(crate) use display::{
-    Sink, concat, display, excerpt, textual, write_display, write_float, write_quoted,
+    Sink, concat, concat_in_place, display, excerpt, textual, write_display, write_float,
+    write_quoted,
 };
 pub(crate) use key::{index, map_key};
 pub(crate) use number::{Number, mixed_decimal_and_float};

@@ -8,6 +8,7 @@
 //! So data is never cyclic: every cycle passes through a [`Cell`] or a [`Module`].
 
 mod cell;
+mod keys;
 mod list;
 mod map;
 mod module;
@@ -26,8 +27,9 @@ use num_bigint::BigInt;
 use crate::time::{Datetime, Duration, Time};
 
 pub(crate) use cell::Cell;
+pub(crate) use keys::Keys;
 pub(crate) use list::List;
-pub(crate) use map::{Keys, Map};
+pub(crate) use map::Map;
 pub(crate) use module::{Globals, Module};
 pub(crate) use secret::{Part, Piece, Secret, Source, common_hosts};
 pub(crate) use task::{Aggregate, Closure, Constructor, Native};
@@ -68,17 +70,13 @@ const _: () = assert!(size_of::<Value>() == 16);
 impl Clone for Value {
     #[inline(always)]
     fn clone(&self) -> Self {
-        if !self.is_scalar() {
-            cold_path();
-            return self.shared();
-        }
         match *self {
             Self::Int(number) => Self::Int(number),
             Self::Float(number) => Self::Float(number),
-            Self::True => Self::True,
-            Self::False => Self::False,
-            Self::Nothing => Self::Nothing,
-            _ => Self::Unbound,
+            _ => {
+                cold_path();
+                self.clone_other()
+            }
         }
     }
 }
@@ -174,13 +172,25 @@ impl Value {
         }
     }
 
-    /// The items of a list or the values of a map, for writing, if nothing else holds it.
+    /// The items of a list or the slots of a map, for writing, if nothing else holds it.
     #[inline(always)]
     pub(crate) fn parts_mut(&mut self) -> Option<&mut [Value]> {
         match self {
             Self::List(list) => list.get_mut().map(Vec::as_mut_slice),
-            Self::Map(map) => map.get_mut(),
+            Self::Map(map) => map.unshared_slots(),
             _ => None,
+        }
+    }
+
+    /// Whether the two are one list, map, text or bytes in memory.
+    #[inline]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::List(one), Self::List(other)) => one.is(other),
+            (Self::Map(one), Self::Map(other)) => one.address() == other.address(),
+            (Self::Text(one), Self::Text(other)) => one.is(other),
+            (Self::Bytes(one), Self::Bytes(other)) => Rc::ptr_eq(one, other),
+            _ => false,
         }
     }
 
@@ -190,9 +200,17 @@ impl Value {
         matches!(self, Unbound | Nothing | False | True | Int(_) | Float(_))
     }
 
-    /// Another reference to a value that is no scalar.
+    /// A clone of anything but a plain number.
     #[inline(always)]
-    fn shared(&self) -> Self {
+    fn clone_other(&self) -> Self {
+        if self.is_scalar() {
+            return match self {
+                Self::True => Self::True,
+                Self::False => Self::False,
+                Self::Nothing => Self::Nothing,
+                _ => Self::Unbound,
+            };
+        }
         match self {
             Self::Big(it) => Self::Big(it.clone()),
             Self::Decimal(it) => Self::Decimal(it.clone()),
@@ -226,7 +244,7 @@ impl Value {
     pub(crate) fn set(&mut self, value: Self) {
         #[inline(never)]
         fn overwrite(place: &mut Value, value: Value) {
-            drop(mem::replace(place, value));
+            mem::replace(place, value).release();
         }
         if self.is_scalar() {
             mem::forget(mem::replace(self, value));
@@ -241,9 +259,20 @@ impl Value {
     pub(crate) fn discard(self) {
         #[inline(never)]
         fn release(value: Value) {
-            drop(value);
+            value.release();
         }
         if self.is_scalar() { mem::forget(self) } else { release(self) }
+    }
+
+    /// Drops the value. Testing for the usual kinds is quicker than a jump through a table.
+    #[inline(always)]
+    fn release(self) {
+        match self {
+            Self::Map(map) => drop(map),
+            Self::List(list) => drop(list),
+            Self::Text(text) => drop(text),
+            other => drop(other),
+        }
     }
 }
 

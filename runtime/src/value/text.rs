@@ -1,10 +1,10 @@
 //! Text: shared, and indexed by character.
 //!
 //! A text of up to 24 bytes is one allocation. It works out its hash and its length in characters
-//! when first asked, and remembers the last place indexed, so that walking non-ASCII text by
-//! position stays linear.
+//! when first asked, and marks where every sixteenth character starts once it is indexed, so that
+//! indexing takes constant time in text that is not ASCII too.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -14,18 +14,20 @@ use std::rc::Rc;
 use compact_str::CompactString;
 use foldhash::fast::RandomState;
 
+const CHARACTERS_PER_MARK: usize = 16;
+
 #[derive(Clone)]
 pub(crate) struct Text(Rc<Body>);
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Body {
     string: CompactString,
     /// Zero until known.
     hash: Cell<u32>,
     /// Zero until known, and for a text too long for the field.
     characters: Cell<u32>,
-    /// A character position and its byte offset.
-    cursor: Cell<(u32, u32)>,
+    /// The byte offsets of the marked characters, as far as the text has been indexed.
+    marks: OnceCell<Box<RefCell<Vec<usize>>>>,
 }
 
 thread_local! {
@@ -121,23 +123,21 @@ impl Text {
         left.first().cmp(&right.first()).then_with(|| left.cmp(right))
     }
 
-    /// The byte offset of a character, found from the start or the cursor, whichever is nearer.
+    /// The byte offset of a character, found from the mark before it.
     fn offset_of(&self, position: usize) -> usize {
-        let (known, offset) = self.0.cursor.get();
-        let known = known as usize;
-        let offset = offset as usize;
-        let (before, after) = self.split_at_checked(offset).unwrap_or_default();
-        let found = if position >= known {
-            offset + skip(after, position - known)
-        } else if position < known / 2 {
-            skip(before, position)
-        } else {
-            before.char_indices().nth_back(known - position - 1).map_or(0, |(at, _)| at)
-        };
-        if let (Ok(position), Ok(found)) = (u32::try_from(position), u32::try_from(found)) {
-            self.0.cursor.set((position, found));
+        let wanted = position / CHARACTERS_PER_MARK;
+        let mark = if wanted == 0 { 0 } else { self.mark(wanted) };
+        mark + skip(self.get(mark..).unwrap_or_default(), position % CHARACTERS_PER_MARK)
+    }
+
+    /// Appending moves no character, so the marks outlast it.
+    fn mark(&self, wanted: usize) -> usize {
+        let mut marks = self.0.marks.get_or_init(|| Box::new(vec![0].into())).borrow_mut();
+        while marks.len() <= wanted {
+            let last = marks.last().copied().unwrap_or_default();
+            marks.push(last + skip(self.get(last..).unwrap_or_default(), CHARACTERS_PER_MARK));
         }
-        found
+        marks.get(wanted).copied().unwrap_or_default()
     }
 
     /// Appends in place, unless the text is shared.
@@ -224,7 +224,15 @@ impl From<char> for Text {
 impl PartialEq for Text {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.is(other) || self.as_str() == other.as_str()
+        if self.is(other) {
+            return true;
+        }
+        let ours = self.0.hash.get();
+        let theirs = other.0.hash.get();
+        if ours != theirs && ours != 0 && theirs != 0 {
+            return false;
+        }
+        self.as_str() == other.as_str()
     }
 }
 
@@ -247,14 +255,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn slices_are_right_wherever_the_cursor_was_left() {
-        let source = "añb🍞名前z-é";
-        let characters: Vec<char> = source.chars().collect();
-        let text = Text::from(source);
-        for start in [7, 0, 8, 5, 4, 1, 9, 6, 2] {
-            for end in start..=characters.len() {
-                let expected: String = characters[start..end].iter().collect();
-                assert_eq!(text.char_slice(start..end), expected);
+    fn slices_are_right_in_any_order_and_after_appending() {
+        let mut text = Text::from("");
+        for _ in 0..8 {
+            text.push_str("añb🍞名前z-");
+            let characters: Vec<char> = text.chars().collect();
+            for start in (0..=characters.len()).rev() {
+                for end in start..=characters.len() {
+                    let expected: String = characters[start..end].iter().collect();
+                    assert_eq!(text.char_slice(start..end), expected);
+                }
             }
         }
     }

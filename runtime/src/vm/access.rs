@@ -5,12 +5,12 @@
 
 use std::hint::cold_path;
 
-use synsema_bytecode::code::{Root, Step};
+use synsema_bytecode::code::Root;
 
 use super::Vm;
 use super::cells::read_cell;
+use super::linking::Step;
 use super::tables::Literal;
-use super::unwind::damaged;
 use crate::error::{Error, Result};
 use crate::ops;
 use crate::value::{Text, Value};
@@ -18,7 +18,7 @@ use crate::value::{Text, Value};
 #[inline(always)]
 pub(super) fn find<'a>(object: &'a Value, index: &Value) -> Option<&'a Value> {
     if let (Value::List(list), &Value::Int(position)) = (object, index) {
-        return list.get(position as usize);
+        return list.get(in_list(position, list.len()));
     }
     // The hint keeps the list's case in a straight line.
     cold_path();
@@ -29,18 +29,28 @@ pub(super) fn find<'a>(object: &'a Value, index: &Value) -> Option<&'a Value> {
 /// Where a list or map would keep the value of an index. A list may be too short for it.
 #[inline(always)]
 pub(super) fn position_of(object: &Value, index: &Value) -> Option<usize> {
-    if let (Value::List(_), &Value::Int(position)) = (object, index) {
-        return Some(position as usize);
+    if let (Value::List(list), &Value::Int(position)) = (object, index) {
+        return Some(in_list(position, list.len()));
     }
     cold_path();
     let (Value::Map(map), Value::Text(key)) = (object, index) else { return None };
-    map.position(key)
+    map.slot_of(key)
+}
+
+/// Counts a negative index from the end. An index that is out of bounds stays so.
+#[inline(always)]
+fn in_list(index: i64, length: usize) -> usize {
+    if (index as usize) < length {
+        return index as usize;
+    }
+    cold_path();
+    length.wrapping_add(index as usize)
 }
 
 #[inline(always)]
 pub(super) fn find_field<'a>(object: &'a Value, field: &Literal) -> Option<&'a Value> {
     match object {
-        Value::Map(map) => map.values().get(field.position_in(map)?),
+        Value::Map(map) => map.slots().get(field.position_in(map)?),
         _ => None,
     }
 }
@@ -87,17 +97,17 @@ pub(super) fn position(index: &Value, length: usize) -> Result<usize> {
 }
 
 impl Vm<'_> {
-    /// Reads through a path of the running function, a step at a time.
+    /// Reads through a path, a step at a time.
     pub(super) fn read_path(&self, path: u32) -> Result<Value> {
-        let path = self.frame.function.paths.get(path as usize).ok_or_else(damaged)?;
+        let path = self.tables.path(path);
         let root = match path.root {
             Root::Register(root) => self.register(root).clone(),
             Root::Global(global) => self.tables.global(global).borrow().clone(),
             Root::Cell(cell) => read_cell(self.register(cell)),
         };
-        path.steps.iter().try_fold(root, |value, &step| match step {
-            Step::Field(name) => field(&value, self.tables.text(name)),
-            Step::Index(key) => index(&value, self.register(key)),
+        path.steps.iter().try_fold(root, |value, step| match step {
+            Step::Field(name) => field(&value, &name.text),
+            Step::Index(key) => index(&value, self.register(*key)),
         })
     }
 }

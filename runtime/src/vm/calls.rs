@@ -103,7 +103,7 @@ impl<'p> Vm<'p> {
         self.callers.push(Frame { function: caller, base: caller_base, next, result: 0 });
         self.frame.function = function;
         self.frame.base = base as u32;
-        self.frame.next = 0;
+        self.frame.next = self.tables.start_of(function);
         let ended = self.nested(Self::run_frame);
         self.callers.pop();
         self.frame.function = caller;
@@ -258,7 +258,7 @@ impl<'p> Vm<'p> {
 
     pub(super) fn tell_gate_the_site(&mut self) {
         let function = self.frame.function;
-        if let Some(site) = function.sites.get(self.frame.position()) {
+        if let Some(site) = function.sites.get(self.frame.position(self.tables)) {
             self.gate.set_site(self.tables.file_name(function), site.line);
         }
     }

@@ -1,7 +1,5 @@
 //! What a `set` does once it has reached its place.
 
-use std::rc::Rc;
-
 use synsema_bytecode::code::Change;
 
 use super::leftovers::is_costly_to_write;
@@ -27,7 +25,7 @@ pub(super) fn apply(
         (Change::AppendToFirst | Change::AddToFirst, [first, rest @ ..]) => {
             let appends = change == Change::AppendToFirst;
             // An unbound first operand has been found to be the place's own value.
-            if is_same(place, first) {
+            if place.is(first) {
                 first.set(Value::Unbound);
             } else if !matches!(first, Value::Unbound) {
                 extend(first, appends, rest)?;
@@ -87,7 +85,7 @@ pub(super) fn append_to(place: &mut Value, item: Value) -> Result<()> {
 }
 
 /// Adds in place where that cannot fail, and otherwise on a copy.
-fn add_to(place: &mut Value, operands: &[Value]) -> Result<()> {
+pub(super) fn add_to(place: &mut Value, operands: &[Value]) -> Result<()> {
     if let [operand] = operands {
         return ops::add_assign(place, operand);
     }
@@ -102,13 +100,4 @@ fn add_to(place: &mut Value, operands: &[Value]) -> Result<()> {
     let first = if cannot_fail { place.take() } else { place.clone() };
     place.set(operands.iter().try_fold(first, ops::add)?);
     Ok(())
-}
-
-fn is_same(one: &Value, other: &Value) -> bool {
-    match (one, other) {
-        (Value::List(one), Value::List(other)) => one.is(other),
-        (Value::Text(one), Value::Text(other)) => one.is(other),
-        (Value::Bytes(one), Value::Bytes(other)) => Rc::ptr_eq(one, other),
-        _ => false,
-    }
 }

@@ -12,6 +12,7 @@ use synsema_bytecode::code::Registers;
 
 use super::calls::{MAX_CALLERS, too_deep};
 use super::cells::{captured, read_cell, write_cell};
+use super::linking::Entry;
 use super::numbers::*;
 use super::unwind::damaged;
 use super::window::{Window, new_list, new_record};
@@ -25,29 +26,19 @@ impl Vm<'_> {
     /// is left in its first register, which is quicker than returning it through memory.
     #[inline(never)]
     pub(super) fn dispatch<const SIZE: usize>(&mut self, floor: usize) -> Result<()> {
-        // The instructions after the running one.
-        let mut ahead: &[_];
+        let code = self.tables.code();
+        let Some(mask) = code.len().checked_sub(1) else { return Err(damaged()) };
+        // The position after the running instruction.
+        let mut next = self.frame.next as usize;
         let mut r = Window::<SIZE>::at(&mut self.stack, self.frame.base());
 
-        macro_rules! next {
-            () => {
-                (self.frame.function.code.len() - ahead.len()) as u32
-            };
-        }
-        macro_rules! go_to {
-            ($target:expr) => {{
-                let rest = self.frame.function.code.get($target as usize..);
-                let Some(rest) = rest else { return Err(damaged()) };
-                ahead = rest;
-            }};
-        }
         macro_rules! attempt {
             ($result:expr) => {
                 match $result {
                     Ok(value) => value,
                     Err(error) => {
                         cold_path();
-                        self.frame.next = next!();
+                        self.frame.next = next as u32;
                         return Err(error);
                     }
                 }
@@ -56,7 +47,7 @@ impl Vm<'_> {
         // For work that needs the whole machine, and may move the stack.
         macro_rules! outside {
             ($result:expr) => {{
-                self.frame.next = next!();
+                self.frame.next = next as u32;
                 let value = $result?;
                 r = Window::within(&mut self.stack, self.frame.base());
                 value
@@ -82,7 +73,9 @@ impl Vm<'_> {
         macro_rules! jump_if {
             ($test:expr, $target:expr) => {{
                 if $test {
-                    done!(go_to!($target))
+                    // This keeps it a branch, which the processor predicts and runs ahead of.
+                    black_box(());
+                    done!(next = $target as usize)
                 }
                 done!()
             }};
@@ -90,7 +83,7 @@ impl Vm<'_> {
         macro_rules! turn {
             ($target:expr) => {{
                 attempt!(self.meter.step());
-                done!(go_to!($target))
+                done!(next = $target as usize)
             }};
         }
         macro_rules! arithmetic {
@@ -148,24 +141,23 @@ impl Vm<'_> {
             }};
         }
         macro_rules! call {
-            ($function:expr, $first:expr, $to:expr) => {{
-                let function = $function;
+            ($entry:expr, $first:expr, $to:expr) => {{
+                let Entry { function, start } = $entry;
                 attempt!(self.meter.step());
                 if self.callers.len() >= MAX_CALLERS {
                     attempt!(Err(too_deep()));
                 }
-                self.callers.push(Frame { next: next!(), result: $to, ..self.frame });
+                self.callers.push(Frame { next: next as u32, result: $to, ..self.frame });
                 self.frame.function = function;
                 self.frame.base += u32::from($first);
-                ahead = &function.code;
+                next = start as usize;
                 done!(r = Window::at(&mut self.stack, self.frame.base()))
             }};
         }
 
-        go_to!(self.frame.next);
         loop {
-            let [instruction, rest @ ..] = ahead else { return Err(damaged()) };
-            ahead = rest;
+            let Some(instruction) = code.get(next & mask) else { return Err(damaged()) };
+            next = next.wrapping_add(1);
             match *instruction {
                 Copy { to, from } => put!(to, r.source(from)),
                 LoadUnbound { to } => put!(to, Value::Unbound),
@@ -230,7 +222,7 @@ impl Vm<'_> {
                     _ => {}
                 },
 
-                Jump { target } => done!(go_to!(target)),
+                Jump { target } => done!(next = target as usize),
                 Loop { target } => turn!(target),
                 JumpIf { value, when, target } => jump_if!(r[value].is_truthy() == when, target),
                 JumpIfBound { value, when, target } => {
@@ -268,12 +260,12 @@ impl Vm<'_> {
                 }
 
                 RangeStart { bounds } if matches!(r.run(bounds), [Int(_), Int(_)]) => continue,
-                CountNext { next, end, variable, target } => {
+                CountNext { next: counter, end, variable, target } => {
                     if let Int(end) = r[end]
-                        && let Int(next) = &mut r[next]
-                        && *next < end
+                        && let Int(counter) = &mut r[counter]
+                        && *counter < end
                     {
-                        let number = std::mem::replace(next, *next + 1);
+                        let number = std::mem::replace(counter, *counter + 1);
                         r[variable].set(Int(number));
                         turn!(target)
                     }
@@ -322,10 +314,22 @@ impl Vm<'_> {
                         put!(to, value.clone())
                     }
                 }
-                GetPath { to, path } => {
-                    if let Some(path) = self.frame.function.paths.get(path as usize)
-                        && let Some(value) = paths::read(self.tables, path, &r)
+                GetIndexField { to, object, index, field } => {
+                    if let Some(part) = access::find(&r[object], &r[index])
+                        && let Some(value) = access::find_field(part, self.tables.literal(field))
                     {
+                        put!(to, value.clone())
+                    }
+                }
+                GetFieldIndex { to, object, field, index } => {
+                    if let Some(part) = access::find_field(&r[object], self.tables.literal(field))
+                        && let Some(value) = access::find(part, &r[index])
+                    {
+                        put!(to, value.clone())
+                    }
+                }
+                GetPath { to, path } => {
+                    if let Some(value) = paths::read(self.tables, self.tables.path(path), &r) {
                         put!(to, value)
                     }
                 }
@@ -354,9 +358,14 @@ impl Vm<'_> {
                     done!(outside!(self.push(list, item)))
                 }
                 Store { path, change, operands } => {
-                    if let Some(path) = self.frame.function.paths.get(path as usize)
-                        && attempt!(paths::write(self.tables, path, change, operands, &mut r))
-                    {
+                    let path = self.tables.path(path);
+                    if attempt!(paths::write(self.tables, path, change, operands, &mut r)) {
+                        continue;
+                    }
+                }
+                StoreDifference { path, right } => {
+                    let path = self.tables.path(path);
+                    if attempt!(paths::subtract(self.tables, path, right.start, &mut r)) {
                         continue;
                     }
                 }
@@ -369,7 +378,7 @@ impl Vm<'_> {
                 Sqrt { to, value } if let Float(number) = r[value] => put!(to, number.get().sqrt()),
                 Contains { to, container, item } => {
                     if let (Value::Map(map), Value::Text(key)) = (&r[container], &r[item]) {
-                        put!(to, map.position(key).is_some())
+                        put!(to, map.contains_key(key))
                     }
                 }
                 Get { to, container, key, default } => {
@@ -387,6 +396,12 @@ impl Vm<'_> {
                 MatchKey { map, key, target } => {
                     jump_if!(!patterns::has_key(&r[map], self.tables.literal(key)), target)
                 }
+                MatchTag { value, tag, target } => {
+                    let found = access::find_field(&r[value], &self.tables.tag_key);
+                    let is_match =
+                        matches!(found, Some(Value::Text(it)) if it == self.tables.text(tag));
+                    jump_if!(!is_match, target)
+                }
                 MatchVariant { value, variant, target } => {
                     jump_if!(!attempt!(patterns::is_variant(&r[value], &r[variant])), target)
                 }
@@ -400,28 +415,28 @@ impl Vm<'_> {
                 }
 
                 CallDirect { to, arguments, function } => {
-                    call!(self.tables.function(function), arguments.start - 1, to)
+                    call!(self.tables.entry(function), arguments.start - 1, to)
                 }
                 Call { to, callee_and_arguments: all @ Registers { start, count } } => {
                     let Value::Closure(closure) = &r[start] else {
                         put!(to, outside!(self.call_native_in(all, &[])))
                     };
-                    let function = self.tables.function(closure.function);
-                    if function.parameters.len() + 1 != usize::from(count) {
-                        self.frame.next = next!();
-                        self.fit_arguments(function, all, &[])?;
+                    let entry = self.tables.entry(closure.function);
+                    if entry.function.parameters.len() + 1 != usize::from(count) {
+                        self.frame.next = next as u32;
+                        self.fit_arguments(entry.function, all, &[])?;
                     }
-                    call!(function, start, to)
+                    call!(entry, start, to)
                 }
                 CallNamed { to, callee_and_arguments: all, names } => {
                     let names = self.tables.shape(names).names();
                     let Value::Closure(closure) = &r[all.start] else {
                         put!(to, outside!(self.call_native_in(all, names)))
                     };
-                    let function = self.tables.function(closure.function);
-                    self.frame.next = next!();
-                    self.fit_arguments(function, all, names)?;
-                    call!(function, all.start, to)
+                    let entry = self.tables.entry(closure.function);
+                    self.frame.next = next as u32;
+                    self.fit_arguments(entry.function, all, names)?;
+                    call!(entry, all.start, to)
                 }
                 CallBuiltin { to, arguments, builtin } => {
                     put!(to, outside!(self.call_pure_builtin(builtin, arguments)))
@@ -444,7 +459,7 @@ impl Vm<'_> {
                     self.frame.base = caller.base;
                     r = Window::within(&mut self.stack, caller.base());
                     r[caller.result].set(value);
-                    done!(go_to!(caller.next))
+                    done!(next = caller.next as usize)
                 }
 
                 // A wildcard would cost every instruction a test of its range.
@@ -459,6 +474,9 @@ impl Vm<'_> {
                 | NewClosure { .. }
                 | NewConstructor { .. }
                 | ListRest { .. }
+                | StoreCall { .. }
+                | StoreConcat { .. }
+                | StoreSum { .. }
                 | CheckUpdate { .. }
                 | CallEffect { .. }
                 | Log { .. }
@@ -472,7 +490,7 @@ impl Vm<'_> {
             }
             cold_path();
             outside!(self.perform());
-            go_to!(self.frame.next);
+            next = self.frame.next as usize;
         }
     }
 }

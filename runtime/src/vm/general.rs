@@ -16,9 +16,9 @@ impl Vm<'_> {
     /// Runs the instruction that the loop left unfinished. A jump changes the frame's position.
     #[inline(never)]
     pub(super) fn perform(&mut self) -> Result<()> {
-        let instruction =
-            self.frame.function.code.get(self.frame.position()).ok_or_else(damaged)?;
         let tables = self.tables;
+        let running = (self.frame.next as usize).wrapping_sub(1);
+        let instruction = tables.code().get(running).ok_or_else(damaged)?;
         let r = |register| self.register(register);
         let (to, value) = match *instruction {
             Add { to, left, right } => return self.add(to, left, right),
@@ -35,7 +35,7 @@ impl Vm<'_> {
             RemainderInt { to, left, right } => (to, ops::remainder(r(left), &int(right))),
             Negate { to, value } => (to, ops::negate(r(value))),
             In { to, item, container } => (to, ops::is_in(r(item), r(container)).map(Value::from)),
-            Concat { to, parts } => (to, ops::concat(self.registers(parts))),
+            Concat { to, parts } => (to, ops::concat_in_place(self.registers(parts))),
 
             GetIndex { to, object, index } => (to, access::index(r(object), r(index))),
             GetNested { to, object, outer, inner } => {
@@ -43,10 +43,22 @@ impl Vm<'_> {
             }
             GetItem { to, object, index } => (to, access::index(r(object), &int(index))),
             GetField { to, object, field } => (to, access::field(r(object), tables.text(field))),
+            GetIndexField { to, object, index, field } => {
+                (to, access::field(&access::index(r(object), r(index))?, tables.text(field)))
+            }
+            GetFieldIndex { to, object, field, index } => {
+                (to, access::index(&access::field(r(object), tables.text(field))?, r(index)))
+            }
             GetPath { to, path } => (to, self.read_path(path)),
             SetIndex { object, index, from } => return self.set_index(object, index, from),
             SetField { object, field, from } => return self.set_field(object, field, from),
             Store { path, change, operands } => return self.store(path, change, operands),
+            StoreCall { path, builtin, arguments } => {
+                return self.store_call(path, builtin, arguments);
+            }
+            StoreDifference { path, right } => return self.store_difference(path, right),
+            StoreConcat { path, parts } => return self.store_concat(path, parts),
+            StoreSum { path, operands } => return self.store_sum(path, operands),
 
             Length { to, value } => (to, collections::length(r(value))),
             Sqrt { to, value } => {

@@ -27,7 +27,10 @@ pub(super) fn next_item(collection: &Value, position: &Value) -> Option<(Value, 
 #[inline(never)]
 fn next_of_other(collection: &Value, position: usize) -> Option<(Value, usize)> {
     match collection {
-        Value::Map(map) => Some((map.keys().get(position)?.clone().into(), position + 1)),
+        Value::Map(map) => {
+            let (key, slot) = map.key_from(position)?;
+            Some((key.clone().into(), slot + 1))
+        }
         Value::Bytes(bytes) => Some((i64::from(*bytes.get(position)?).into(), position + 1)),
         Value::Text(text) => {
             let character = text.get(position..)?.chars().next()?;

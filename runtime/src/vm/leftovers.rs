@@ -34,7 +34,7 @@ impl Vm<'_> {
         super::window::clear(self.stack.get_mut(end..highest).unwrap_or_default());
         for frame in std::iter::once(&self.frame).chain(callers) {
             let Some(liveness) = self.tables.liveness(frame.function) else { return };
-            let live = liveness.before(frame.position());
+            let live = liveness.before(frame.position(self.tables));
             let registers =
                 self.stack.get_mut(frame.base()..end.min(frame.end())).unwrap_or_default();
             for (register, value) in registers.iter_mut().enumerate() {

@@ -12,6 +12,8 @@ mod dispatch;
 mod general;
 mod iteration;
 mod leftovers;
+mod lending;
+mod linking;
 mod meter;
 mod numbers;
 mod parallel;
@@ -122,7 +124,8 @@ struct Frame<'p> {
     function: &'p Function,
     /// Where its registers start on the stack. The limits on calls and registers keep it small.
     base: u32,
-    /// The instruction after the one that is running. The loop writes it only when it is needed.
+    /// The instruction after the running one, in the linked code. The loop writes it only when it
+    /// is needed.
     next: u32,
     /// In a caller, the register that waits for the result.
     result: Register,
@@ -134,8 +137,9 @@ impl Frame<'_> {
         self.base as usize
     }
 
-    fn position(&self) -> usize {
-        self.next.saturating_sub(1) as usize
+    /// The running instruction's place in its own function.
+    fn position(&self, tables: &Tables) -> usize {
+        self.next.saturating_sub(tables.start_of(self.function) + 1) as usize
     }
 
     fn end(&self) -> usize {

@@ -1,14 +1,12 @@
 //! The tests that the arms of a `match` are made of.
 
-use std::rc::Rc;
-
 use super::tables::Literal;
 use crate::error::Result;
 use crate::ops;
 use crate::value::{Constructor, List, Map, Native, Text, Value};
 
 /// The key that names an enum value's variant.
-const TAG: &str = "__variant";
+pub(super) const TAG: &str = "__variant";
 
 #[inline(always)]
 pub(super) fn is_list_of(value: &Value, length: i32, or_more: bool) -> bool {
@@ -49,7 +47,7 @@ pub(super) fn is_variant(value: &Value, pattern: &Value) -> Result<bool> {
 pub(super) fn fields<'a>(value: &'a Value, variant: &Value) -> Option<&'a [Value]> {
     let keys = &variant_constructor(variant)?.keys;
     match value {
-        Value::Map(map) if Rc::ptr_eq(map.shape(), keys) => map.values().get(1..),
+        Value::Map(map) if map.has_shape(keys) => map.slots().get(1..),
         _ => None,
     }
 }
@@ -82,6 +80,6 @@ fn variant_constructor(value: &Value) -> Option<&Constructor> {
 #[inline]
 fn tag_of(map: &Map) -> Option<&Text> {
     // A constructor puts it first.
-    let is_first = map.keys().first().is_some_and(|key| key.as_str() == TAG);
-    if is_first { map.values().first() } else { map.get_str(TAG) }?.as_text()
+    let is_first = map.key_in(0).is_some_and(|key| key.as_str() == TAG);
+    if is_first { map.slots().first() } else { map.get_str(TAG) }?.as_text()
 }

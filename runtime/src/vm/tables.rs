@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use num_bigint::BigInt;
 use synsema_bytecode::Program;
-use synsema_bytecode::code::{Constant, Function, Liveness};
+use synsema_bytecode::code::{Constant, Function, Instruction, Liveness};
 
+use super::linking::{Entry, Linked, Path};
+use super::patterns::TAG;
 use super::window::NARROW;
 use crate::error::{Error, Result};
 use crate::ops;
@@ -17,6 +19,9 @@ pub(super) struct Tables<'p> {
     pub(super) globals: Globals,
     /// Whether some function has more registers than a narrow window holds.
     pub(super) is_wide: bool,
+    /// The key that names an enum value's variant.
+    pub(super) tag_key: Literal,
+    linked: Linked<'p>,
     literals: Vec<Literal>,
     constants: Vec<Value>,
     shapes: Vec<Rc<Keys>>,
@@ -26,26 +31,32 @@ pub(super) struct Tables<'p> {
 }
 
 /// A text of the program. As a key, it remembers where in a map it was last found.
+#[derive(Clone)]
 pub(super) struct Literal {
     pub(super) text: Text,
     last_position: Cell<usize>,
 }
 
 impl Literal {
+    fn new(text: &str) -> Self {
+        let text = Text::from(text);
+        // Two texts whose hashes are known are told apart without being read.
+        text.hash_code();
+        Self { text, last_position: Cell::new(0) }
+    }
+
     #[inline(always)]
     pub(super) fn position_in(&self, map: &Map) -> Option<usize> {
         let guess = self.last_position.get();
-        match map.keys().get(guess) {
-            Some(key) if key.is(&self.text) => Some(guess),
-            _ => self.search(map),
-        }
+        if map.is_slot_of(guess, &self.text) { Some(guess) } else { self.search(map) }
     }
 
     #[cold]
     #[inline(never)]
     fn search(&self, map: &Map) -> Option<usize> {
-        if map.keys().get(self.last_position.get()) != Some(&self.text) {
-            self.last_position.set(map.position(&self.text)?);
+        // The keys of decoded rows are in the same order each time, but are not this allocation.
+        if map.key_in(self.last_position.get()) != Some(&self.text) {
+            self.last_position.set(map.slot_of(&self.text)?);
         }
         Some(self.last_position.get())
     }
@@ -54,18 +65,20 @@ impl Literal {
 #[expect(clippy::indexing_slicing, reason = "the verifier has checked every index in the program")]
 impl<'p> Tables<'p> {
     pub(super) fn load(program: &'p Program) -> Result<Self> {
-        let literal =
-            |text: &String| Literal { text: text.as_str().into(), last_position: Cell::new(0) };
-        let literals: Vec<Literal> = program.texts.iter().map(literal).collect();
+        let literals: Vec<Literal> = program.texts.iter().map(|text| Literal::new(text)).collect();
         let shape = |keys: &Vec<u32>| {
             Rc::new(keys.iter().map(|&key| literals[key as usize].text.clone()).collect())
         };
+        // As the program's own literal, it is found by its address.
+        let tag_key = literals.iter().find(|literal| *literal.text == *TAG).cloned();
         Ok(Self {
+            tag_key: tag_key.unwrap_or_else(|| Literal::new(TAG)),
             program,
             globals: program.globals.iter().map(|_| RefCell::new(Value::Unbound)).collect(),
             is_wide: program.functions.iter().any(|each| usize::from(each.registers) > NARROW),
             constants: program.constants.iter().map(constant).collect::<Result<_>>()?,
             shapes: program.shapes.iter().map(shape).collect(),
+            linked: Linked::of(program, |text| literals[text as usize].clone()),
             literals,
             file_names: program.files.iter().map(|file| file.path.as_str().into()).collect(),
             labels: program.functions.iter().map(|_| OnceCell::new()).collect(),
@@ -76,6 +89,28 @@ impl<'p> Tables<'p> {
     #[inline(always)]
     pub(super) fn function(&self, function: u32) -> &'p Function {
         &self.program.functions[function as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn entry(&self, function: u32) -> Entry<'p> {
+        self.linked.entries[function as usize]
+    }
+
+    /// Where one of the program's functions starts in [`Self::code`].
+    #[inline]
+    pub(super) fn start_of(&self, function: &Function) -> u32 {
+        let number = self.program.functions.element_offset(function);
+        number.map_or(0, |number| self.linked.entries[number].start)
+    }
+
+    #[inline(always)]
+    pub(super) fn code(&self) -> &[Instruction] {
+        &self.linked.code
+    }
+
+    #[inline(always)]
+    pub(super) fn path(&self, path: u32) -> &Path {
+        &self.linked.paths[path as usize]
     }
 
     pub(super) fn top_level(&self, file: u32) -> &'p Function {

@@ -26,11 +26,11 @@ impl Vm<'_> {
     pub(super) fn unwind(&mut self, mut error: Error, floor: usize) -> Result<()> {
         error.locate(|| self.location());
         loop {
-            let handler = self.frame.function.handler_at(self.frame.position());
+            let handler = self.frame.function.handler_at(self.frame.position(self.tables));
             if let (Some(handler), Some(message)) = (handler, error.catchable()) {
                 self.leave_sandboxes_beyond(handler.sandboxes.into());
                 self.register_mut(handler.message).set(message.into());
-                self.frame.next = handler.target;
+                self.frame.next = self.tables.start_of(self.frame.function) + handler.target;
                 return Ok(());
             }
             self.leave_sandboxes_beyond(0);
@@ -45,7 +45,7 @@ impl Vm<'_> {
 
     fn location(&self) -> Option<Location> {
         let function = self.frame.function;
-        let site = function.sites.get(self.frame.position())?;
+        let site = function.sites.get(self.frame.position(self.tables))?;
         let file = self.tables.file_name(function).clone();
         Some(Location { file, line: site.line, column: site.column })
     }

@@ -6,12 +6,13 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use synsema_bytecode::code::{Change, Register, Registers, Root, Source, Step};
+use synsema_bytecode::code::{Change, Register, Registers, Root, Source};
 
 use super::Vm;
 use super::access::{no_key, position};
 use super::change::{append_to, apply};
 use super::leftovers::is_costly_to_write;
+use super::linking::Step;
 use super::tables::Tables;
 use super::unwind::damaged;
 use crate::error::Result;
@@ -39,8 +40,15 @@ struct Write<'a> {
 impl Vm<'_> {
     #[inline(never)]
     pub(super) fn store(&mut self, path: u32, change: Change, operands: Registers) -> Result<()> {
-        let path = self.frame.function.paths.get(path as usize).ok_or_else(damaged)?;
+        let path = self.tables.path(path);
         self.write(path.root, &path.steps, change, operands)
+    }
+
+    /// The register's value is spent.
+    pub(super) fn store_difference(&mut self, path: u32, right: Registers) -> Result<()> {
+        let difference = ops::subtract(&self.read_path(path)?, self.register(right.start))?;
+        self.register_mut(right.start).set(difference);
+        self.store(path, Change::Replace, right)
     }
 
     pub(super) fn set_index(
@@ -164,7 +172,7 @@ impl Write<'_> {
 
     fn walk(&mut self, mut place: &mut Value, steps: &[Step]) -> Result<Walk> {
         let mut steps = steps.iter();
-        while let Some(&step) = steps.next() {
+        while let Some(step) = steps.next() {
             if !self.may_copy && is_costly_to_write(place) {
                 return Ok(Walk::Shared);
             }
@@ -183,10 +191,10 @@ impl Write<'_> {
     }
 
     #[inline(always)]
-    fn key(&mut self, step: Step) -> Result<Value> {
+    fn key(&mut self, step: &Step) -> Result<Value> {
         Ok(match step {
-            Step::Field(name) => self.tables.text(name).clone().into(),
-            Step::Index(register) => self.register(register)?.clone(),
+            Step::Field(name) => name.text.clone().into(),
+            Step::Index(register) => self.register(*register)?.clone(),
         })
     }
 
@@ -206,12 +214,12 @@ fn slot<'a>(container: &'a mut Value, index: &Value, may_add: bool) -> Result<&'
         }
         Value::Map(map) => {
             let key = ops::map_key(index)?;
-            let position = match map.position(&key) {
+            let position = match map.slot_of(&key) {
                 Some(position) => position,
                 None if may_add => map.push(key, Value::Nothing),
                 None => return Err(no_key(&key)),
             };
-            map.values_mut().get_mut(position)
+            map.slots_mut().get_mut(position)
         }
         other => {
             fail!("Cannot set a part of {}: only lists and maps change in place", other.type_name())

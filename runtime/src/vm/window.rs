@@ -97,7 +97,7 @@ impl<'a, const SIZE: usize> Window<'a, SIZE> {
 
 #[inline(always)]
 fn moved_or_copied(value: &mut Value, source: Source) -> Value {
-    if value.is_scalar() {
+    if matches!(value, Value::Int(_) | Value::Float(_)) {
         return value.clone();
     }
     cold_path();

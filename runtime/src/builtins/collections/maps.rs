@@ -11,17 +11,20 @@ pub(super) fn items(map: &Map) -> Value {
 }
 
 pub(super) fn remove(args: &mut Args) -> Result<Value> {
+    args.map(0)?;
+    let key = ops::map_key(args.get(1))?;
     let mut map = args.take_map(0)?;
-    map.remove(&ops::map_key(args.get(1))?);
+    map.remove(&key);
     Ok(map.into())
 }
 
 pub(super) fn merge(args: &mut Args) -> Result<Value> {
+    args.map(0)?;
+    let later = (1..args.all().len()).map(|position| args.map(position));
+    let later: Vec<Map> = later.collect::<Result<_>>()?;
     let mut merged = args.take_map(0)?;
-    for position in 1..args.all().len() {
-        for (key, value) in args.map(position)?.iter() {
-            merged.insert(key.clone(), value.clone());
-        }
+    for (key, value) in later.iter().flat_map(Map::iter) {
+        merged.insert(key.clone(), value.clone());
     }
     Ok(merged.into())
 }

@@ -2,6 +2,9 @@
 //!
 //! Invariant: no builtin changes a value that the program can still see. A body takes its argument
 //! out of the call and writes to that, which copies it only if something else holds it.
+//!
+//! Invariant: `append`, `insert`, `slice`, `remove` and `merge` check every argument before they
+//! take the first, since a variable may have lent it to them and must get it back if they fail.
 
 mod access;
 mod grouping;

@@ -82,7 +82,7 @@ fn read(element: Node, depth: usize) -> Result<Value, String> {
 
 /// No element reads as a list, so a list here is always of namesakes.
 fn add_child(members: &mut Map, name: Text, child: Value) {
-    match members.position(&name).and_then(|at| members.values_mut().get_mut(at)) {
+    match members.get_mut(&name) {
         None => _ = members.push(name, child),
         Some(Value::List(namesakes)) => namesakes.make_mut().push(child),
         Some(first) => *first = vec![first.take(), child].into(),

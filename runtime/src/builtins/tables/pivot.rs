@@ -62,7 +62,7 @@ fn lay_out(table: &Table, index: &Text, columns: &Text) -> Result<(Map, Vec<usiz
         let place = 1 + headings.number_of(&heading)?;
         if place == blank.len() {
             let name = display(&heading);
-            if blank.position(&name).is_some() {
+            if blank.contains_key(&name) {
                 fail!("pivot: two columns would have the name {}", excerpt(&name));
             }
             blank.push(name, Value::Nothing);
