@@ -44,6 +44,8 @@ fn growing_a_place_copies_nothing_wherever_it_lives() {
     ];
     let derived = [
         ("\"\"", "set P to `{P}line {same(i)}`"),
+        ("\"\"", "set P to when i == 0 then \"first\" otherwise `{P}, and {i}`"),
+        ("{}", "set P[same(0)] to append(get(P, same(0), []), i)"),
         ("[]", "set P to insert(P, length(P), i)"),
         ("range(N)", "set P to slice(P, 0, -1)"),
         ("{}", "set P to merge(P, {text(i): i})"),
@@ -69,8 +71,15 @@ fn growing_a_place_copies_nothing_wherever_it_lives() {
 }
 
 #[test]
-fn a_template_extends_a_text_that_was_handed_to_its_task() {
-    assert!(is_linear("length(reduce(range(N), (so_far, i) => `{so_far}line {i}`, \"\"))"));
+fn a_task_extends_in_place_what_was_handed_to_it() {
+    let steps = [
+        ("\"\"", "`{so_far}line {length(so_far)}`"),
+        ("[]", "insert(so_far, length(so_far), i)"),
+        ("{}", "merge(so_far, {text(length(so_far)): i})"),
+    ];
+    for (start, step) in steps {
+        assert!(is_linear(&format!("reduce(range(N), (so_far, i) => {step}, {start})")), "{step}");
+    }
 }
 
 #[test]

@@ -69,6 +69,14 @@ areas! {
 }
 
 impl Builtin {
+    /// Whether the result is built in the first argument, if that is a list or map with one owner.
+    #[doc(hidden)]
+    #[inline]
+    pub fn reuses_first_argument(self) -> bool {
+        use CollectionsBuiltin::{Append, Insert, Merge, Remove, Slice};
+        matches!(self, Self::Collections(Append | Insert | Slice | Remove | Merge))
+    }
+
     /// Whether a call can run none of the program's code and touches nothing outside.
     pub fn is_quiet(self) -> bool {
         use Builtin::{Bytes, Collections, Convert, Hashes, Json, Math, Reductions, Regex, Text};

@@ -174,6 +174,8 @@ instructions! {
 
     /// `to = object[index]`
     GetIndex { to: Write, object: Read, index: Read },
+    /// `to = object[index + offset]`, or with `subtracts`, `object[index - offset]`
+    GetNear { to: Write, object: Read, index: Read, offset: Int, subtracts: Bool },
     /// `to = object[outer][inner]`
     GetNested { to: Write, object: Read, outer: Read, inner: Read },
     /// `to = object[index]`

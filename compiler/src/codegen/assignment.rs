@@ -32,27 +32,41 @@ impl Generator<'_> {
         keys.reverse();
         let local = self.register_named(root);
         let has_quiet_keys = keys.iter().all(|&key| self.is_quiet_key(key));
-        let update = self.update(place, value);
-        // This computes the value after the keys, so they must not be able to tell.
-        if update.is_none()
+        let is_bound = self.variable_named(root).is_some();
+
+        // Each branch gets a `set` of its own, so that it can be an update.
+        if let ExprKind::When { condition, value, alternative: Some(other) } = self.tree[value].kind
             && has_quiet_keys
-            && self.variable_named(root).is_some()
+            && (self.may_reuse(place, value) || self.may_reuse(place, other))
+        {
+            let branch =
+                |value| move |this: &mut Self| this.briefly(|it| it.set(place, value, result));
+            return self.choose(condition, result, branch(value), branch(other));
+        }
+
+        let update = self.update(place, value);
+        if update.is_none()
+            && is_bound
             && let Some(derived) = self.derived(place, value)
+            && (has_quiet_keys || derived.check().is_some())
         {
             let operands = self.derived_operands(&derived);
+            if !has_quiet_keys && let Some(change) = derived.check() {
+                self.emit(CheckUpdate { change, operands });
+            }
             return self.store(root, &keys, result, |path| derived.store(path, operands));
         }
-        if let ExprKind::Arithmetic { operator: Arithmetic::Subtract, left, right } =
-            self.tree[value].kind
-            && keys.len() > 1
+
+        // A long path is walked once, and not once to read and again to write.
+        if keys.len() > 1
             && has_quiet_keys
-            && self.variable_named(root).is_some()
-            && self.is_written_alike(place, left)
-            && self.is_quiet(right)
+            && is_bound
+            && let Some(right) = self.subtrahend(place, value)
         {
             let right = self.values(&[right]);
             return self.store(root, &keys, result, |path| StoreDifference { path, right });
         }
+
         let update = update.filter(|it| self.is_worth_fusing(it, local, &keys));
         match (self.variable_named(root), local, keys.as_slice(), update) {
             (Some(variable), _, [], None) => {
@@ -72,9 +86,9 @@ impl Generator<'_> {
                     Step::Index(index) => self.emit(SetIndex { object, index, from }),
                 }
             }
-            (variable, _, _, update) => {
+            (_, _, _, update) => {
                 let (change, operands) = match update {
-                    Some(update) => self.operands_of(&update, variable.is_some(), &keys),
+                    Some(update) => self.operands_of(&update, is_bound, &keys),
                     None => (Change::Replace, self.values(&[value])),
                 };
                 // An update is computed only after its keys, and a value that fails must run none.
@@ -113,6 +127,22 @@ impl Generator<'_> {
             _ => Update { appends: false, operands: self.summands(value)? },
         };
         self.is_written_alike(place, *update.operands.first()?).then_some(update)
+    }
+
+    fn may_reuse(&self, place: ExprId, value: ExprId) -> bool {
+        self.update(place, value).is_some() || self.derived(place, value).is_some()
+    }
+
+    /// The `x` of `place - x`, if it cannot fail, and so may be evaluated before the place is read.
+    fn subtrahend(&self, place: ExprId, value: ExprId) -> Option<ExprId> {
+        let ExprKind::Arithmetic { operator: Arithmetic::Subtract, left, right } =
+            self.tree[value].kind
+        else {
+            return None;
+        };
+        let cannot_fail = self.variable_named(right).is_some()
+            || matches!(self.tree[right].kind, ExprKind::Number(_));
+        (cannot_fail && self.is_written_alike(place, left)).then_some(right)
     }
 
     /// The operands of `a + b + …`, if they can all be evaluated before the first sum.

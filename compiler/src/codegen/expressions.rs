@@ -85,7 +85,7 @@ impl Generator<'_> {
         }
     }
 
-    fn choose(
+    pub(super) fn choose(
         &mut self,
         condition: ExprId,
         target: Target,

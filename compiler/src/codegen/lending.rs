@@ -6,12 +6,13 @@
 
 use synsema_bytecode::catalog::{Builtin, CollectionsBuiltin};
 use synsema_bytecode::code::Instruction::{self, *};
-use synsema_bytecode::code::Registers;
+use synsema_bytecode::code::{Change, Registers};
 use synsema_grammar::ast::{ExprId, ExprKind, TemplatePart};
 
 use super::generator::Generator;
 use super::literals::CHUNK;
 
+const APPEND: Builtin = Builtin::Collections(CollectionsBuiltin::Append);
 const GET: Builtin = Builtin::Collections(CollectionsBuiltin::Get);
 
 /// A value whose last step can reuse its first operand.
@@ -22,6 +23,16 @@ pub(super) enum Derived<'a> {
 }
 
 impl Derived<'_> {
+    /// The value is computed after the keys, so a key with effects must not run if it would fail.
+    /// This is the `CheckUpdate` that finds that out, if there is one.
+    pub(super) fn check(&self) -> Option<Change> {
+        match *self {
+            Self::Call(APPEND, _) => Some(Change::AppendToFirst),
+            Self::Sum(_) => Some(Change::AddToFirst),
+            Self::Call(..) | Self::Template(_) => None,
+        }
+    }
+
     pub(super) fn store(&self, path: u32, operands: Registers) -> Instruction {
         match *self {
             Self::Call(builtin, _) => StoreCall { path, builtin, arguments: operands },
@@ -37,7 +48,9 @@ impl<'a> Generator<'a> {
         let (first, derived) = match &self.tree[value].kind {
             ExprKind::Call { .. } => {
                 let (builtin, arguments) = self.builtin_call(value)?;
-                if !reuses_first(builtin) || !builtin.entry().arity.allows(arguments.len()) {
+                if !builtin.reuses_first_argument()
+                    || !builtin.entry().arity.allows(arguments.len())
+                {
                     return None;
                 }
                 let arguments: Vec<_> = arguments.iter().map(|argument| argument.value).collect();
@@ -71,8 +84,9 @@ impl<'a> Generator<'a> {
         if self.is_written_alike(place, operand) {
             return true;
         }
-        // A part of a container is often fetched first, with `get` or into a variable.
+        // A part of a container is often fetched with `get`, into a variable, or in another spelling.
         let is_fetched = matches!(self.tree[operand].kind, ExprKind::Name(_))
+            || self.last_step(operand).is_some()
             || matches!(self.builtin_call(operand), Some((GET, _)));
         is_fetched && self.last_step(place).is_some()
     }
@@ -91,9 +105,4 @@ impl<'a> Generator<'a> {
             ExprKind::Text(_) | ExprKind::Template(_) | ExprKind::List(_)
         )
     }
-}
-
-fn reuses_first(builtin: Builtin) -> bool {
-    use CollectionsBuiltin::{Append, Insert, Merge, Remove, Slice};
-    matches!(builtin, Builtin::Collections(Append | Insert | Slice | Remove | Merge))
 }

@@ -2,7 +2,7 @@
 
 use synsema_bytecode::code::Instruction::*;
 use synsema_bytecode::code::{Path, Root, Step};
-use synsema_grammar::ast::{ExprId, ExprKind, Node};
+use synsema_grammar::ast::{Arithmetic, ExprId, ExprKind, Node};
 
 use super::generator::{Generator, Target};
 use super::unit::push;
@@ -57,6 +57,15 @@ impl<'a> Generator<'a> {
                 if let Some(index) = self.small_int(index) =>
             {
                 self.produce(target, |to| GetItem { to, object, index });
+            }
+            (Root::Register(object), &[Key::Index(index)])
+                if let ExprKind::Arithmetic { operator, left, right } = self.tree[index].kind
+                    && matches!(operator, Arithmetic::Add | Arithmetic::Subtract)
+                    && let Some(offset) = self.small_int(right) =>
+            {
+                let index = self.operand(left);
+                let subtracts = operator == Arithmetic::Subtract;
+                self.produce(target, |to| GetNear { to, object, index, offset, subtracts });
             }
             (Root::Register(object), &[key]) => match self.step(key) {
                 Step::Field(field) => self.produce(target, |to| GetField { to, object, field }),

@@ -70,13 +70,17 @@ const _: () = assert!(size_of::<Value>() == 16);
 impl Clone for Value {
     #[inline(always)]
     fn clone(&self) -> Self {
+        if !self.is_scalar() {
+            cold_path();
+            return self.shared();
+        }
         match *self {
             Self::Int(number) => Self::Int(number),
             Self::Float(number) => Self::Float(number),
-            _ => {
-                cold_path();
-                self.clone_other()
-            }
+            Self::True => Self::True,
+            Self::False => Self::False,
+            Self::Nothing => Self::Nothing,
+            _ => Self::Unbound,
         }
     }
 }
@@ -200,17 +204,9 @@ impl Value {
         matches!(self, Unbound | Nothing | False | True | Int(_) | Float(_))
     }
 
-    /// A clone of anything but a plain number.
+    /// Another reference to a value that is no scalar.
     #[inline(always)]
-    fn clone_other(&self) -> Self {
-        if self.is_scalar() {
-            return match self {
-                Self::True => Self::True,
-                Self::False => Self::False,
-                Self::Nothing => Self::Nothing,
-                _ => Self::Unbound,
-            };
-        }
+    fn shared(&self) -> Self {
         match self {
             Self::Big(it) => Self::Big(it.clone()),
             Self::Decimal(it) => Self::Decimal(it.clone()),

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use synsema_bytecode::catalog::Builtin;
 use synsema_bytecode::code::{Function, ParameterDefault, Registers};
 
+use super::linking::Entry;
 use super::unwind::damaged;
 use super::window::{NARROW, WIDE, Window, clear, reserve, take_all};
 use super::{Frame, Vm, arguments};
@@ -42,14 +43,14 @@ impl<'p> Vm<'p> {
         given: [Value; N],
     ) -> Result<Value> {
         if let Value::Closure(closure) = callee
-            && let function = self.function_of(closure)
-            && function.parameters.len() == N
+            && let entry = self.tables.entry(closure.function)
+            && entry.function.parameters.len() == N
         {
             let base = self.frame.end();
             let mut r = Window::<NARROW>::at(&mut self.stack, base);
             r[0].set(Value::Closure(Rc::clone(closure)));
             (1..).zip(given).for_each(|(parameter, argument)| r[parameter].set(argument));
-            return self.run_above(function);
+            return self.run_above(entry);
         }
         cold_path();
         self.call_back_any(callee, &mut { given })
@@ -88,12 +89,12 @@ impl<'p> Vm<'p> {
             first.set(closure);
             parameters.iter_mut().zip(arguments).for_each(|(to, from)| to.set(from.take()));
         }
-        self.run_above(function)
+        self.run_above(Entry { function, start: self.tables.start_of(function) })
     }
 
     /// Runs a function whose closure and arguments lie just above the running frame.
     #[inline(always)]
-    fn run_above(&mut self, function: &'p Function) -> Result<Value> {
+    fn run_above(&mut self, entry: Entry<'p>) -> Result<Value> {
         let base = self.frame.end();
         self.meter.step()?;
         if self.callers.len() >= MAX_CALLERS {
@@ -101,9 +102,9 @@ impl<'p> Vm<'p> {
         }
         let Frame { function: caller, base: caller_base, next, .. } = self.frame;
         self.callers.push(Frame { function: caller, base: caller_base, next, result: 0 });
-        self.frame.function = function;
+        self.frame.function = entry.function;
         self.frame.base = base as u32;
-        self.frame.next = self.tables.start_of(function);
+        self.frame.next = entry.start;
         let ended = self.nested(Self::run_frame);
         self.callers.pop();
         self.frame.function = caller;
@@ -193,6 +194,10 @@ impl<'p> Vm<'p> {
         given: Registers,
     ) -> Result<Value> {
         self.meter.step()?;
+        // Only lists and maps are reused, and a long text is often sliced.
+        if builtin.reuses_first_argument() && self.register(given.start).as_text().is_none() {
+            self.spare_a_copy_of(given);
+        }
         let registers = self.registers(given);
         if let Some(result) = builtins::call_in_place(builtin, registers) {
             clear(registers);

@@ -296,6 +296,15 @@ impl Vm<'_> {
                         put!(to, item.clone())
                     }
                 }
+                GetNear { to, object, index, offset, subtracts } => {
+                    let offset = if subtracts { -i64::from(offset) } else { offset.into() };
+                    if let Int(index) = r[index]
+                        && let Some(index) = index.checked_add(offset)
+                        && let Some(item) = access::find(&r[object], &Int(index))
+                    {
+                        put!(to, item.clone())
+                    }
+                }
                 GetNested { to, object, outer, inner } => {
                     if let Some(part) = access::find(&r[object], &r[outer])
                         && let Some(item) = access::find(part, &r[inner])

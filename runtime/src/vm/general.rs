@@ -35,9 +35,20 @@ impl Vm<'_> {
             RemainderInt { to, left, right } => (to, ops::remainder(r(left), &int(right))),
             Negate { to, value } => (to, ops::negate(r(value))),
             In { to, item, container } => (to, ops::is_in(r(item), r(container)).map(Value::from)),
-            Concat { to, parts } => (to, ops::concat_in_place(self.registers(parts))),
+            Concat { to, parts } => {
+                self.spare_a_copy_of(parts);
+                (to, ops::concat_in_place(self.registers(parts)))
+            }
 
             GetIndex { to, object, index } => (to, access::index(r(object), r(index))),
+            GetNear { to, object, index, offset, subtracts } => {
+                let index = if subtracts {
+                    ops::subtract(r(index), &int(offset))?
+                } else {
+                    ops::add(r(index).clone(), &int(offset))?
+                };
+                (to, access::index(r(object), &index))
+            }
             GetNested { to, object, outer, inner } => {
                 (to, access::index(&access::index(r(object), r(outer))?, r(inner)))
             }

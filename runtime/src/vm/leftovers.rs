@@ -3,6 +3,8 @@
 //! A finished temporary can still hold a list, which makes it look shared. Clearing each one would
 //! tax every instruction, so they are cleared only when a write is about to copy something large.
 
+use synsema_bytecode::code::Registers;
+
 use super::Vm;
 use crate::value::Value;
 
@@ -25,6 +27,14 @@ pub(super) fn is_costly_to_write(value: &Value) -> bool {
 }
 
 impl Vm<'_> {
+    /// For an operation that would write to the first of its operands, if nothing else held it.
+    #[inline]
+    pub(super) fn spare_a_copy_of(&mut self, operands: Registers) {
+        if self.registers(operands).first().is_some_and(is_costly_to_write) {
+            self.release_leftovers();
+        }
+    }
+
     #[cold]
     pub(super) fn release_leftovers(&mut self) {
         // Whatever lies above the running frame belongs to no one, but may be a caller's leftover.

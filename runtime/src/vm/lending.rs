@@ -10,7 +10,6 @@ use synsema_bytecode::code::{Change, Registers};
 
 use super::Vm;
 use super::change::add_to;
-use super::leftovers::is_costly_to_write;
 use super::unwind::damaged;
 use super::window::clear;
 use crate::error::Result;
@@ -50,6 +49,7 @@ impl Vm<'_> {
     ) -> Result<()> {
         let first = Registers { start: operands.start, count: 1 };
         let is_lent = self.lend(path, first);
+        self.spare_a_copy_of(operands);
         match compute(self.registers(operands)) {
             Ok(value) => {
                 clear(self.registers(operands));
@@ -75,9 +75,6 @@ impl Vm<'_> {
         let value = self.register_mut(first.start).take();
         let is_lent = self.store(path, Change::Replace, first).is_ok();
         self.register_mut(first.start).set(value);
-        if is_costly_to_write(self.register(first.start)) {
-            self.release_leftovers();
-        }
         is_lent
     }
 }

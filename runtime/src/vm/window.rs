@@ -97,7 +97,7 @@ impl<'a, const SIZE: usize> Window<'a, SIZE> {
 
 #[inline(always)]
 fn moved_or_copied(value: &mut Value, source: Source) -> Value {
-    if matches!(value, Value::Int(_) | Value::Float(_)) {
+    if value.is_scalar() {
         return value.clone();
     }
     cold_path();
