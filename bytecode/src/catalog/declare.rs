@@ -32,7 +32,8 @@ macro_rules! builtins {
                 }
             }
 
-            #[inline]
+            // Inlined, each crate would have its own copy of the entries for the loader to relocate.
+            #[inline(never)]
             pub(super) fn entry(self) -> &'static super::Entry {
                 match self {
                     $(Self::$id => &const {

@@ -12,7 +12,7 @@ use super::Vm;
 use super::access::{no_key, position};
 use super::change::{append_to, apply};
 use super::leftovers::is_costly_to_write;
-use super::linking::Step;
+use super::linking::{Path, Step};
 use super::tables::Tables;
 use super::unwind::damaged;
 use crate::error::Result;
@@ -40,8 +40,13 @@ struct Write<'a> {
 impl Vm<'_> {
     #[inline(never)]
     pub(super) fn store(&mut self, path: u32, change: Change, operands: Registers) -> Result<()> {
-        let path = self.tables.path(path);
-        self.write(path.root, &path.steps, change, operands)
+        let Path { root, steps } = self.tables.path(path);
+        let written = self.write(*root, steps, change, operands);
+        // These two stand for a read and then a write, so a failure to read comes first.
+        if written.is_err() && matches!(change, Change::Append | Change::Add) {
+            self.read_path(path)?;
+        }
+        written
     }
 
     /// The register's value is spent.
