@@ -163,10 +163,7 @@ impl<'a> Args<'a> {
     /// The error for an argument of the wrong type: `upper: 's' must be text, got list`.
     #[cold]
     pub(crate) fn mismatch(&self, position: usize, expected: &str) -> Error {
-        let got = match self.get(position) {
-            Value::Float(_) => "float",
-            other => other.type_name(),
-        };
+        let got = self.get(position).name_in_mismatch();
         self.invalid(position, &format!("must be {expected}, got {got}"))
     }
 

@@ -114,6 +114,14 @@ impl Value {
         }
     }
 
+    /// What a builtin calls an argument of the wrong type. A float is told from an integer.
+    pub(crate) fn name_in_mismatch(&self) -> &'static str {
+        match self {
+            Self::Float(_) => "float",
+            other => other.type_name(),
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn is_truthy(&self) -> bool {
         match self {

@@ -79,7 +79,7 @@ fn extend(place: &mut Value, appends: bool, operands: &mut [Value]) -> Result<()
 pub(super) fn append_to(place: &mut Value, item: Value) -> Result<()> {
     match place {
         Value::List(list) => list.make_mut().push(item),
-        other => fail!("append: 'list' must be a list, got {}", other.type_name()),
+        other => fail!("append: 'list' must be a list, got {}", other.name_in_mismatch()),
     }
     Ok(())
 }

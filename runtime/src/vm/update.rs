@@ -42,9 +42,10 @@ impl Vm<'_> {
     pub(super) fn store(&mut self, path: u32, change: Change, operands: Registers) -> Result<()> {
         let Path { root, steps } = self.tables.path(path);
         let written = self.write(*root, steps, change, operands);
-        // These two stand for a read and then a write, so a failure to read comes first.
+        // These two stand for a read, a sum and a write, and the first of those to fail is reported.
         if written.is_err() && matches!(change, Change::Append | Change::Add) {
-            self.read_path(path)?;
+            let mut value = self.read_path(path)?;
+            apply(change, &mut value, self.registers(operands), true)?;
         }
         written
     }
