@@ -21,95 +21,104 @@ struct Update {
     operands: Vec<ExprId>,
 }
 
-impl Generator<'_> {
+/// What a `set` writes to.
+pub(super) struct Place<'a> {
+    pub(super) whole: ExprId,
+    root: ExprId,
+    keys: Vec<Key<'a>>,
+    /// Whether the root certainly names a variable.
+    pub(super) is_bound: bool,
+    /// Whether no key can change anything.
+    pub(super) has_quiet_keys: bool,
+}
+
+impl<'a> Generator<'a> {
     pub(super) fn set(&mut self, place: ExprId, value: ExprId, result: Target) {
-        let mut root = place;
+        let place = self.place(place);
+        self.set_place(&place, value, result);
+    }
+
+    fn place(&self, whole: ExprId) -> Place<'a> {
+        let mut root = whole;
         let mut keys = Vec::new();
         while let Some((inner, key)) = self.last_step(root) {
             keys.push(key);
             root = inner;
         }
         keys.reverse();
-        let local = self.register_named(root);
-        let has_quiet_keys = keys.iter().all(|&key| self.is_quiet_key(key));
         let is_bound = self.variable_named(root).is_some();
+        let has_quiet_keys = keys.iter().all(|&key| self.is_quiet_key(key));
+        Place { whole, root, keys, is_bound, has_quiet_keys }
+    }
 
-        // Each branch gets a `set` of its own, so that it can be an update.
+    fn set_place(&mut self, place: &Place, value: ExprId, result: Target) {
         if let ExprKind::When { condition, value, alternative: Some(other) } = self.tree[value].kind
-            && has_quiet_keys
+            && place.has_quiet_keys
             && (self.may_reuse(place, value) || self.may_reuse(place, other))
         {
-            let branch =
-                |value| move |this: &mut Self| this.briefly(|it| it.set(place, value, result));
-            return self.choose(condition, result, branch(value), branch(other));
-        }
-
-        let update = self.update(place, value);
-        if update.is_none()
-            && is_bound
-            && let Some(derived) = self.derived(place, value)
-            && (has_quiet_keys || derived.check().is_some())
-        {
-            let operands = self.derived_operands(&derived);
-            if !has_quiet_keys && let Some(change) = derived.check() {
-                self.emit(CheckUpdate { change, operands });
-            }
-            return self.store(root, &keys, result, |path| derived.store(path, operands));
-        }
-
-        // A long path is walked once, and not once to read and again to write.
-        if keys.len() > 1
-            && has_quiet_keys
-            && is_bound
-            && let Some(right) = self.subtrahend(place, value)
-        {
+            // Each branch gets a `set` of its own, so that it can work in place.
+            let branch = |value| {
+                move |this: &mut Self| this.briefly(|it| it.set_place(place, value, result))
+            };
+            self.choose(condition, result, branch(value), branch(other));
+        } else if let Some(update) = self.update(place.whole, value) {
+            self.set_updated(place, value, &update, result);
+        } else if let Some(derived) = self.derived(place, value) {
+            self.set_derived(place, &derived, result);
+        } else if let Some(right) = self.subtrahend(place, value) {
             let right = self.values(&[right]);
-            return self.store(root, &keys, result, |path| StoreDifference { path, right });
-        }
-
-        let update = update.filter(|it| self.is_worth_fusing(it, local, &keys));
-        match (self.variable_named(root), local, keys.as_slice(), update) {
-            (Some(variable), _, [], None) => {
-                self.write_variable(variable, result, |this, to| this.expression(value, to));
-            }
-            (_, Some(list), [], Some(Update { appends: true, operands }))
-                if let [_, item] = *operands =>
-            {
-                let item = self.operand(item).into();
-                self.emit(Push { list, item });
-                self.deliver(list, result);
-            }
-            (_, Some(object), &[key], None) if result == Target::Discard => {
-                let from = self.operand(value).into();
-                match self.step(key) {
-                    Step::Field(field) => self.emit(SetField { object, field, from }),
-                    Step::Index(index) => self.emit(SetIndex { object, index, from }),
-                }
-            }
-            (_, _, _, update) => {
-                let (change, operands) = match update {
-                    Some(update) => self.operands_of(&update, is_bound, &keys),
-                    None => (Change::Replace, self.values(&[value])),
-                };
-                // An update is computed only after its keys, and a value that fails must run none.
-                if change != Change::Replace && !has_quiet_keys {
-                    self.emit(CheckUpdate { change, operands });
-                }
-                self.store(root, &keys, result, |path| Store { path, change, operands });
-            }
+            self.store(place, result, |path| StoreDifference { path, right });
+        } else {
+            self.replace(place, value, result);
         }
     }
 
+    fn replace(&mut self, place: &Place, value: ExprId, result: Target) {
+        if let (Some(variable), []) = (self.variable_named(place.root), place.keys.as_slice()) {
+            return self.write_variable(variable, result, |this, to| this.expression(value, to));
+        }
+        if let (Some(object), &[key]) = (self.register_named(place.root), place.keys.as_slice())
+            && result == Target::Discard
+        {
+            let from = self.operand(value).into();
+            return match self.step(key) {
+                Step::Field(field) => self.emit(SetField { object, field, from }),
+                Step::Index(index) => self.emit(SetIndex { object, index, from }),
+            };
+        }
+        let operands = self.values(&[value]);
+        self.store(place, result, |path| Store { path, change: Change::Replace, operands });
+    }
+
+    fn set_updated(&mut self, place: &Place, value: ExprId, update: &Update, result: Target) {
+        if !self.is_worth_fusing(update, self.register_named(place.root), &place.keys) {
+            return self.replace(place, value, result);
+        }
+        if update.appends
+            && let Some(list) = self.register_named(place.whole)
+            && let [_, item] = *update.operands
+        {
+            let item = self.operand(item).into();
+            self.emit(Push { list, item });
+            return self.deliver(list, result);
+        }
+        let (change, operands) = self.operands_of(update, place);
+        // An update is computed only after its keys, and a value that fails must run none.
+        if !place.has_quiet_keys {
+            self.emit(CheckUpdate { change, operands });
+        }
+        self.store(place, result, |path| Store { path, change, operands });
+    }
+
     /// Evaluates the keys, and writes to the path with the instruction that `write` makes.
-    fn store(
+    pub(super) fn store(
         &mut self,
-        root: ExprId,
-        keys: &[Key],
+        place: &Place,
         result: Target,
         write: impl Fn(u32) -> Instruction,
     ) {
-        let steps: Vec<Step> = keys.iter().map(|&key| self.step(key)).collect();
-        self.with_bound_variable(root, |this, variable| {
+        let steps: Vec<Step> = place.keys.iter().map(|&key| self.step(key)).collect();
+        self.with_bound_variable(place.root, |this, variable| {
             let path = Path { root: this.root_of(variable), steps: steps.clone() };
             let path = push(&mut this.function.paths, path);
             this.emit(write(path));
@@ -129,20 +138,22 @@ impl Generator<'_> {
         self.is_written_alike(place, *update.operands.first()?).then_some(update)
     }
 
-    fn may_reuse(&self, place: ExprId, value: ExprId) -> bool {
-        self.update(place, value).is_some() || self.derived(place, value).is_some()
+    fn may_reuse(&self, place: &Place, value: ExprId) -> bool {
+        self.update(place.whole, value).is_some() || self.derived(place, value).is_some()
     }
 
-    /// The `x` of `place - x`, if it cannot fail, and so may be evaluated before the place is read.
-    fn subtrahend(&self, place: ExprId, value: ExprId) -> Option<ExprId> {
+    /// The `x` of `place - x`, where one walk of a long path can both read and write it. `x` must
+    /// not be able to fail, since it is then evaluated before the place is read.
+    fn subtrahend(&self, place: &Place, value: ExprId) -> Option<ExprId> {
         let ExprKind::Arithmetic { operator: Arithmetic::Subtract, left, right } =
             self.tree[value].kind
         else {
             return None;
         };
+        let is_long_path = place.keys.len() > 1 && place.is_bound && place.has_quiet_keys;
         let cannot_fail = self.variable_named(right).is_some()
             || matches!(self.tree[right].kind, ExprKind::Number(_));
-        (cannot_fail && self.is_written_alike(place, left)).then_some(right)
+        (is_long_path && cannot_fail && self.is_written_alike(place.whole, left)).then_some(right)
     }
 
     /// The operands of `a + b + …`, if they can all be evaluated before the first sum.
@@ -181,15 +192,10 @@ impl Generator<'_> {
     }
 
     /// The place need not be read first if nothing can change it on the way.
-    fn operands_of(
-        &mut self,
-        update: &Update,
-        is_bound: bool,
-        keys: &[Key],
-    ) -> (Change, Registers) {
+    fn operands_of(&mut self, update: &Update, place: &Place) -> (Change, Registers) {
         let added = update.operands.get(1..).unwrap_or_default();
-        let stays = is_bound
-            && keys.iter().all(|&key| self.is_quiet_key(key))
+        let stays = place.is_bound
+            && place.has_quiet_keys
             && added.iter().all(|&operand| self.is_quiet(operand));
         match (stays, update.appends) {
             (true, true) => (Change::Append, self.values(added)),

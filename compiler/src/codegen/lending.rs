@@ -9,7 +9,8 @@ use synsema_bytecode::code::Instruction::{self, *};
 use synsema_bytecode::code::{Change, Registers};
 use synsema_grammar::ast::{ExprId, ExprKind, TemplatePart};
 
-use super::generator::Generator;
+use super::assignment::Place;
+use super::generator::{Generator, Target};
 use super::literals::CHUNK;
 
 const APPEND: Builtin = Builtin::Collections(CollectionsBuiltin::Append);
@@ -25,7 +26,7 @@ pub(super) enum Derived<'a> {
 impl Derived<'_> {
     /// The value is computed after the keys, so a key with effects must not run if it would fail.
     /// This is the `CheckUpdate` that finds that out, if there is one.
-    pub(super) fn check(&self) -> Option<Change> {
+    fn check(&self) -> Option<Change> {
         match *self {
             Self::Call(APPEND, _) => Some(Change::AppendToFirst),
             Self::Sum(_) => Some(Change::AddToFirst),
@@ -33,7 +34,7 @@ impl Derived<'_> {
         }
     }
 
-    pub(super) fn store(&self, path: u32, operands: Registers) -> Instruction {
+    fn store(&self, path: u32, operands: Registers) -> Instruction {
         match *self {
             Self::Call(builtin, _) => StoreCall { path, builtin, arguments: operands },
             Self::Template(_) => StoreConcat { path, parts: operands },
@@ -44,7 +45,7 @@ impl Derived<'_> {
 
 impl<'a> Generator<'a> {
     /// The value's last step, if its first operand may be what the place holds.
-    pub(super) fn derived(&self, place: ExprId, value: ExprId) -> Option<Derived<'a>> {
+    pub(super) fn derived(&self, place: &Place, value: ExprId) -> Option<Derived<'a>> {
         let (first, derived) = match &self.tree[value].kind {
             ExprKind::Call { .. } => {
                 let (builtin, arguments) = self.builtin_call(value)?;
@@ -64,20 +65,27 @@ impl<'a> Generator<'a> {
                 let operands = self.summands(value)?;
                 // Plain instructions are quicker for numbers, and move a local by themselves.
                 let has_sequence = operands.iter().any(|&operand| self.is_sequence(operand));
-                if !has_sequence || self.register_named(place).is_some() {
+                if !has_sequence || self.register_named(place.whole).is_some() {
                     return None;
                 }
                 (*operands.first()?, Derived::Sum(operands))
             }
         };
-        self.may_hold(place, first).then_some(derived)
+        let keeps_order = place.has_quiet_keys || derived.check().is_some();
+        (place.is_bound && keeps_order && self.may_hold(place.whole, first)).then_some(derived)
     }
 
-    pub(super) fn derived_operands(&mut self, derived: &Derived) -> Registers {
-        match derived {
+    pub(super) fn set_derived(&mut self, place: &Place, derived: &Derived, result: Target) {
+        let operands = match derived {
             Derived::Call(_, operands) | Derived::Sum(operands) => self.values(operands),
             Derived::Template(parts) => self.template_parts(parts),
+        };
+        if !place.has_quiet_keys
+            && let Some(change) = derived.check()
+        {
+            self.emit(CheckUpdate { change, operands });
         }
+        self.store(place, result, |path| derived.store(path, operands));
     }
 
     fn may_hold(&self, place: ExprId, operand: ExprId) -> bool {
