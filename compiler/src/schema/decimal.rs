@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use serde_json::Number;
 
-/// The digits of the largest float. A JSON reader takes no longer number.
+/// The digits of the largest float. A JSON reader refuses a longer number.
 const MAX_WHOLE_DIGITS: usize = 309;
 
 /// The value `0.DIGITS` times ten to the power `exponent`. Each value has one representation.

@@ -3,7 +3,7 @@
 /// A guess reads every candidate, so a file gets only this many and its cost stays linear.
 const MAX_GUESSES: usize = 100;
 
-/// No longer name is compared, since a comparison costs the product of the two lengths.
+/// Longer names are not compared, since a comparison costs the product of the two lengths.
 const MAX_NAME_BYTES: usize = 64;
 
 /// The guesses that one file has used.
